@@ -10,8 +10,9 @@ from pathlib import Path
 from opsbuild import __version__
 from opsbuild.emulator.environment import home_search_paths, home_variables
 from opsbuild.emulator.selfbuild.components import Component, Tool, read_tools, with_needs
-from opsbuild.emulator.selfbuild.header_aliases import header_aliases
+from opsbuild.emulator.selfbuild.forwarding import forwarding_headers
 from opsbuild.emulator.selfbuild.objects import remove
+from opsbuild.emulator.selfbuild.record import digest
 
 # The CANN release whose interfaces the emulator follows.
 CANN_VERSION = "9.0.0"
@@ -43,7 +44,8 @@ TOOL_START = (
 def write_file(file: Path, content: bytes, *, executable: bool = False) -> None:
     """Leaves an unchanged file alone, so that nothing rebuilds, and never shows a reader half of one."""
     with suppress(OSError):
-        if file.read_bytes() == content and (not executable or os.access(file, os.X_OK)):
+        is_same = not file.is_symlink() and file.read_bytes() == content
+        if is_same and (not executable or os.access(file, os.X_OK)):
             return
     if file.is_dir():
         remove(file)
@@ -65,8 +67,12 @@ def write_layout(
         for file in (sources / part).rglob("*")
         if file.is_file()
     }
-    for name, text in header_aliases().items():
-        files.setdefault(home / name, text.encode())
+    links = {home / name: home / target for name, target in _links(processor).items()}
+    # As links to a few files, they cost next to nothing in the survey that every command makes.
+    for name, text in forwarding_headers(sources).items():
+        if home / name not in files:
+            links[home / name] = home / "forwarding" / f"{digest(text)[:16]}.h"
+            files[links[home / name]] = text.encode()
     texts = {**_link_scripts(home, components, built), **_descriptions(home)}
     texts.update(dict.fromkeys(AICPU_ARCHIVES, "!<arch>\n"))
     files.update({home / name: os.fsencode(text) for name, text in texts.items()})
@@ -77,7 +83,6 @@ def write_layout(
     for file, text in scripts.items():
         write_file(file, os.fsencode(text), executable=True)
 
-    links = {home / name: home / target for name, target in _links(processor).items()}
     for link, target in links.items():
         relative = Path(os.path.relpath(target, link.parent))
         # An archive may have turned a link into a copy, or into a file.

@@ -28,12 +28,15 @@ def survey(home: Path, by_content: bool) -> str:
     seen: list[object] = []
     folders = [str(home)]
     for folder in folders:
-        with os.scandir(folder) as children:
-            for child in sorted(children, key=lambda child: child.name):
-                if child.is_dir(follow_symlinks=False):
-                    folders.append(child.path)
-                elif RECORD_NAME not in child.name:
-                    seen += (child.path, _content(child) if by_content else _last_change(child))
+        # A link changes only with its folder, whose time is noted. The top one's changes with the record.
+        skips_links = not by_content and folder != folders[0]
+        with os.scandir(folder) as entries:
+            children = [child for child in entries if not (skips_links and child.is_symlink())]
+        for child in sorted(children, key=lambda child: child.name):
+            if is_folder := child.is_dir(follow_symlinks=False):
+                folders.append(child.path)
+            if RECORD_NAME not in child.name and not (by_content and is_folder):
+                seen += (child.path, _content(child) if by_content else _last_change(child))
     return digest(seen)
 
 
