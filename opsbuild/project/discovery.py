@@ -54,6 +54,13 @@ def discover(
     return items
 
 
+def discover_beside(folder: Path, unreadable: list[OSError]) -> list[Item]:
+    """Everything in the other subfolders of its parent."""
+    top = folder.parent
+    others = (name for name in _entries(top)[0] if name != folder.name and name not in SKIPPED_FOLDERS)
+    return [item for name in others for item in _walk(top / name, top, set(), unreadable)]
+
+
 def items_in(folder: Path, root: Path) -> list[Item]:
     """What `folder` itself is: usually one item, or none. Named like this, any CMake project is one."""
     try:

@@ -1,7 +1,9 @@
 """A source tree: its root, its settings, and what the names on a command line mean in it."""
 
+import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +11,14 @@ from typing import TYPE_CHECKING
 
 from opsbuild.errors import UsageError, unknown_name
 from opsbuild.project.config import FILE_NAME, Config, OperatorSettings, as_list, read_config
-from opsbuild.project.discovery import cannot_read, discover, items_in, read_source, single_file_program
+from opsbuild.project.discovery import (
+    cannot_read,
+    discover,
+    discover_beside,
+    items_in,
+    read_source,
+    single_file_program,
+)
 from opsbuild.project.items import Item, Operator
 from opsbuild.toolkit.soc import Soc
 
@@ -25,6 +34,8 @@ class Project:
     config: Config
     upstream: bool
     """An ops-* checkout, with a top CMakeLists.txt and a build.sh of its own."""
+    outer: Path | None = None
+    """The Python package that keeps this checkout in a subfolder, as vllm-ascend does in csrc/."""
 
     @cached_property
     def name(self) -> str:
@@ -64,6 +75,8 @@ class Project:
                 folder, self.root, folder_may_be_item=not is_checkout, unreadable=unreadable
             ):
                 found[item.path] = item
+        if self.outer and not self.config.sources:
+            found.update({item.path: item for item in discover_beside(self.root, unreadable)})
         return tuple(found.values()), unreadable
 
     @cached_property
@@ -148,7 +161,7 @@ class Project:
         return item
 
     def _at_path(self, name: str) -> list[Item]:
-        for base in (Path.cwd(), self.root):
+        for base in filter(None, (Path.cwd(), self.root, self.outer)):
             path = (base / name).resolve()
             if path.suffix == ".asc" and path.is_file():
                 return [single_file_program(path, self.root)]
@@ -175,14 +188,30 @@ def open_project(root: Path | None = None) -> Project:
     elif not root.is_dir():
         raise UsageError(f"--root {root} is not a folder", "Give the top folder of the project.")
     root = root.resolve()
+    root = _inner_checkout(root) or root
+    outer = root.parent if _inner_checkout(root.parent) == root else None
     config_file = root / FILE_NAME
     config = read_config(config_file) if config_file.is_file() else Config()
-    return Project(root, config, _is_upstream(root))
+    return Project(root, config, _is_upstream(root), outer)
+
+
+def _inner_checkout(folder: Path) -> Path | None:
+    """The one subfolder in which a Python package keeps its operators, laid out as an ops-* checkout."""
+    if not any(os.path.isfile(folder / name) for name in ("setup.py", "pyproject.toml")):  # noqa: PTH113
+        return None
+    if (folder / FILE_NAME).is_file() or _is_upstream(folder):
+        return None
+    with suppress(OSError):
+        places = (script.parent for script in folder.glob("[!.]*/build.sh"))
+        # A clone that merely lies there has a .git of its own.
+        inner = [place for place in places if not (place / ".git").exists() and _is_upstream(place)]
+        return inner[0] if len(inner) == 1 else None
+    return None
 
 
 def _nearest_root(start: Path) -> Path:
     for folder in (start, *start.parents):
-        if (folder / FILE_NAME).is_file() or _is_upstream(folder):
+        if (folder / FILE_NAME).is_file() or _is_upstream(folder) or _inner_checkout(folder):
             return folder
         if (folder / ".git").exists():
             break

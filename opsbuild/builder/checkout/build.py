@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import tarfile
 from collections.abc import Sequence
@@ -11,7 +12,9 @@ from pathlib import Path
 from opsbuild import process, progress
 from opsbuild.builder.checkout import plan as steps
 from opsbuild.builder.checkout.request import Request, check_exclusions
+from opsbuild.builder.checkout.transformer import is_transformer, plan_transformer
 from opsbuild.builder.failure import BuildError
+from opsbuild.builder.files import write_if_changed
 from opsbuild.builder.inputs import operator_digest
 from opsbuild.builder.plan import plan_operators
 from opsbuild.builder.tools import find_tool
@@ -25,6 +28,7 @@ from opsbuild.package.output import PREVIOUS, replacing_packages, retire_package
 from opsbuild.project.closure import Scanner
 from opsbuild.project.definitions import read_definitions
 from opsbuild.project.items import Operator
+from opsbuild.toolkit.base import prepend_paths
 from opsbuild.workspace import Workspace, locked
 
 _LOG = "opsbuild.log"
@@ -56,7 +60,7 @@ def build_checkout(
         vendor_name=options.vendor_name,
         experimental=options.experimental or any(operator.experimental for operator in operators),
         soc=options.soc.name,
-        build_type=options.build_type,
+        build_type="" if options.build_type == "Release" else options.build_type,
         mssanitizer=options.instrumented,
         rule_launch="" if Path(options.launcher or "").name == "ccache" else options.launcher or "",
     )
@@ -74,7 +78,10 @@ def run_request(workspace: Workspace, request: Request, out: Path | None = None)
         defines=tuple(f"{name}={value}" for name, value in options.defines),
     )
     checkout = steps.Checkout.read(project.root, project.name)
-    plan = steps.plan_upstream(checkout, request, workspace.toolkit.home)
+    if is_transformer(checkout):
+        plan = plan_transformer(checkout, request, workspace.toolkit.home, shutil.which("ccache"))
+    else:
+        plan = steps.plan_upstream(checkout, request, workspace.toolkit.home)
     progress.note(
         "This checkout builds with its own CMake: it compiles its kernels afresh in build/, "
         "and may download third-party sources."
@@ -149,6 +156,7 @@ class _Build:
         self._environment = workspace.toolkit.environment()
         self._arguments = list(plan.arguments)
         self._targets: set[str] = set()
+        self._has_made = False
         # The checkout's scripts start cmake by name, so it is the PATH's, with ours as the last resort.
         self._environment["PATH"] += f":{Path(find_tool('cmake')).parent}"
         # As build.sh exports them. The unit tests find the libraries that they test through BUILD_PATH.
@@ -173,6 +181,11 @@ class _Build:
         tracker.discard_stale(())
         with tracker.building():
             self._run_steps()
+        if self._plan.request.unit_tests and not self._has_made:
+            raise OpsbuildError(
+                "the checkout has no unit tests of that kind for these operators",
+                f"The log is {self._folder / _LOG}",
+            )
 
     def _search_path(self) -> list[str]:
         """Make keeps each target's include flags in a file."""
@@ -195,18 +208,36 @@ class _Build:
                     link.unlink(missing_ok=True)
                     link.symlink_to(self._folder / library)
                     self._environment["ASCEND_CUSTOM_OPP_PATH"] = str(self._folder)
-                case steps.CollectPackages(suffix):
-                    for package in self._folder.rglob(f"cann-ops-*.{suffix}"):
+                case steps.ExposeCompiler(launcher):
+                    self._expose_compiler(launcher)
+                case steps.CollectPackages(pattern):
+                    for package in self._folder.glob(pattern):
                         shutil.copy(package, self._output)
                 case steps.ListTargets():
                     self._targets = set(re.findall(r"[\w.+-]+", self._execute(step, "Listing targets")))
                 case steps.Make(target, optional):
                     if not optional or target in self._targets:
                         self._execute(step, f"Building {target}")
+                        self._has_made = True
                 case steps.Configure():
                     self._execute(step, "Configuring")
                 case steps.Run(argv):
                     self._execute(step, f"Running {argv[0]}")
+
+    def _expose_compiler(self, launcher: str | None) -> None:
+        compiler = shutil.which("bisheng", path=self._environment["PATH"])
+        if not compiler:
+            raise OpsbuildError(
+                "bisheng is not on the toolkit's PATH", "`opsbuild doctor` checks the toolkit."
+            )
+        self._environment["BISHENG_REAL_PATH"] = compiler
+        # The generator of the operators' code loads libraries from there.
+        prepend_paths(self._environment, "LD_LIBRARY_PATH", self._folder)
+        if launcher:
+            wrapper = self._folder / "gen_bisheng_dir/bisheng"
+            write_if_changed(wrapper, f'#!/bin/sh\nexec {shlex.join([launcher, compiler])} "$@"\n')
+            wrapper.chmod(0o755)
+            prepend_paths(self._environment, "PATH", wrapper.parent)
 
     def _command(self, step: steps.Step) -> list[str]:
         match step:
@@ -271,7 +302,7 @@ def _finish_packages(workspace: Workspace, plan: steps.UpstreamPlan, packages: l
             f"the checkout's `package` target left no package in {output}",
             f"The log is {plan.checkout.build / _LOG}",
         )
-    if request.custom:
+    if plan.is_custom:
         for package in packages:
             repack(package, package, workspace.toolkit.version, lambda tree: _verify(workspace, plan, tree))
     static_files = plan.checkout.build / "static_library_files"

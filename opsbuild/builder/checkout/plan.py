@@ -8,6 +8,7 @@ from pathlib import Path
 
 from opsbuild.builder.checkout.request import Request
 from opsbuild.errors import UsageError
+from opsbuild.project.discovery import read_source
 
 DEFAULT_SOC = "ascend910b"
 _OLD_SOC_NAMES = {"ascend950": "ascend910_95", "mc62": "mc62cm12a"}
@@ -27,8 +28,8 @@ class Checkout:
     root: Path
     name: str
     words: frozenset[str]
-    compiles_serially: bool = False
-    """Its build.sh makes the kernels with one job, whatever -j says."""
+    script: str = ""
+    """The text of its build.sh."""
 
     @classmethod
     def read(cls, root: Path, name: str) -> "Checkout":
@@ -38,8 +39,12 @@ class Checkout:
             *root.glob("tests/**/CMakeLists.txt"),
         ]
         text = "\n".join(file.read_text(encoding="utf-8", errors="replace") for file in files)
-        serial = re.search(rb"--target binary\b[^#\n]* -j ?1\b", (root / "build.sh").read_bytes())
-        return cls(root, name, frozenset(re.findall(r"\w+", text)), bool(serial))
+        return cls(root, name, frozenset(re.findall(r"\w+", text)), read_source(root / "build.sh"))
+
+    @property
+    def compiles_serially(self) -> bool:
+        """Its build.sh makes the kernels with one job, whatever -j says."""
+        return bool(re.search(r"--target binary\b[^#\n]* -j ?1\b", self.script))
 
     @property
     def build(self) -> Path:
@@ -100,13 +105,30 @@ class ExposeTiling:
 
 
 @dataclass(frozen=True)
+class ExposeCompiler:
+    """Tell the kernel scripts where bisheng is, and have them start it through `launcher`."""
+
+    launcher: str | None
+
+
+@dataclass(frozen=True)
 class CollectPackages:
-    """Copy the packages of one type that CPack left in the build folder to `build_out/`."""
+    """Copy the packages that CPack left in the build folder to `build_out/`."""
 
-    suffix: str
+    pattern: str
 
 
-Step = Configure | ListTargets | Make | Run | Remove | CountKernels | ExposeTiling | CollectPackages
+Step = (
+    Configure
+    | ListTargets
+    | Make
+    | Run
+    | Remove
+    | CountKernels
+    | ExposeTiling
+    | ExposeCompiler
+    | CollectPackages
+)
 
 
 @dataclass(frozen=True)
@@ -116,20 +138,22 @@ class UpstreamPlan:
     soc: str
     arguments: tuple[str, ...]
     steps: tuple[Step, ...]
+    is_custom: bool
+    """It is for a vendor's package, and not the built-in one."""
 
 
 def plan_upstream(checkout: Checkout, request: Request, toolkit_home: Path) -> UpstreamPlan:
-    # There a vendor's package has other targets, and is packed only with this variable.
-    if "ENABLE_BUILD_PKG" in checkout.words:
-        raise UsageError(
-            f"{checkout.root} is built as ops-transformer is, and opsbuild cannot drive that CMake project",
-            "Use its own `bash build.sh`, or copy the operator into a project of its own.",
-        )
     soc = checkout.soc_name(request.soc or DEFAULT_SOC)
     variables = _variables(checkout, request, soc, toolkit_home)
     arguments = [f"-D{name}={'TRUE' if value is True else value}" for name, value in variables.items()]
     arguments += [f"-D{define}" for define in request.defines]
-    return UpstreamPlan(checkout, request, soc, tuple(arguments), tuple(_steps(checkout, request, soc)))
+    steps = tuple(_steps(checkout, request, soc))
+    return UpstreamPlan(checkout, request, soc, tuple(arguments), steps, request.custom)
+
+
+def chosen_unit_tests(request: Request) -> list[tuple[str, str]]:
+    """The variable, and the end of the target's name, of each kind that the request names."""
+    return [names for part, names in _UNIT_TESTS.items() if part in request.parts]
 
 
 def _variables(checkout: Checkout, request: Request, soc: str, toolkit_home: Path) -> dict[str, object]:
@@ -179,7 +203,7 @@ def _variables(checkout: Checkout, request: Request, soc: str, toolkit_home: Pat
         "ASCEND_INSTALL_PATH": not checkout.modular and toolkit_home,
     }
     if request.unit_tests:
-        chosen = [variable for part, (variable, _) in _UNIT_TESTS.items() if part in request.parts]
+        chosen = [variable for variable, _ in chosen_unit_tests(request)]
         variables.update(dict.fromkeys(chosen or ["UT_TEST_ALL"], True))
     variables = {name: value for name, value in variables.items() if value}
     if checkout.modular:
@@ -213,7 +237,7 @@ def _steps(checkout: Checkout, request: Request, soc: str) -> Iterator[Step]:
         yield from _package(checkout, request)
 
 
-def _submodules(checkout: Checkout) -> Iterator[Step]:
+def submodules(checkout: Checkout) -> Iterator[Step]:
     if (checkout.root / ".gitmodules").exists():
         yield Run(("git", "-C", str(checkout.root), "submodule", "update", "--init"))
 
@@ -232,7 +256,7 @@ def _libraries(checkout: Checkout, request: Request) -> Iterator[Step]:
     built_in = request.package and not request.custom
     chosen = [target for part, target in targets.items() if built_in or part in request.parts]
     if chosen:
-        yield from _submodules(checkout)
+        yield from submodules(checkout)
         yield Configure(("-UENABLE_STATIC",))
         yield from map(Make, chosen)
 
@@ -287,11 +311,11 @@ def _package(checkout: Checkout, request: Request) -> Iterator[Step]:
             yield Make("package")
         else:
             yield from (Remove((f"**/cann-ops-*.{suffix}",), files_only=True), Make("package"))
-            yield CollectPackages(suffix)
+            yield CollectPackages(f"**/cann-ops-*.{suffix}")
 
 
 def _unit_tests(checkout: Checkout, request: Request) -> Iterator[Step]:
-    yield from _submodules(checkout)
+    yield from submodules(checkout)
     if not checkout.modular:
         yield Configure()
     for part, (_, suffix) in _UNIT_TESTS.items():

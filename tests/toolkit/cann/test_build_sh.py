@@ -186,15 +186,6 @@ def test_a_checkout_that_compiles_kernels_with_one_job_keeps_to_that(cann, tmp_p
         assert f"--target binary -- -j {jobs}" in shown and "--target package -- -j 4" in shown
 
 
-def test_a_checkout_of_another_layout_is_refused_by_name(cann, tmp_path):
-    root = write_files(
-        tmp_path / "checkout", {**CHECKOUT, "cmake/pack.cmake": "if(ENABLE_BUILD_PKG)\nendif()"}
-    )
-    for line in (("--pkg", "--ops=scale"), ("pkg", "--ops", "scale")):
-        assert "as ops-transformer is" in opsbuild(*line, cwd=root, status=2).stderr
-    assert not (root / "calls").exists()
-
-
 def test_a_checkout_is_built_by_its_own_cmake_and_repacked(cann, tmp_path):
     root = write_files(tmp_path / "checkout", CHECKOUT)
     line, package = ("--pkg", "--ops=scale", "--vendor_name=my"), root / "build_out/demo.run"
