@@ -10,7 +10,7 @@ from pathlib import Path
 from opsbuild import __version__
 from opsbuild.emulator.environment import home_search_paths, home_variables
 from opsbuild.emulator.selfbuild.components import Component, Tool, read_tools, with_needs
-from opsbuild.emulator.selfbuild.forwarding import forwarding_headers
+from opsbuild.emulator.selfbuild.forwarding import forwarding_headers, forwarding_links
 from opsbuild.emulator.selfbuild.objects import remove
 from opsbuild.emulator.selfbuild.record import digest
 
@@ -67,7 +67,8 @@ def write_layout(
         for file in (sources / part).rglob("*")
         if file.is_file()
     }
-    links = {home / name: home / target for name, target in _links(processor).items()}
+    targets = {**_links(processor), **forwarding_links(sources)}
+    links = {home / name: home / target for name, target in targets.items()}
     # As links to a few files, they cost next to nothing in the survey that every command makes.
     for name, text in forwarding_headers(sources).items():
         if home / name not in files:
@@ -96,10 +97,12 @@ def write_layout(
 def _links(processor: str) -> dict[str, str]:
     return {
         **{f"{processor}-linux/{name}": name for name in ("asc", "bin", "include", "lib64", "pkg_inc")},
+        **{f"{processor}-linux/{name}": name for name in ("ascendc", "tikcpp")},
         f"{processor}-linux/ccec_compiler/bin": "bin",
         "compiler/ccec_compiler/bin": "bin",
         "compiler/tikcpp/ascendc_kernel_cmake": "lib64/cmake",
         "tools/tikcpp/ascendc_kernel_cmake": "lib64/cmake",
+        "tikcpp/ascendc_kernel_cmake": "lib64/cmake",
         "runtime/include": "include",
         "runtime/lib64": "lib64",
     }

@@ -33,7 +33,9 @@ def survey(home: Path, by_content: bool) -> str:
         with os.scandir(folder) as entries:
             children = [child for child in entries if not (skips_links and child.is_symlink())]
         for child in sorted(children, key=lambda child: child.name):
-            if is_folder := child.is_dir(follow_symlinks=False):
+            is_folder = child.is_dir(follow_symlinks=False)
+            # CANN's inner headers are links in hundreds of folders, too many to visit for every command.
+            if is_folder and (by_content or not child.path.endswith("/asc/impl")):
                 folders.append(child.path)
             if RECORD_NAME not in child.name and not (by_content and is_folder):
                 seen += (child.path, _content(child) if by_content else _last_change(child))

@@ -107,8 +107,8 @@ std::string OutputOf(const std::vector<std::string>& command) {
 }
 
 bool IsUsersFile(const std::string& file) {
-    for (const char* part :
-         {"asc/include/", "emulator/include/", "/include/c++/", "/include/opsbuild_emu/", "/usr/include/"}) {
+    for (const char* part : {"asc/include/", "/tikcpp/tikcfw/", "/ascendc/include/highlevel_api/", "emulator/include/",
+                             "/include/c++/", "/include/opsbuild_emu/", "/usr/include/"}) {
         if (file.find(part) != std::string::npos) return false;
     }
     return file != "??" && !file.empty();

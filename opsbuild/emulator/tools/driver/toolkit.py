@@ -14,7 +14,14 @@ from opsbuild.errors import OpsbuildError
 
 Pass = Literal["cube", "vector"]
 
-KERNEL_INCLUDES = ("", "basic_api", "adv_api", "adv_api/matmul", "interface", "utils", "tiling")
+# With interface/ first, a bare "kernel_tensor.h" brings in at least what CANN's does.
+KERNEL_INCLUDES = ("", "interface", "basic_api", "adv_api", "adv_api/matmul")
+# The rest of CANN's search path. It follows the host's headers, to which some of these forward.
+FURTHER_INCLUDES = (
+    *(f"asc/include/{name}" for name in ("utils", "tiling", "c_api", "simt_api", "basic_api/reg_compute")),
+    *(f"asc/impl/{name}" for name in ("basic_api", "adv_api", "simt_api", "utils", "basic_api/reg_compute")),
+    *("asc", "include/ascendc", "tikcpp", "tikcpp/tikcfw", "tikcpp/tikcfw/impl"),
+)
 KERNEL_FLAGS = (
     # With DWARF 5, some versions of addr2line name the wrong file.
     *("-gdwarf-4", "-g1", "-fPIC", "-pthread", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"),
@@ -51,6 +58,7 @@ class Toolkit:
     def include_flags(self) -> list[str]:
         kernel = self.home / "asc/include"
         folders = [*(kernel / name for name in KERNEL_INCLUDES), self.home / "include"]
+        folders += [self.home / name for name in FURTHER_INCLUDES]
         return [f"-isystem{folder}" for folder in folders if folder.is_dir()]
 
     def kernel_flags(self) -> list[str]:

@@ -1,5 +1,6 @@
 // The cube unit's basic APIs.
 #pragma once
 
+#include "basic_api/kernel_common.h"
 #include "basic_api/kernel_operator_fixpipe_intf.h"
 #include "basic_api/kernel_operator_mm_intf.h"

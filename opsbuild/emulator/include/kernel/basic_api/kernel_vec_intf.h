@@ -1,6 +1,7 @@
 // The vector unit's basic APIs.
 #pragma once
 
+#include "basic_api/kernel_common.h"
 #include "basic_api/kernel_operator_limits_intf.h"
 #include "basic_api/kernel_operator_proposal_intf.h"
 #include "basic_api/kernel_operator_vec_cmpsel_intf.h"
@@ -10,3 +11,4 @@
 #include "basic_api/kernel_operator_vec_mode_intf.h"
 #include "basic_api/kernel_operator_vec_reduce_intf.h"
 #include "basic_api/kernel_operator_vec_transpose_intf.h"
+#include "opsbuild_emu/cce_intrinsics.h"

@@ -1,4 +1,0 @@
-// Another name for the basic APIs.
-#pragma once
-
-#include "kernel_operator.h"

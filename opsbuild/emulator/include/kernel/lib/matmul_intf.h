@@ -1,4 +1,0 @@
-// Another path to the same header.
-#pragma once
-
-#include "adv_api/matmul/matmul_intf.h"
