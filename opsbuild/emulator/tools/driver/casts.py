@@ -9,7 +9,9 @@ from collections.abc import Iterable
 from opsbuild.emulator.tools.driver.outline import Declaration
 from opsbuild.emulator.tools.driver.scanning import Source
 
-_BUILT_IN = r"float|half|bfloat16_t|float16_t|float32_t|(?:std::)?(?:uint(?:8|16|32|64)_t|size_t)|unsigned"
+_BUILT_IN = (
+    r"float|(?:::)?(?:half|bfloat16_t)|float16_t|float32_t|(?:std::)?(?:uint(?:8|16|32|64)_t|size_t)|unsigned"
+)
 _ALIAS = re.compile(
     r"\b(?:(?:typename|class)\s+(\w+)\s*[,>=]|using\s+(\w+)\s*=|typedef\b[^;(){}]*\s(\w+)\s*;)"
 )

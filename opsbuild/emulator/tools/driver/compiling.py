@@ -80,7 +80,7 @@ class _AscUnit:
         # The toolkit's own macros must expand as they do for the device, whose declarations are kept.
         flags = [*_PROGRAM, *self._side_macro("HOST"), "-DASCENDC_TPL_KERNEL"]
         command = self._translator.command(None, flags, for_host=True)
-        self._host = Source(run([*command, *self._dependency_flags(), self._file]))
+        self._host = Source(self._translator.preprocess([*command, *self._dependency_flags(), self._file]))
         if depfile := self._depfile():
             self._host_dependencies = depfile.read_bytes()
         self._flags += [word for file in missing_headers(device, self._host) for word in ("-include", file)]
@@ -121,7 +121,7 @@ class _AscUnit:
 
     def _preprocess(self, flags: Sequence[str], core: Pass | None) -> str:
         command = self._translator.command(core, [*self._flags, *flags])
-        text = run([*command, *self._dependency_flags(), self._file])
+        text = self._translator.preprocess([*command, *self._dependency_flags(), self._file])
         if (host := self._host) is None:
             return text
         from opsbuild.emulator.tools.driver.host_pass import take_host_code

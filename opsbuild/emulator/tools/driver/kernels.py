@@ -19,6 +19,7 @@ MIXES = {"0,1": VECTOR, "1,0": CUBE, "1,1": "{1, 1}", "1,2": "{1, 2}"}
 
 _KEYWORD = re.compile(
     r"__(global|vector|cube|aicpu|kfc_workspace)__\b|__(mix|schedmode|task_type)__\s*(?=\()"
+    r"|__attribute__\s*\(\(\s*(ai[cv])\s*\)\)|\[\[\s*bisheng::core_ratio\s*\(([^()]*)\)\s*\]\]"
 )
 _NAMED = re.compile(r"(?!const \w+$)(.*[ *&>])(\w+)")
 _NOT_NAMES = {"__mix__", "__schedmode__", "__attribute__", "alignas", "decltype"}
@@ -79,7 +80,11 @@ def describe_kernels(source: Source, auto_sync: bool, workspace_from_end: int = 
 def _find_keywords(source: Source) -> list[Keyword]:
     keywords = []
     for found in _KEYWORD.finditer(source.code):
-        if not source.word_before(found.start()):
+        if found[3]:
+            keywords.append(Keyword("cube" if found[3] == "aic" else "vector", *found.span(), ""))
+        elif found[4]:
+            keywords.append(Keyword("mix", *found.span(), "".join(found[4].split())))
+        elif not source.word_before(found.start()):
             end = source.after_group(found.end()) if found[2] else found.end()
             argument = "".join(source.code[found.end() + 1 : end - 1].split())
             keywords.append(Keyword(found[1] or found[2], found.start(), end, argument))

@@ -1,63 +1,60 @@
-"""C++ that bisheng accepts, being a Clang, and GCC refuses. It is rewritten only after GCC has refused it."""
+"""C++ that bisheng accepts, being a Clang, and GCC refuses.
+
+What a scan can find is rewritten before the first compile, since a large kernel takes long even to fail.
+The rest is found by GCC's errors.
+"""
 
 import re
 
-from opsbuild.emulator.tools.driver.commands import without_colours
 from opsbuild.emulator.tools.driver.scanning import Source
-from opsbuild.emulator.tools.driver.specializations import rewrite_specializations
 
-_REFUSALS = (
-    "explicit specialization in non-namespace scope",
-    "explicit template specialization cannot have a storage class",
-    "attributes are not allowed on a function-definition",
-)
-# How GCC stumbles over `f<T>(x)` when only the type of x can lead to f.
-_UNKNOWN_TEMPLATE = re.compile(
-    r"^(.+?:\d+):(?:\d+:)? error: (?:.* was not declared in this scope|expected primary-expression)",
-    re.MULTILINE,
-)
-_INLINING = re.compile(
-    r"(?<=[\s)])(?:__attribute__\s*\(\(\s*_*(?:always_inline|noinline)_*\s*\)\)\s*)+(?=[{:])"
-)
-_UNQUALIFIED_TEMPLATE = re.compile(r"(?<![\w:.>])(\w+)\s*<")
+_INLINING = re.compile(r"__attribute__\s*\(\(\s*_*(?:always_inline|noinline|hot|cold)_*\s*\)\)")
+_REPEATED = [
+    re.compile(rf"{word}(?:__)?\s+(?:(?:\w+|__attribute__\s*\(\(\w+\)\))\s+)*?((?:__)?{word}(?:__)?)\b")
+    for word in ("inline", "static")
+]
+_SPECIALIZATION = re.compile(r"template\s*<\s*>")
+_CALL_WITH_ARGUMENTS = re.compile(r"(?<![\w:.>])(\w+)\s*<(?=[^;{}]{0,400}>\s*\()")
+_TEMPLATE_HEAD = re.compile(r"template\s*<[^;{}]*")
+_CALLED = re.compile(r"[\s&*](\w+)\s*\(")
+_KEYWORDS = {"template", "operator", "sizeof", "alignof", "decltype", "noexcept", "void", "bool", "int"}
+_TYPE = re.compile(r"(?:class|struct|using)\s+(\w+)\b(?!\s*::)")
 
 
-def rewrite_for_gcc(source: Source, errors: str) -> list[str]:
-    """If a rewrite answers these errors, edits the program into one that means the same.
-
-    Returns the flags that it then needs.
-    """
-    errors = without_colours(errors)
-    declared = _declare_templates(source, set(_UNKNOWN_TEMPLATE.findall(errors)))
-    if not declared and not any(refusal in errors for refusal in _REFUSALS):
+def rewrite_for_gcc(source: Source) -> list[str]:
+    """Edits the program into one that means the same. Returns the flags that it then needs."""
+    own = source.only_users()
+    _declare_templates(source, own.code)
+    # GCC refuses these after a function's parameters, and forced inlining slows it a great deal.
+    for found in _INLINING.finditer(own.code):
+        source.replace(*found.span())
+    for found in (found for pattern in _REPEATED for found in pattern.finditer(own.code)):
+        if source.word_before(found.start()) in ("", "__"):
+            source.replace(*found.span(1))
+    if not _SPECIALIZATION.search(own.code):
         return []
-    # Attributes after a function's parameters only steer inlining, so they are dropped.
-    for found in _INLINING.finditer(source.code):
-        source.replace(found.start(), found.end())
-    return ["-fconcepts"] if rewrite_specializations(source) else []
+    from opsbuild.emulator.tools.driver.specializations import rewrite_specializations
+
+    needs_concepts = rewrite_specializations(own)
+    source.take_edits(own)
+    return ["-fconcepts"] if needs_concepts else []
 
 
-def _declare_templates(source: Source, places: set[str]) -> bool:
-    """Once GCC has seen any template of the name, it looks in the arguments' namespaces as Clang does.
+def _declare_templates(source: Source, own: str) -> None:
+    """For `f<T>(x)`, where only the type of x leads to f.
 
-    No call can choose the template that is declared here, since it has no argument to deduce from.
+    Once GCC has seen any template of the name, it looks in the arguments' namespaces as Clang does.
+    Nothing can choose the template that is declared here, as no argument fits its parameter.
     """
-    names = set()
-    for start, end in source.user_ranges() if places else ():
-        for found in _UNQUALIFIED_TEMPLATE.finditer(source.code, start, end):
-            if found[1] not in names and source.location(found.start()) in places:
-                names.add(found[1])
-    templates = [name for name in sorted(names) if _is_function_template(source, name)]
-    declarations = "".join(f"template <class T, T> void {name}(struct Never&);" for name in templates)
-    if templates:
-        source.prepend(f"namespace opsbuild_lookup {{ {declarations} }} using namespace opsbuild_lookup;")
-    return bool(templates)
-
-
-def _is_function_template(source: Source, name: str) -> bool:
-    heads = (
-        source.code[source.statement_start(found.start()) : found.start()]
-        for found in re.finditer(rf"{name}(?<=[\s&*]{name})\s*\(", source.code)
-    )
-    is_type = re.search(rf"\b(?:class|struct|using)\s+{name}\b", source.code)
-    return not is_type and any(re.match(r"\s*template\b", head) for head in heads)
+    names = set(_CALL_WITH_ARGUMENTS.findall(own))
+    names &= set(_CALLED.findall(" ".join(_TEMPLATE_HEAD.findall(source.code))))
+    # A type or a variable of that name would become ambiguous.
+    names -= {*_TYPE.findall(source.code), *_KEYWORDS}
+    if names:
+        names -= set(re.findall(rf"\b({'|'.join(names)})\s*[=;\[]", re.sub(r"::\s*\w+", "", own)))
+    if names:
+        declared = "".join(f"template <Unmatched*> void {name}(Unmatched&);" for name in sorted(names))
+        source.prepend(
+            f"namespace opsbuild {{ struct Unmatched; namespace lookup {{ {declared} }} }} "
+            "using namespace opsbuild::lookup;"
+        )

@@ -14,6 +14,7 @@ _NAMESPACE = re.compile(r'\s*(?:(?:inline\s+)?namespace\b|extern\s*"+\s*$)')
 _CLASS = re.compile(
     r"(?<!enum )\b(?:class|struct|union)\b(?:\s*(?:__attribute__|alignas)\s*\(.*?\)+)*\s*(\w*)"
 )
+_INNER = re.compile(r"(?:namespace\s+|::\s*)(\w+)")
 _OPERATOR = re.compile(r"\s*(?:\(\s*\))?[^(;{]*")
 _TOKEN = re.compile(r"\S")
 
@@ -32,6 +33,7 @@ class Declaration(NamedTuple):
     # An unmarked one may still serve the device's constant expressions.
     is_constexpr: bool = False
     body: int = 0  # The opening brace, if it has one.
+    scope: str = ""  # The same for two functions only if they are in one namespace or one class.
 
 
 def outline(source: Source) -> list[Declaration]:
@@ -42,6 +44,7 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source, self._code = source, source.code
         self._scopes: list[str] = []
+        self._path: list[str] = []
         self._classes: set[str] = set()
 
     def declarations(self) -> Iterator[Declaration]:
@@ -70,23 +73,24 @@ class _Reader:
             elif character == "(":
                 name_end = word_end if word else source.skip_back(source.before_group(word_end))
                 return self._function(start, source.word_before(name_end), name_end, position)
-            elif character == "{" and self._opens_scope(code[after_templates:position]):
+            elif character == "{" and self._opens_scope(code[after_templates:position], position):
                 break
             elif character in "={":
                 position = source.find_outside_groups(";", position)
                 break
             else:
                 if character == "}":
-                    del self._scopes[-1:]
+                    del self._scopes[-1:], self._path[-1:]
                 break
         return Declaration(start, position + 1)
 
-    def _opens_scope(self, head: str) -> bool:
+    def _opens_scope(self, head: str, brace: int) -> bool:
         if named := _CLASS.search(head):
             self._classes.add(named[1])
         elif not _NAMESPACE.match(head):
             return False
         self._scopes.append(named[1] if named else "")
+        self._path.append(f"/{brace}" if named else "".join(f"/{name}" for name in _INNER.findall(head)))
         return True
 
     def _function(self, start: int, name: str, name_end: int, parameters: int) -> Declaration:
@@ -112,6 +116,7 @@ class _Reader:
             "host" if keywords <= {"__host__"} else "both" if is_shared else "device",
             re.search(r"\bconstexpr\b", head) is not None,
             body,
+            "".join(self._path),
         )
 
     def _owner(self, name_start: int) -> str:

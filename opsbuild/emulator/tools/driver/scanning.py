@@ -54,6 +54,13 @@ class Source:
         other._edits = []
         return other
 
+    @property
+    def is_edited(self) -> bool:
+        return bool(self._edits)
+
+    def take_edits(self, other: "Source") -> None:
+        self._edits += other._edits
+
     def insert(self, position: int, text: str) -> None:
         self._edits.append((position, position, text))
 
@@ -114,7 +121,7 @@ class Source:
 
     def find_outside_groups(self, characters: str, start: int) -> int:
         """The first of `characters`, or of the closing brackets, that is in no group opened after `start`."""
-        pattern = re.compile(f"[{re.escape(characters + OPENING + CLOSING)}]")
+        pattern = _with_brackets(characters)
         while found := pattern.search(self.code, start):
             if found[0] in characters or found[0] in CLOSING:
                 return found.start()
@@ -142,6 +149,19 @@ class Source:
             items.append((start, comma))
             start = comma + 1
         return items
+
+    def items(self, opening: int, end: int) -> list[tuple[int, int]]:
+        """The ranges between the commas of a list in brackets, keeping template arguments whole."""
+        items, start, position = [], opening + 1, opening + 1
+        while (position := self.find_outside_groups("<,>", position)) < end - 1:
+            if self.code[position] == "<":
+                position = self.after_angles(position)
+                continue
+            if self.code[position] == ",":
+                items.append((start, position))
+                start = position + 1
+            position += 1
+        return [*items, (start, end - 1)] if self.code[start : end - 1].strip() else items
 
     def skip_back(self, end: int) -> int:
         while end > 0 and self.code[end - 1].isspace():
@@ -225,6 +245,11 @@ def _read_markers(text: str) -> list[_Marker]:
         _Marker(found.end() - 1, int(found[1]), found[2], "3" not in found[3] and found[2][:1] != "<")
         for found in _LINE_MARKER.finditer(f"\n{text}")
     ]
+
+
+@cache
+def _with_brackets(characters: str) -> re.Pattern[str]:
+    return re.compile(f"[{re.escape(characters + OPENING + CLOSING)}]")
 
 
 @cache

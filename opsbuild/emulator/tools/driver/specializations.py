@@ -51,7 +51,7 @@ def _rewrite_class(source: Source, header: re.Match[str], named: re.Match[str], 
     name, opening = named[1], named.end()
     end = source.after_angles(opening)
     members = _members(source, scope, rf"\b(?:class|struct)\s+{name}\b(?!\s*<)")
-    arguments = [source.one_line(*item) for item in _items(source, opening, end)]
+    arguments = [source.one_line(*item) for item in source.items(opening, end)]
     parameters = _plain_parameters(header, name, members[:1], len(arguments))
     if any(member.template_parameters for member in _members(source, scope, rf"\b{name}\s*<.*>\s*(?::|$)")):
         raise _refusal(header, name, "it has a partial specialisation too")
@@ -73,7 +73,7 @@ def _rewrite_function(source: Source, header: re.Match[str], scope: int) -> None
         raise _refusal(header, name, "it is overloaded")
     primary = overloads[0]
 
-    own = _items(source, bracket, source.after_group(bracket))
+    own = source.items(bracket, source.after_group(bracket))
     for (start, stop), general in zip(own, primary.parameters, strict=False):
         kind, _, default = general.partition("=")
         # An array binds to the template's reference as it is, and would decay to fit the overload.
@@ -90,7 +90,7 @@ def _rewrite_function(source: Source, header: re.Match[str], scope: int) -> None
             raise _refusal(header, name, "its template arguments are given elsewhere, and not here")
         source.replace(header.start(), header.end(), static)
         return
-    arguments = [source.one_line(*item) for item in _items(source, opening, end)]
+    arguments = [source.one_line(*item) for item in source.items(opening, end)]
     parameters = _plain_parameters(header, name, overloads, len(arguments))
     # A default stands in for deduction, as the function's parameters no longer name the template's.
     deducible = set(re.findall(r"\w+", " ".join(each.partition("=")[0] for each in primary.parameters)))
@@ -140,10 +140,10 @@ def _members(source: Source, scope: int, pattern: str) -> list[_Member]:
         template_parameters = None
         if header := _TEMPLATE.search(source.code, start, stop):
             start = source.after_angles(header.end())
-            template_parameters = [source.one_line(*item) for item in _items(source, header.end(), start)]
+            template_parameters = [source.one_line(*item) for item in source.items(header.end(), start)]
         bracket = _parameters_start(source, start)
         if declares.search(source.code, start, min(bracket + 1, stop)):
-            items = _items(source, bracket, source.after_group(bracket)) if bracket < stop else []
+            items = source.items(bracket, source.after_group(bracket)) if bracket < stop else []
             parameters = [source.one_line(*item) for item in items]
             members.append(_Member(source.code[start:stop], template_parameters, parameters))
         start = source.after_group(stop) if source.code[stop] == "{" else stop + 1
@@ -160,17 +160,3 @@ def _parameters_start(source: Source, position: int) -> int:
             position = source.after_group(position)
         else:
             return position
-
-
-def _items(source: Source, opening: int, end: int) -> list[tuple[int, int]]:
-    """The ranges between the commas of a list in brackets, keeping template arguments whole."""
-    items, start, position = [], opening + 1, opening + 1
-    while (position := source.find_outside_groups("<,>", position)) < end - 1:
-        if source.code[position] == "<":
-            position = source.after_angles(position)
-            continue
-        if source.code[position] == ",":
-            items.append((start, position))
-            start = position + 1
-        position += 1
-    return [*items, (start, end - 1)] if source.code[start : end - 1].strip() else items

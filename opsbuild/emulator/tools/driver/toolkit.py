@@ -33,9 +33,11 @@ CLANG_LENIENCE = ("-Wno-c++11-narrowing", "-Wno-non-pod-varargs")
 # bisheng links these without being asked.
 RUNTIME_LIBRARIES = ("ascendc_runtime", "ascendcl", "register", "unified_dlog", "c_sec")
 # Source that means different things on the two kinds of core before it runs.
-NAMES_ITS_CORE = re.compile(r"__DAV_\w*(CUBE|VEC)\w*|(constexpr|static_assert)[^;{]{0,200}\bg_coreType")
+NAMES_ITS_CORE = re.compile(
+    r"(__DAV_\w*|SPLIT_CORE_)(CUBE|VEC)|(constexpr|static_assert)[^;{]{0,200}\bg_coreType"
+)
 # And on the host and the device.
-NAMES_ITS_SIDE = re.compile(r"__(NPU_ARCH|CCE_AICORE|DAV_\w+|NPU_DEVICE|NPU_HOST)__")
+NAMES_ITS_SIDE = re.compile(r"__(NPU_ARCH|CCE_(IS_)?AICORE|DAV_\w+|NPU_DEVICE|NPU_HOST)__")
 
 
 class Toolkit:
@@ -104,7 +106,9 @@ def arch_macros(arch: int, core: Pass | None = None) -> list[str]:
     """What the device's compiler defines; with `core`, in its pass for that kind of core."""
     generation = ARCHS[arch].generation
     macros = [f"__NPU_ARCH__={arch}", f"__CCE_AICORE__={generation}", f"__DAV_C{generation}__"]
+    macros.append("__CCE_IS_AICORE__")
     if core:
         kind = "CUBE" if core == "cube" else "VEC"
         macros += [f"OPSBUILD_{core.upper()}_PASS", f"__DAV_{kind}__", f"__DAV_C{generation}_{kind}__"]
+        macros.append(f"SPLIT_CORE_{kind}")
     return [f"-D{macro}" for macro in macros]

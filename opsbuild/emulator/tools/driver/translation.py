@@ -5,19 +5,30 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 
 from opsbuild.emulator.chips import Arch
+from opsbuild.emulator.tools.driver.address_spaces import without_address_spaces
 from opsbuild.emulator.tools.driver.assembly import Place
 from opsbuild.emulator.tools.driver.commands import CommandFailed, capture, run
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
+from opsbuild.emulator.tools.driver.dialect import respell
 from opsbuild.emulator.tools.driver.instrumenting import Instrumentation
+from opsbuild.emulator.tools.driver.lenience import rewrite_for_gcc
 from opsbuild.emulator.tools.driver.options import Options
 from opsbuild.emulator.tools.driver.refusals import Compiled, Limits, refusals
-from opsbuild.emulator.tools.driver.scanning import Source
+from opsbuild.emulator.tools.driver.scanning import Source, rewritten
 from opsbuild.emulator.tools.driver.toolkit import Pass, Toolkit, arch_macros
 
 _FOLDING = ("-O1", "-g", "-fno-inline", "-fno-sanitize=all", "-fno-semantic-interposition")
+_MAX_MENDS = 6
+
+
+def _mended(text: str, errors: str) -> str:
+    from opsbuild.emulator.tools.driver.mending import mend
+
+    return rewritten(text, lambda source: mend(source, errors))
 
 
 class Translator:
@@ -38,22 +49,32 @@ class Translator:
 
     def command(self, core: Pass | None, flags: Sequence[str], *, for_host: bool = False) -> list[str]:
         """What preprocesses the file that is put after it. It has every flag that the object depends on."""
-        command = [*self._compiler, self._level, *self._warnings(), "-DOPSBUILD_EMU_DRIVER_PASS"]
+        command = [*self._compiler, self._level, *self._warnings(), "-DOPSBUILD_EMU_DRIVER_PASS", "-D__CCE__"]
         command += [] if for_host else arch_macros(self._arch.number, core)
         # No header reads this. It makes other limits another command, and so a new compile.
         command += [f"-DOPSBUILD_EMU_LIMITS={self._limits.stack_bytes},{self._limits.allows_narrowing:d}"]
-        command += ["-include", "opsbuild_emu/device_limits.h", *flags]
+        command += ["-include", "opsbuild_emu/device_limits.h", "-include", "opsbuild_emu/dialect.h", *flags]
         command += [*self._options.preprocessor, *self._includes]
         if not self._toolkit.is_clang:
             command += ["-ftrack-macro-expansion=0", "-fno-working-directory"]
         return [*command, "-E", "-x", "c++"]
 
+    def preprocess(self, command: Sequence[str]) -> str:
+        """`command` starts with what `command` gave."""
+        source = Source(run(command))
+        respell(source)
+        source = Source(source.edited()) if source.is_edited else source
+        with source.blaming_lines():
+            return without_address_spaces(source)
+
     def compile(self, text: str, translate: Callable[[Sequence[str]], str], output: str) -> None:
         """`text` is preprocessed and rewritten. `translate` makes it again, with more flags."""
-        compiled, rewrite, flags = self._accepted(text, output)
+        text, flags = self._for_gcc(text)
+        compiled, complaints = self._accepted(text, flags, output)
 
         def optimised(suspects: list[Place]) -> Compiled | None:
-            code = DeviceCode(rewrite(translate(["-DOPSBUILD_EMU_FOLDING_PASS"])))
+            text = self._for_gcc(translate(["-DOPSBUILD_EMU_FOLDING_PASS"]))[0]
+            code = DeviceCode(reduce(_mended, complaints, text))
             # If not everything can be inlined, nothing is known.
             with suppress(CommandFailed):
                 return self._to_assembly(
@@ -78,33 +99,29 @@ class Translator:
                 ]
             )
 
-    def _accepted(self, text: str, output: str) -> tuple[Compiled, Callable[[str], str], list[str]]:
-        """The first form of the text that compiles, with the rewrite and the flags that this took."""
-        code, errors = DeviceCode(text), ""
-
-        def rewrite(text: str) -> str:
-            return self._for_gcc(text, errors)[0] if errors else text
-
-        try:
-            return self._to_assembly(code, code.with_probes(), [], output), rewrite, []
-        except CommandFailed as failure:
-            errors = str(failure)
-        lenient, flags = self._for_gcc(text, errors)
-        if lenient != text:
-            code = DeviceCode(lenient)
-            with suppress(CommandFailed):
-                return self._to_assembly(code, code.with_probes(), flags, output), rewrite, flags
+    def _accepted(self, text: str, flags: list[str], output: str) -> tuple[Compiled, list[str]]:
+        """The first form of the text that compiles, and the errors that led to it."""
+        complaints: list[str] = []
+        while True:
+            code = DeviceCode(text)
+            try:
+                return self._to_assembly(code, code.with_probes(), flags, output), complaints
+            except CommandFailed as failure:
+                errors = str(failure)
+            if (mended := _mended(text, errors)) == text or len(complaints) == _MAX_MENDS:
+                break
+            text = mended
+            complaints.append(errors)
         # This gives the user's errors without our probes and warnings. If it passes, a probe was at fault.
         self._run(code.plain(), [*flags, *self._warnings(), "-fsyntax-only"], output)
-        return self._to_assembly(code, code.plain(), flags, output), rewrite, flags
+        return self._to_assembly(code, code.plain(), flags, output), complaints
 
-    @staticmethod
-    def _for_gcc(text: str, errors: str) -> tuple[str, list[str]]:
-        from opsbuild.emulator.tools.driver.lenience import rewrite_for_gcc
-
+    def _for_gcc(self, text: str) -> tuple[str, list[str]]:
+        if self._toolkit.is_clang:
+            return text, []
         source = Source(text)
         with source.blaming_lines():
-            flags = rewrite_for_gcc(source, errors)
+            flags = rewrite_for_gcc(source)
         return source.edited(), flags
 
     def _warnings(self) -> list[str]:

@@ -103,7 +103,7 @@ class KernelCompiler:
 
         def translate(flags: Sequence[str]) -> str:
             # The sanitizer's code holds the file name of the first line, and a package must hold no path.
-            text = re.sub(r'\A(# \d+ ").*/', r"\1", run([*command, *flags]))
+            text = re.sub(r'\A(# \d+ ").*/', r"\1", self._translator.preprocess([*command, *flags]))
             return rewritten(text, drop_launches)
 
         def make() -> Json:

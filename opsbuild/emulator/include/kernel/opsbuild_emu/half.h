@@ -87,16 +87,29 @@ struct ConstantFloat16 {
     }
 };
 
-template <int fractionBits>
-struct Float16 {
+struct Float16Bits {
     uint16_t bits;
+};
 
+// GCC packs a member whose class has constructors only if that class says packed too. The base keeps it aligned.
+template <int fractionBits>
+struct __attribute__((packed)) Float16 : Float16Bits {
     Float16() = default;
     template <typename T, std::enable_if_t<std::is_convertible_v<const T&, float>, int> = 0>
     constexpr Float16(const T& value)
-        : bits(__builtin_is_constant_evaluated() ? ConstantFloat16<fractionBits>::Encode(static_cast<float>(value))
-               : fractionBits == 10              ? FloatToHalfBits(static_cast<float>(value))
-                                                 : FloatToBfloatBits(static_cast<float>(value))) {}
+        : Float16Bits{__builtin_is_constant_evaluated()
+                          ? ConstantFloat16<fractionBits>::Encode(static_cast<float>(value))
+                      : fractionBits == 10 ? FloatToHalfBits(static_cast<float>(value))
+                                           : FloatToBfloatBits(static_cast<float>(value))} {}
+
+    // Templates, so that the type stays trivial.
+    template <int = 0>
+    Float16(const volatile Float16& other) : Float16Bits{other.bits} {}
+    template <int = 0>
+    void operator=(Float16 other) volatile {
+        bits = other.bits;
+    }
+    operator float() const volatile { return FromBits(bits); }
 
     static constexpr Float16 FromBits(uint16_t bits) {
         Float16 result{};
@@ -137,8 +150,33 @@ OPSBUILD_FLOAT16_OPERATOR(*)
 OPSBUILD_FLOAT16_OPERATOR(/)
 #undef OPSBUILD_FLOAT16_OPERATOR
 
+#define OPSBUILD_FLOAT16_STEP(symbol, step)                        \
+    template <int n, IfComputable<n> = 0>                          \
+    constexpr Float16<n>& operator symbol(Float16<n>& value) {     \
+        return value += step;                                      \
+    }                                                              \
+    template <int n, IfComputable<n> = 0>                          \
+    constexpr Float16<n> operator symbol(Float16<n>& value, int) { \
+        const Float16<n> before = value;                           \
+        value += step;                                             \
+        return before;                                             \
+    }
+OPSBUILD_FLOAT16_STEP(++, 1)
+OPSBUILD_FLOAT16_STEP(--, -1)
+#undef OPSBUILD_FLOAT16_STEP
+
 using Half = Float16<10>;
 using Bfloat = Float16<7>;
+
+// As an argument for `...`, where a built-in half becomes a double.
+template <typename T>
+T Promoted(T value) {
+    return value;
+}
+template <int fractionBits>
+float Promoted(Float16<fractionBits> value) {
+    return value;
+}
 
 // One signed 4-bit value. Tensors pack two in a byte, the first in the low bits.
 struct Int4 {

@@ -16,7 +16,8 @@ namespace __asc_aicore {
 template <typename... Arguments>
 int printf(const char* format, Arguments... arguments) {
     using opsbuild::emu::PrintArgument;
-    if (opsbuild::emu::runningCore == nullptr) return std::fprintf(stdout, format, arguments...);
+    if (opsbuild::emu::runningCore == nullptr)
+        return std::fprintf(stdout, format, opsbuild::emu::Promoted(arguments)...);
     if constexpr (OPSBUILD_EMU_DUMPS) {
         const PrintArgument list[] = {PrintArgument::Of(arguments)..., {}};
         opsbuild::emu::PrintText(format, list);
