@@ -221,6 +221,14 @@ def filter_cases(dtype):
             {"z": x * keep * 2, "w": x * keep * 2},
             atol=1e-9,
         )
+    # Select leaves its scalar where a DropOut with isInitBitMode expects zero.
+    code = f"""{ROOMY} DropOutShapeInfo info{{{{3, 48, 6}}}}; DropOutBitModeInit(t);
+        DropOut<{name}, true, DROPOUT_MODE_BIT_ALIGN>(z, x, m, t, 0.5F, info); PipeBarrier<PIPE_V>();
+        Select(v, x, {name}(7), k, t, SelectWithBytesMaskShapeInfo{{{{1, 144, 144}}}}); PipeBarrier<PIPE_V>();
+        DropOut<{name}, true>(w, x, m, t, 0.5F, info); DropOutBitModeInit();
+        DropOut<{name}, true>(v, x, m, t, 0.5F, info);"""
+    expected = {"z": x * keep * 2, "w": np.where(keep, x, dtype(7)) * 2, "v": x * keep * 2}
+    yield Case(f"DropOutBitModeInit-{name}", code, {"x": x, "m": packed, "k": keep}, expected, atol=1e-9)
     for mask_type in (bool, np.int32):
         mask = np.pad(keep * 3, ((0, 0), (0, 16))).astype(mask_type)
         code = f"""{ROOMY} SelectWithBytesMaskShapeInfo info; info.firstAxis = 3; info.srcLastAxis = 48;

@@ -116,6 +116,8 @@ IN_PLACE = {
     "Power(m, m, 3.0F)": "operand-overlap",
     "Power(i, i, 4)": "in-place",
     "Power(i, i, 3)": "operand-overlap",
+    "Xor(s, s, s[16], 16)": "in-place",
+    "Xor(s[16], s, s[16], 16)": "operand-overlap",
     "Gelu(p[8], p, 16)": "operand-overlap",
 }
 OPERANDS = {
@@ -123,6 +125,7 @@ OPERANDS = {
     "m": np.full(24, -2, single),
     "h": np.full(16, 2, half),
     "i": np.full(8, 2, np.int32),
+    "s": np.repeat(np.array([1, 3], np.int16), 16),
 }
 OVERLAPPING = [Case(f"overlap-{at}", f"{call};", OPERANDS) for at, call in enumerate(IN_PLACE)]
 

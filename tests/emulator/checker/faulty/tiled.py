@@ -39,6 +39,13 @@ FAULTY = [
         Duplicate(scores, 1.0F, FIXED ? 32 : 20); PipeBarrier<PIPE_V>();
         TopK(best, places, scores, places, LocalTensor<bool>(), 8, tiling, {1, 32, 20});  // here
         Sync<HardEvent::V_S>(); zGm.SetValue(0, best.GetValue(0));  // other"""),
+    faulty("short-temporary-in-a-long-buffer", "temporary-undocumented", SILENT, TOP_K + """
+        auto room = Scratch<uint8_t>(640); room.SetSize(FIXED ? 640 : 400);
+        TopK(best, places, Ones(32), places, LocalTensor<bool>(), room, 8, tiling, {1, 32, 20});  // here"""),
+    faulty("source-in-the-temporary-of-top-k", "temporary-overlap", SILENT, TOP_K + """
+        auto all = Ones(256); auto room = all.ReinterpretCast<uint8_t>();
+        const auto source = all[FIXED ? 160 : 128]; room.SetSize(640);
+        TopK(best, places, source, places, LocalTensor<bool>(), room, 8, tiling, {1, 32, 32});  // here"""),
     faulty("top-k-unlike-its-tiling", "argument/value", SILENT, TOP_K + """
         const uint32_t k = FIXED ? 8 : 5;
         TopK(best, places, Ones(32), places, LocalTensor<bool>(), k, tiling, {1, 32, 32});  // here"""),

@@ -14,6 +14,7 @@
 #include "tiling/vector/norm_tiling.h"
 #include "tiling/vector/quantization_sizes.h"
 #include "tiling/vector/reduce_sizes.h"
+#include "tiling/vector/register_sizes.h"
 #include "tiling/vector/reshape_tiling.h"
 #include "tiling/vector/softmax_tiling.h"
 #include "tiling/vector/sort_tiling.h"

@@ -13,3 +13,4 @@
 #include "adv_api/reduce/reduce.h"
 #include "adv_api/sort/topk.h"
 #include "adv_api/transpose/transpose.h"
+#include "adv_api/unmodelled.h"

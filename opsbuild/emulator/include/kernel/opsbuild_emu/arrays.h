@@ -74,6 +74,8 @@ struct Dropping {
     float keep;
     uint32_t mode;
     bool hasZeros;  // The caller has loaded the zeros that a mask of bits selects.
+    bool byBits;
+    uint64_t dropped;  // The bits of what a clear bit selects.
 };
 OPSBUILD_EMU_API void DropOut(const Array& dst, const Array& src, const Array& mask, const Rows& rows,
                               const Dropping& dropping, const Scratch& temporary);

@@ -28,6 +28,9 @@ OPSBUILD_EMU_API void CompareCounted(const Api& api, const Operand& dst, const V
 OPSBUILD_EMU_API void CompareToRegister(const VectorOperand& left, const VectorOperand& right, DType type,
                                         Relation relation, const Extent& extent);
 OPSBUILD_EMU_API void LoadCompareRegister(const Operand& src);
+// For the high-level APIs that keep a scalar there.
+OPSBUILD_EMU_API void SetCompareScalar(uint64_t bits);
+OPSBUILD_EMU_API uint64_t CompareScalarBits();
 OPSBUILD_EMU_API void StoreCompareRegister(const Operand& dst, DType type, uint32_t tensorBytes);
 
 // In the order of AscendC::SELMODE.

@@ -75,6 +75,12 @@ private:
     void RunOnIntegers(const Lineage& lineage) {
         Integers x = ReadIntegers(operands_.src);
         const Integers y = ReadIntegers(operands_.src1);
+        if (function_.formula == Formula::kXor) {
+            // It first keeps the bits that both sources have, so a source with no others loses nothing.
+            const auto within = [](int32_t part, int32_t whole) { return (part & ~whole) == 0; };
+            firstIsSpare_ = std::equal(x.begin(), x.end(), y.begin(), within);
+            secondIsSpare_ = std::equal(y.begin(), y.end(), x.begin(), within);
+        }
         ComputeIntegers(function_, x.data(), y.empty() ? nullptr : y.data(), count_);
         const size_t width = BytesOf(operands_.dst.type);
         Bytes results(count_ * width);
@@ -82,7 +88,7 @@ private:
         call_.WriteBytes(operands_.dst, OneRow(count_), results.data(), lineage);
         // Power goes back to its base only for what squaring alone does not give.
         const auto squaresOnly = [](int64_t exponent) { return __builtin_popcountll(llabs(exponent)) <= 1; };
-        firstIsSpare_ =
+        firstIsSpare_ |=
             HasBase() && (y.empty() ? squaresOnly(function_.constant) : std::all_of(y.begin(), y.end(), squaresOnly));
     }
 
@@ -104,7 +110,8 @@ private:
             call_.RequireApart(operands_.dst, count_, source, count_, stillNeeded ? InPlace::kWrong : harmless);
         };
         check(operands_.src, (reread & apis::kFirst) != 0 && !firstIsSpare_ && !IsIntegerExponent());
-        if (function_.formula != Formula::kAxpy) check(operands_.src1, (reread & apis::kSecond) != 0);
+        if (function_.formula != Formula::kAxpy)
+            check(operands_.src1, (reread & apis::kSecond) != 0 && !secondIsSpare_);
     }
 
     // The first tensor of a power of a scalar is the exponent, which with integers is read only once.
@@ -134,6 +141,7 @@ private:
     const uint32_t count_;
     Call call_;
     bool firstIsSpare_ = false;  // With these values, reading the first source again changes nothing.
+    bool secondIsSpare_ = false;
 };
 
 }  // namespace

@@ -48,7 +48,7 @@ void RequireResultsApart(const Call& call, const NormTensors& tensors, size_t si
 }
 
 void UsePlan(TracedCall& call, const NormPlan& plan) {
-    call.Use({kFloat * plan.end, kFloat * plan.end, kFloat * plan.room});
+    call.Use(WhateverTheSize(kFloat * plan.end, kFloat * plan.room));
 }
 
 // Normalize takes two copies of as many rows as fit, after gamma and beta if those are widened.

@@ -109,7 +109,7 @@ void FoldByPattern(const Api& api, Fold fold, const Array& dst, const Array& src
     const bool inResults = harmless && buffer == dst.place.data;
     if (inSource || inResults) call.DiscourageOverlap(dst, 1, dst, 1);
     if (!shape.reusesSource && !inSource) {
-        return call.Use({spreading + partials}, inResults ? results.size() * BytesOf(dst.type) : 0);
+        return call.Use(WhateverTheSize(spreading + partials), inResults ? results.size() * BytesOf(dst.type) : 0);
     }
     call.Use({spreading});
     if (partials != 0) call.Reuse(src, size);

@@ -149,7 +149,7 @@ void TopK(const Array& values, const Array& indices, const Array& src, const Arr
     call.Store(indices, rowsOf(indices), places);
     // Two lists of a row's 8-byte records, then the indices if they are made here.
     const uint64_t merging = uint64_t{inner} * (16 + (Given(srcIndices) ? 0 : sizeof(uint32_t)));
-    call.Use({ranking.packed ? uint64_t{ranking.plannedRoom} * BytesOf(src.type) : merging});
+    call.Use(WhateverTheSize(ranking.packed ? uint64_t{ranking.plannedRoom} * BytesOf(src.type) : merging));
 }
 
 void TransposeHeads(const Array& dst, const Array& src, uint32_t kind, const uint32_t (&parameters)[8],

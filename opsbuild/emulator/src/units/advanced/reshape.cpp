@@ -183,9 +183,9 @@ void SelectByBytes(const Array& dst, const Array& src, const Selection& selectio
 void DropOut(const Array& dst, const Array& src, const Array& mask, const Rows& rows, const Dropping& dropping,
              const Scratch& temporary) {
     if (!HasPipe(Pipe::kVector)) return;
-    constexpr uint32_t kInferred = 0, kDenseBytes = 2, kDenseBits = 3;
+    constexpr uint32_t kDenseBytes = 2, kDenseBits = 3;
     const uint32_t mode = dropping.mode, count = rows.count * rows.length;
-    const bool bits = mode == kInferred ? rows.stride < rows.length : mode >= kDenseBits;
+    const bool bits = dropping.byBits;
     const uint32_t used = bits ? (rows.length + 7) / 8 : rows.length;
     const bool dense = mode == kDenseBytes || mode == kDenseBits || (bits ? 8 : 1) * rows.stride == rows.length;
     const Rows maskRows = dense ? OneRow(bits ? (count + 7) / 8 : count) : Rows{rows.count, used, rows.stride};
@@ -197,9 +197,11 @@ void DropOut(const Array& dst, const Array& src, const Array& mask, const Rows& 
     Values values = call.Load(src, count);
     const Elements choices = call.LoadElements(mask, maskRows);
     const float scale = RoundTo(dst.type, 1 / dropping.keep);
+    float leftOut;
+    Convert(&leftOut, DType::kFloat, &dropping.dropped, dst.type, 1);
     for (size_t at = 0; at < count; ++at) {
         // A byte multiplies its element, and a bit selects it.
-        const Traced choice(bits ? 0 : choices.bytes[at], choices.TaintAt(bits ? at / 8 : at));
+        const Traced choice(bits ? leftOut : choices.bytes[at], choices.TaintAt(bits ? at / 8 : at));
         const bool dropped = bits && !BitAt(choices.bytes.data(), at);
         values[at] = (!bits     ? Rounded(dst.type, values[at] * choice)
                       : dropped ? choice

@@ -156,8 +156,10 @@ SoftmaxWork PlanSoftmax(const Api& api, SoftmaxKind kind, const SoftmaxTensors& 
                    "%s is given rows of %u elements, and a tiling for pieces of %u rows of %u", api.name,
                    shape.rows.stride, piece, shape.tiling.srcK);
         }
-        if (!shape.fractal) work.rows = piece * shape.tiling.rangeM + shape.tiling.tailM;
-        work.usage = {sizeof(float) * planner.Touched(piece)};
+        // Basic blocks come only in whole pieces.
+        const uint32_t tail = basic && !planner.Gradient() ? 0 : shape.tiling.tailM;
+        if (!shape.fractal) work.rows = piece * shape.tiling.rangeM + tail;
+        work.usage = WhateverTheSize(sizeof(float) * planner.Touched(piece));
     } else {
         // Planning for themselves, the plain forms leave out the rows that are padding.
         const bool plain =

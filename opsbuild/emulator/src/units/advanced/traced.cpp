@@ -21,6 +21,9 @@ void PassOn(const Array& array, const Rows& rows, TaintAt taintAt) {
     }
 }
 
+// Up to the end of the buffer that the tensor is part of, if that is known.
+uint64_t RoomAt(const Operand& place) { return place.limit != nullptr ? place.limit - place.data : 0; }
+
 }  // namespace
 
 void Elements::Copy(size_t to, const Elements& source, size_t from, size_t count) {
@@ -101,8 +104,10 @@ void TracedCall::DiscourageOverlap(const Array& dst, uint64_t dstCount, const Ar
 
 void TracedCall::Use(const Usage& usage, uint64_t kept) {
     if (InRegisters() || usage.needed + usage.used == 0) return;
-    const Scratch buffer = Buffer();
-    Claim(given_, usage.needed, usage.documented);
+    Scratch buffer = Buffer();
+    const bool runsOn = usage.ignoresSize && buffer.bytes < usage.needed && usage.needed <= RoomAt(given_.place);
+    Claim(given_, runsOn ? 0 : usage.needed, std::max(usage.needed, usage.documented));
+    if (runsOn) buffer.bytes = usage.needed;
     if (usage.used > kept) Overwrite(buffer, kept, usage.used - kept);
     if (buffer.bytes < usage.needed || buffer.bytes >= usage.used) return;
     // What follows the buffer is not its to write, so no bounds apply but UB's.

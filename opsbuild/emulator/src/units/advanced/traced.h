@@ -87,7 +87,11 @@ struct Usage {
     // It overwrites this much. That is more than a buffer that is big enough only where CANN's own size is too small.
     uint64_t used = needed;
     uint64_t documented = 0;
+    bool ignoresSize = false;
 };
+
+// For code that never asks how long its temporary tensor is. A short one does no harm while its buffer goes on.
+constexpr Usage WhateverTheSize(uint64_t bytes, uint64_t documented = 0) { return {bytes, bytes, documented, true}; }
 
 class TracedCall : public Call {
 public:

@@ -209,6 +209,13 @@ void LoadCompareRegister(const Operand& src) {
     FillCompareRegister(instruction, src);
 }
 
+void SetCompareScalar(uint64_t bits) {
+    CoreLocal<CompareRegister>() = {};
+    StoreAt(CoreLocal<CompareRegister>().bytes, 0, bits);
+}
+
+uint64_t CompareScalarBits() { return LoadAt<uint64_t>(CoreLocal<CompareRegister>().bytes, 0); }
+
 void StoreCompareRegister(const Operand& dst, DType type, uint32_t tensorBytes) {
     if (!HasPipe(Pipe::kVector)) return;
     constexpr uint32_t kDocumentedBytes = 128;

@@ -7,15 +7,6 @@
 
 namespace AscendC {
 
-enum class SortType { RADIX_SORT, MERGE_SORT };
-
-struct SortConfig {
-    SortType type = SortType::RADIX_SORT;
-    bool isDescend = false;
-    bool hasSrcIndex = false;
-    bool hasDstIndex = false;
-};
-
 namespace sizing {
 
 // A score and its index, as the sorting instructions keep them.

@@ -30,7 +30,7 @@ void Silu(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) 
 }
 
 template <typename T, bool isReuseSource = false>
-void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, const PrimT<T>& beta) {
+void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, const T beta) {
     OPSBUILD_REFUSE_TYPES(Swish, PrimT<T>);
     detail::Evaluate(detail::apis::kSwish,
                      {detail::Formula::kSwish, detail::apis::Mode::kUsual, static_cast<double>(beta)}, {}, count, dst,

@@ -1,63 +1,11 @@
 // Softmax, its flash forms and its gradient. The tensors' own types decide, so half data may have float statistics.
 #pragma once
 
+#include "adv_api/activation/softmax_shapes.h"
 #include "adv_api/array.h"
-#include "kernel_tiling/kernel_tiling.h"
 #include "opsbuild_emu/normalizing.h"
-#include "opsbuild_emu/softmax_plan.h"
 
 namespace AscendC {
-
-enum class SoftmaxMode { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
-
-struct SoftmaxConfig {
-    constexpr SoftmaxConfig(bool checksTiling, uint32_t rows = 0, uint32_t length = 0,
-                            SoftmaxMode outputs = SoftmaxMode::SOFTMAX_NORMAL)
-        : isCheckTiling(checksTiling), oriSrcM(rows), oriSrcK(length), mode(outputs) {}
-
-    bool isCheckTiling;
-    uint32_t oriSrcM;
-    uint32_t oriSrcK;
-    SoftmaxMode mode;
-};
-inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG = {true};
-
-struct SoftMaxShapeInfo {
-    uint32_t srcM = 0;
-    uint32_t srcK = 0;
-    uint32_t oriSrcM = 0;
-    uint32_t oriSrcK = 0;
-};
-
-struct SoftMaxParams {
-    uint32_t srcM = 0;
-    uint32_t srcK = 0;
-    uint32_t oriSrcM = 0;
-    uint32_t oriSrcK = 0;
-    uint32_t loopCnt = 1;
-    uint32_t splitMeanCnt = 8;
-    float alpha = 0.9375;
-};
-
-// `room` counts floats.
-constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t rows, uint32_t length, uint32_t typeSize,
-                                                     uint32_t statisticSize, uint32_t room, bool /* isUpdate */ = false,
-                                                     bool isBasicBlock = false, bool isDataFormatNZ = false,
-                                                     bool packed = false) {
-    namespace plan = opsbuild::emu::plan;
-    const uint32_t width = plan::StatisticWidth(statisticSize);
-    return plan::SoftmaxInPieces<SoftMaxTiling>(
-        rows, length, width,
-        plan::FlashV2PieceInKernel(rows, length, width, room, typeSize == 2, isBasicBlock, isDataFormatNZ, packed));
-}
-
-constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t typeSize,
-                                                 uint32_t statisticSize, uint32_t workSize, bool isUpdate = false,
-                                                 bool isBasicBlock = false, bool isDataFormatNZ = false,
-                                                 bool packed = false) {
-    return SoftMaxFlashV2TilingFuncImpl(shape.srcM, shape.srcK, typeSize, statisticSize, workSize / sizeof(float),
-                                        isUpdate, isBasicBlock, isDataFormatNZ, packed);
-}
 
 namespace detail {
 
@@ -74,20 +22,21 @@ advanced::SoftmaxShape SoftmaxShapeOf(const Shaped& src, const Tiling& tiling, S
         if (const int last = info.shapeDim - 1; last >= 0 && info.shape[last] != 0) {
             given.srcK = info.shape[last] * (form.fractal && last >= 3 ? info.shape[last - 3] : 1);
             given.srcM = GetShapeSize(info) / given.srcK;
-            given.oriSrcK = info.originalShape[info.originalShapeDim - 1];
-            given.oriSrcM = 1;
-            for (int axis = 0; axis + 1 < info.originalShapeDim; ++axis) given.oriSrcM *= info.originalShape[axis];
+            given.oriSrcM = GetLastAxisOriginShapeND(info).m;
+            given.oriSrcK = GetLastAxisOriginShapeND(info).k;
         }
     }
     if (follows == Follows::kAlways && (!kInRegisters || given.srcK == 0)) {
         given.srcM = tiling.srcM;
         given.srcK = tiling.srcK;
     }
-    if (config.oriSrcM != 0 && config.oriSrcK != 0) {
+    form.packedStats = config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC && !form.fractal;
+    if (config.oriSrcM != 0 && config.oriSrcK != 0 && (!form.packedStats || kInRegisters)) {
         given.oriSrcK = config.oriSrcK;
         form.basicBlock = config.oriSrcK % 64 == 0 && config.oriSrcK < 2048 && config.oriSrcM % 8 == 0;
     }
-    form.packedStats = config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC && !form.fractal;
+    // Basic blocks have no padding, so their code never asks for the original shape.
+    if (form.basicBlock && !form.fractal && given.oriSrcK == 0 && !kInRegisters) given.oriSrcK = given.srcK;
     return {form,
             {given.srcM, given.oriSrcK, given.srcK},
             given.oriSrcM,
@@ -190,8 +139,10 @@ OPSBUILD_WITH_AND_WITHOUT_TEMPORARY(OPSBUILD_SOFTMAX)
                         const LocalTensor<T>& max, const LocalTensor<T>& src, const LocalTensor<T>& expMax,            \
                         const LocalTensor<T>& inSum, const LocalTensor<T>& inMax,                                      \
                         __VA_ARGS__ const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {                 \
-        static_assert(config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC,                                          \
-                      "in other modes, the device does nothing");                                                      \
+        opsbuild::emu::Validate(                                                                                       \
+            detail::apis::kSoftmaxFlashV2,                                                                             \
+            opsbuild::emu::Argument{"config.mode with outReduceMax", static_cast<int>(config.mode)});                  \
+        if (config.mode != SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC) return;                                            \
         auto tensors = detail::FlashTensors(dst, sum, max, src, expMax, inSum, inMax, isUpdate);                       \
         tensors.ownMax = detail::ArrayIf(isUpdate, reduceMax);                                                         \
         detail::advanced::Softmax(detail::apis::kSoftmaxFlashV2, detail::advanced::SoftmaxKind::kFlashV2, tensors,     \
@@ -251,7 +202,7 @@ void LogSoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& sum, const Loca
 }
 
 template <typename T, typename U, bool isDataFormatNZ = false, uint8_t stepSizeMode = 0>
-bool AdjustSoftMaxRes(const LocalTensor<T>& result, const LocalTensor<U>& max, uint32_t from, const PrimT<T>& to,
+bool AdjustSoftMaxRes(const LocalTensor<T>& result, const LocalTensor<U>& max, uint32_t from, const T to,
                       const SoftMaxShapeInfo& shape) {
     return detail::advanced::ReplaceRows(detail::ArrayOf(result), detail::ArrayOf(max), from, to,
                                          {{isDataFormatNZ, false, false, stepSizeMode != 0},

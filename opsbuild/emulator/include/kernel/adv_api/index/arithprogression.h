@@ -6,12 +6,12 @@
 namespace AscendC {
 
 template <typename T>
-void Arange(const LocalTensor<T>& dst, const PrimT<T>& first, const PrimT<T>& step, int32_t count) {
+void Arange(const LocalTensor<T>& dst, const T first, const T step, int32_t count) {
     detail::advanced::Arange(detail::ArrayOf(dst), first, step, count);
 }
 
 template <typename T>
-void ArithProgression(const LocalTensor<T>& dst, const PrimT<T>& first, const PrimT<T>& step, int32_t count) {
+void ArithProgression(const LocalTensor<T>& dst, const T first, const T step, int32_t count) {
     Arange(dst, first, step, count);
 }
 

@@ -42,7 +42,7 @@ OPSBUILD_BOTH_OVERLOADS(OPSBUILD_OF_TWO, Power, = detail::kWhole)
 
 #define OPSBUILD_POWER_WITH_SCALAR(Name, temporary, ...)                                                        \
     template <typename T, bool isReuseSource = false>                                                           \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& base, const PrimT<T>& exponent,                  \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& base, const T exponent,                          \
               __VA_ARGS__ int64_t count = detail::kWhole) {                                                     \
         OPSBUILD_REFUSE_TYPES(Power, PrimT<T>);                                                                 \
         detail::Evaluate(                                                                                       \
@@ -51,7 +51,7 @@ OPSBUILD_BOTH_OVERLOADS(OPSBUILD_OF_TWO, Power, = detail::kWhole)
             detail::ScratchOf(temporary), count, dst, base);                                                    \
     }                                                                                                           \
     template <typename T, bool isReuseSource = false>                                                           \
-    void Name(const LocalTensor<T>& dst, const PrimT<T>& base, const LocalTensor<T>& exponent,                  \
+    void Name(const LocalTensor<T>& dst, const T base, const LocalTensor<T>& exponent,                          \
               __VA_ARGS__ int64_t count = detail::kWhole) {                                                     \
         OPSBUILD_REFUSE_TYPES(Power, PrimT<T>);                                                                 \
         detail::Evaluate(                                                                                       \
@@ -62,14 +62,13 @@ OPSBUILD_BOTH_OVERLOADS(OPSBUILD_OF_TWO, Power, = detail::kWhole)
 OPSBUILD_BOTH_OVERLOADS(OPSBUILD_POWER_WITH_SCALAR, Power)
 #undef OPSBUILD_POWER_WITH_SCALAR
 
-#define OPSBUILD_CLAMP(Name, temporary, ...)                                                                 \
-    template <typename T, bool isReuseSource = false>                                                        \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ const PrimT<T>& limit,       \
-              uint32_t count) {                                                                              \
-        OPSBUILD_REFUSE_TYPES(Name, PrimT<T>);                                                               \
-        detail::Evaluate(detail::apis::k##Name,                                                              \
-                         {detail::Formula::k##Name, detail::apis::Mode::kUsual, static_cast<double>(limit)}, \
-                         detail::ScratchOf(temporary), count, dst, src);                                     \
+#define OPSBUILD_CLAMP(Name, temporary, ...)                                                                     \
+    template <typename T, bool isReuseSource = false>                                                            \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ const T limit, uint32_t count) { \
+        OPSBUILD_REFUSE_TYPES(Name, PrimT<T>);                                                                   \
+        detail::Evaluate(detail::apis::k##Name,                                                                  \
+                         {detail::Formula::k##Name, detail::apis::Mode::kUsual, static_cast<double>(limit)},     \
+                         detail::ScratchOf(temporary), count, dst, src);                                         \
     }
 OPSBUILD_BOTH_OVERLOADS(OPSBUILD_CLAMP, ClampMin)
 OPSBUILD_BOTH_OVERLOADS(OPSBUILD_CLAMP, ClampMax)
@@ -90,8 +89,8 @@ OPSBUILD_BOTH_OVERLOADS(OPSBUILD_TAYLOR_EXP, Exp)
 
 // Unlike the basic Axpy, it computes halves in float.
 template <typename T, typename U, bool isReuseSource = false>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalar,
-          const detail::Temporary& temporary, uint32_t count) {
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const U scalar, const detail::Temporary& temporary,
+          uint32_t count) {
     if constexpr (sizeof(PrimT<U>) == sizeof(float)) {
         Axpy(dst, src, scalar, static_cast<int32_t>(count));
     } else {

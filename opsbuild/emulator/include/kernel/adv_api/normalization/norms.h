@@ -51,6 +51,12 @@ struct WelfordUpdateConfig {
 };
 inline constexpr WelfordUpdateConfig WFUPDATE_DEFAULT_CFG = {};
 
+// Only dav-3510's WelfordFinalize takes one.
+struct WelfordFinalizeConfig {
+    bool isCorrection = false;
+};
+inline constexpr WelfordFinalizeConfig WFFINALIZE_DEFAULT_CFG = {};
+
 struct WelfordUpdateParam {
     uint32_t rnLength;
     uint32_t abLength;
@@ -103,7 +109,7 @@ constexpr void RequireGammaAsExact() {
     template <typename T, bool isReuseSource = false>                                                                  \
     void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,              \
                    const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,                 \
-                   __VA_ARGS__ const PrimT<T>& epsilon, const LayerNormTiling& tiling) {                               \
+                   __VA_ARGS__ const T epsilon, const LayerNormTiling& tiling) {                                       \
         detail::advanced::NormalizeRows(                                                                               \
             detail::apis::kLayerNorm, detail::NormTensorsOf(dst, mean, variance, src, gamma, beta),                    \
             {detail::advanced::RowForm::kLayer, detail::RowsOf(tiling), tiling.lastDimValueBack, epsilon,              \
@@ -164,8 +170,8 @@ constexpr void RequireGammaAsExact() {
     template <typename T, bool isReuseSource = false>                                                                  \
     void LayerNormGrad(const LocalTensor<T>& dx, const LocalTensor<T>& normalized, const LocalTensor<T>& dy,           \
                        const LocalTensor<T>& x, const LocalTensor<T>& variance, const LocalTensor<T>& mean,            \
-                       const LocalTensor<T>& gamma, __VA_ARGS__ const PrimT<T>& epsilon,                               \
-                       const LayerNormGradTiling& tiling, const LayerNormGradShapeInfo& shape = {}) {                  \
+                       const LocalTensor<T>& gamma, __VA_ARGS__ const T epsilon, const LayerNormGradTiling& tiling,    \
+                       const LayerNormGradShapeInfo& shape = {}) {                                                     \
         if (shape.dataFormat != DataFormat::ND)                                                                        \
             opsbuild::emu::Unsupported("LayerNormGrad", "for formats other than ND");                                  \
         detail::advanced::LayerNormGradient(                                                                           \
@@ -190,7 +196,7 @@ OPSBUILD_WITH_AND_WITHOUT_TEMPORARY(OPSBUILD_LAYER_NORMS)
 #define OPSBUILD_OTHER_NORMS(scratch, ...)                                                                            \
     template <typename T, bool isBasicBlock = false>                                                                  \
     void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,                   \
-                 __VA_ARGS__ const PrimT<T>& epsilon, const RmsNormTiling& tiling) {                                  \
+                 __VA_ARGS__ const T epsilon, const RmsNormTiling& tiling) {                                          \
         const uint32_t end = tiling.mainBsLengthAlign + (sizeof(PrimT<T>) == 2 ? 2 : 1) * tiling.mainBshLength;       \
         detail::advanced::NormalizeRows(                                                                              \
             detail::apis::kRmsNorm,                                                                                   \
@@ -206,7 +212,7 @@ OPSBUILD_WITH_AND_WITHOUT_TEMPORARY(OPSBUILD_LAYER_NORMS)
     template <typename T, bool isReuseSource = false, bool isBasicBlock = false>                                      \
     void DeepNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,              \
                   const LocalTensor<T>& src, const LocalTensor<T>& gx, const LocalTensor<T>& beta,                    \
-                  const LocalTensor<T>& gamma, __VA_ARGS__ const PrimT<T>& alpha, const PrimT<T>& epsilon,            \
+                  const LocalTensor<T>& gamma, __VA_ARGS__ const T alpha, const T epsilon,                            \
                   const DeepNormTiling& tiling) {                                                                     \
         OPSBUILD_REFUSE_TYPES(DeepNorm, PrimT<T>);                                                                    \
         detail::advanced::NormalizeRows(                                                                              \
@@ -218,7 +224,7 @@ OPSBUILD_WITH_AND_WITHOUT_TEMPORARY(OPSBUILD_LAYER_NORMS)
     template <typename T, bool isReuseSource = false, bool isBasicBlock = false>                                      \
     void BatchNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,             \
                    const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,                \
-                   __VA_ARGS__ const PrimT<T>& epsilon, const BatchNormTiling& tiling) {                              \
+                   __VA_ARGS__ const T epsilon, const BatchNormTiling& tiling) {                                      \
         OPSBUILD_REFUSE_TYPES(BatchNorm, PrimT<T>);                                                                   \
         detail::advanced::NormalizeColumns(detail::NormTensorsOf(dst, mean, variance, src, gamma, beta),              \
                                            {tiling.originalBLength, tiling.meanVarSize, tiling.meanVarSize}, epsilon, \
@@ -227,7 +233,7 @@ OPSBUILD_WITH_AND_WITHOUT_TEMPORARY(OPSBUILD_LAYER_NORMS)
     template <typename T, bool isReuseSource = false>                                                                 \
     void GroupNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,             \
                    const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,                \
-                   __VA_ARGS__ const PrimT<T>& epsilon, const GroupNormTiling& tiling) {                              \
+                   __VA_ARGS__ const T epsilon, const GroupNormTiling& tiling) {                                      \
         OPSBUILD_REFUSE_TYPES(GroupNorm, PrimT<T>);                                                                   \
         detail::advanced::NormalizeGroups(detail::NormTensorsOf(dst, mean, variance, src, gamma, beta),               \
                                           {tiling.n * tiling.c, tiling.hw, tiling.hwAlignSize}, tiling.c, tiling.g,   \

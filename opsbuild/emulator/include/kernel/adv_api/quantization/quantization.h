@@ -106,8 +106,8 @@ void AntiQuantize(const LocalTensor<T>& dst, const LocalTensor<U>& src, const Of
     }                                                                                                                  \
     OPSBUILD_QUANT_TEMPLATE                                                                                            \
     void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src,                                        \
-                     __VA_ARGS__ const LocalTensor<T>& scale, const PrimT<T>& offset,                                  \
-                     int64_t scaleCount = detail::kWhole, int64_t count = detail::kWhole) {                            \
+                     __VA_ARGS__ const LocalTensor<T>& scale, const T offset, int64_t scaleCount = detail::kWhole,     \
+                     int64_t count = detail::kWhole) {                                                                 \
         detail::Quantize(dst, src, scale, offset, scaleCount, 1, count, config, scratch);                              \
     }                                                                                                                  \
     OPSBUILD_QUANT_TEMPLATE                                                                                            \
@@ -149,8 +149,8 @@ OPSBUILD_WITH_AND_WITHOUT_TEMPORARY(OPSBUILD_DEQUANT)
         detail::AntiQuantize(dst, src, offset, scale, k, isTranspose, shape, scratch);                                \
     }                                                                                                                 \
     template <typename U, typename T, bool isTranspose>                                                               \
-    void AscendAntiQuant(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<T>& offset,                \
-                         const PrimT<T>& scale, __VA_ARGS__ uint32_t k, const AntiQuantShapeInfo& = {}) {             \
+    void AscendAntiQuant(const LocalTensor<T>& dst, const LocalTensor<U>& src, const T offset, const T scale,         \
+                         __VA_ARGS__ uint32_t k, const AntiQuantShapeInfo& = {}) {                                    \
         detail::advanced::AntiQuantize(detail::ArrayOf(dst), detail::ArrayOf(src), detail::FactorOf(scale),           \
                                        detail::FactorOf(offset), k, isTranspose, 1, scratch);                         \
     }
@@ -164,7 +164,7 @@ void AscendAntiQuant(const LocalTensor<T>& dst, const LocalTensor<U>& src, const
 }
 
 template <typename U, typename T, bool isTranspose>
-void AscendAntiQuant(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<T>& scale,
+void AscendAntiQuant(const LocalTensor<T>& dst, const LocalTensor<U>& src, const T scale,
                      const detail::Temporary& temporary, uint32_t k, const AntiQuantShapeInfo& = {}) {
     AscendAntiQuant<U, T, isTranspose>(dst, src, T(0), scale, temporary, k);
 }

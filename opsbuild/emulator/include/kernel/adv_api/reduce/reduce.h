@@ -9,6 +9,21 @@ namespace AscendC {
 namespace Pattern::Reduce {
 struct AR {};
 struct RA {};
+// These have names, and no reduction takes them.
+struct R {};
+struct ARA {};
+struct ARAR {};
+struct ARARA {};
+struct ARARAR {};
+struct ARARARA {};
+struct ARARARAR {};
+struct ARARARARA {};
+struct RAR {};
+struct RARA {};
+struct RARAR {};
+struct RARARA {};
+struct RARARAR {};
+struct RARARARA {};
 }  // namespace Pattern::Reduce
 
 #define OPSBUILD_PATTERN_REDUCTION(Kind, scratch, ...)                                                         \

@@ -29,6 +29,10 @@ inline constexpr Range kFlashLimits[] = {
     kSoftmaxLimits[0], kSoftmaxLimits[1], kSoftmaxLimits[2], kSoftmaxLimits[3], kSoftmaxLimits[4],
     {"basic update's row bytes", 256, kAnyCount, &rules::kArgumentValue, kFitBasicBlock, kOn2201},
 };
+inline constexpr Range kFlashV2Limits[] = {
+    kSoftmaxLimits[0], kSoftmaxLimits[1], kSoftmaxLimits[2], kSoftmaxLimits[3], kSoftmaxLimits[4],
+    {"config.mode with outReduceMax", 1, 1, &rules::kArgument, "Use SOFTMAX_OUTPUT_WITHOUT_BRC, or it does nothing."},
+};
 inline constexpr Range kLogSoftmaxLimits[] = {
     kSoftmaxLimits[0],
     {"isDataFormatNZ with float", 0, 0, &rules::kArgumentValue, "Use ND or half: this form computes no softmax.", kOn2201},
@@ -50,7 +54,7 @@ inline constexpr Api kLogSoftMax{.name = "LogSoftMax", .pipe = Pipe::kVector, .t
 inline constexpr Api kSoftmaxFlash{.name = "SoftmaxFlash", .pipe = Pipe::kVector, .types = {kFloats, kFloats},
     .ranges = kFlashLimits};
 inline constexpr Api kSoftmaxFlashV2{.name = "SoftmaxFlashV2", .pipe = Pipe::kVector, .types = {kFloats, kFloats},
-    .refusesAtCompileTime = kOn2201, .ranges = kSoftmaxLimits};
+    .refusesAtCompileTime = kOn2201, .ranges = kFlashV2Limits};
 inline constexpr Api kSoftmaxFlashV3{.name = "SoftmaxFlashV3", .pipe = Pipe::kVector, .types = {kF16, kF16},
     .refusesAtCompileTime = kEveryArch, .ranges = kFlashV3Limits};
 inline constexpr Api kSoftmaxGrad{.name = "SoftmaxGrad", .pipe = Pipe::kVector, .types = {kFloats, kFloats},
