@@ -6,7 +6,20 @@
 #include "opsbuild_emu/transpose_plan.h"
 #include "tiling/vector/tiling_forms.h"
 
+// Tiling code uses these too. A file with kernels in it has the kernels' own.
+#ifdef __NPU_ARCH__
+#include "basic_api/kernel_type.h"
+#else
 namespace AscendC {
+constexpr uint32_t BLOCK_CUBE = 16, ONE_BLK_SIZE = 32;
+constexpr int32_t CUBE_MAX_SIZE = 256;
+}  // namespace AscendC
+#endif
+
+namespace AscendC {
+
+constexpr uint32_t TWO_TIMES = 2;
+
 namespace sizing {
 
 namespace plan = opsbuild::emu::plan;

@@ -3,6 +3,7 @@
 
 #include "adv_api/array.h"
 #include "basic_api/kernel_operator_block_sync_intf.h"
+#include "basic_api/kernel_operator_common_intf.h"
 #include "basic_api/kernel_operator_vec_cmpsel_intf.h"
 #include "basic_api/kernel_operator_vec_elementwise_intf.h"
 
