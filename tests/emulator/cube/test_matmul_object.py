@@ -40,6 +40,24 @@ constexpr MatmulConfig kOuter = GetNormalConfig(
     false, false, false, BatchMode::NONE, true, IterateOrder::ORDER_M, ScheduleType::OUTER_PRODUCT);
 constexpr auto kConstant = GetMatmulApiTiling<H, H, F, F>(
     GetMMConfig<MatmulConfigMode::CONFIG_MDL>(MatmulShapeParams{45, 70, 50, 16, 32, 16}));
+template <size_t... sizes>
+using Sizes = Shape<Std::Int<sizes>...>;
+constexpr auto kByShapes = GetMatmulApiTiling<H, H, F, F, Sizes<45, 70, 50>,
+    Sizes<16, 32, 32>, Sizes<16, 32, 16>>(CFG_MDL);
+static_assert(kByShapes.stepKa == 2 && kByShapes.depthA1 == 4);
+
+template <typename IMPL, typename Input, const auto& config>
+class OwnLoader : public Impl::Detail::CopyCubeIn<IMPL, Input, config> {
+    MATMUL_USE_MODULE(MatmulShapeInfo);
+    MATMUL_USE_MODULE_ON(CubeInBuffer, Input::TAG);
+    auto LoadData(int row) { return MATMUL_MODULE(CubeInBuffer)->template AllocTensor<1>(row); }
+};
+template <const auto& config, typename IMPL, typename... Types>
+struct SameModules : Impl::Detail::MatmulPolicy<config, IMPL, Types...> {};
+template <const auto& config, typename IMPL, typename A, typename B, typename C, typename Bias>
+struct OtherModules : SameModules<config, IMPL, A, B, C, Bias> {
+    using CopyCubeInB = OwnLoader<IMPL, MatmulInputBType<B>, config>;
+};
 
 void LoadEveryOtherRow(const LocalTensor<int8_t>& to, const void* a, int row, int column, int height,
                        int width, uint64_t k, uint64_t) {
@@ -169,6 +187,9 @@ def iteration_cases():
         mm.SetTensorA(aGm[k]); mm.SetTensorB(bGm[k * {N}]); mm.IterateAll(cGm, 1);"""
     yield case("split-k", "H, H, F", code, BOTH, {"c": C}, blocks=5)
     yield case("constant-tiling", "H, H, F, F, kConstant", SET + ALL, BOTH, {"c": C}, (0, 0, 0))
+    yield case("tiling-by-shapes", "H, H, F, F, kByShapes", SET + ALL, BOTH, {"c": C}, (0, 0, 0))
+    types = "H, H, F, F, CFG_NORM, MatmulCallBackFunc<>, SameModules"
+    yield case("derived-policy", types, SET + ALL, BOTH, {"c": C})
     code = f"""mm.SetTail(32, 64); {SET} LocalTensor<float> sums(TPosition::CO1, 0, 2048);
         mm.IterateAll(sums);
         PipeBarrier<PIPE_ALL>(); Fixpipe(cGm, sums, FixpipeParamsV220(64, 32, 32, 64, false));"""
@@ -208,12 +229,34 @@ def client_cases():
         StageOut(cGm, c);"""
     given = {**BOTH, "spare": np.zeros(2048, np.float32)}
     yield case("asynchronous", "H, H, InUb", code, given, {"c": blocks_of(C, [(0, 0), (0, 1)])}, vectors=1)
+    code = f"""mm.SetTail(20, 13); {SET} mm.SetWorkspace(spareGm); mm.Iterate<false>();
+        auto c = Scratch<float>(320); mm.GetTensorC<false, true>(c, 0, false, 20, 13);
+        Abs(c, c, 320); StageOut(cGm, c);"""
+    expected = {"c": np.pad(abs(C[:20, :13]), [(0, 0), (0, 3)])}
+    yield case("padded-block", "H, H, InUb", code, given, expected, vectors=1)
+    code = f"""mm.SetTail(32, 32); {SET} mm.SetWorkspace(spareGm); mm.Iterate<false>();
+        auto c = Scratch<float>(512); mm.GetTensorC<false>(c); Abs(c, c, 512); StageOut(cGm, c);"""
+    yield case("part-of-a-block", "H, H, InUb", code, given, {"c": abs(C[:16, :32])}, vectors=1)
+    bias = draw(N, np.float32)
+    code = f"{SET} mm.SetBias(biasGm); {ALL} {SET} mm.IterateAll(dGm);"
+    for vectors, second in enumerate([C + bias, C]):
+        expected = {"c": C + bias, "d": second}
+        yield case(f"bias-once-{vectors}", "H, H, F", code, {**BOTH, "bias": bias}, expected, vectors=vectors)
+    code = f"""MatmulClient<H, H, F> mm, other; TCubeTiling t = Tiling({M}, {N}, {K});
+        REGIST_MATMUL_OBJ(&pipe, kWorkspace, mm, other, &t); mm.Init(&t);
+        {SET} {ALL} other.SetTensorA(aGm); other.SetTensorB(bGm); other.IterateAll(dGm);"""
+    yield Case("two-objects", code, BOTH, {"c": C, "d": C}, 1e-5, 1e-4, cores="__mix__(1, 1)", staged=False)
     code = f"""decltype(mm) chosen; {SET} mm.IterateAll(dGm); chosen = mm; mm.SetTail(1, 1);
         chosen.SetTensorA(aGm); chosen.SetTensorB(bGm); chosen.IterateAll(cGm);"""
     yield case("assigned", "H, H, F", code, BOTH, {"c": C, "d": C}, vectors=1)
     code = f"{SET} mm.IterateAll(cGm, 1); if (GetSubBlockIdx() == 1) StageOut(dGm, StageIn(cGm));"
     yield case("shared-operands", "Shared, Shared, F", code, BOTH, {"c": C, "d": C}, vectors=2)
     yield case("dual-master", "H, H, F, F, kDual", code, BOTH, {"c": C, "d": C}, vectors=2)
+    code = f"""if (g_coreType == AIV && GetSubBlockIdx() == 1) StageOut(aGm, StageIn(lateGm));
+        {SET} mm.IterateAll<false>(cGm, 0, false, true); mm.WaitIterateAll();"""
+    given = {"a": np.zeros_like(A), "late": A, "b": B}
+    for name, types in {"shared": "Shared, Shared, F", "dual": "H, H, F, F, kDual"}.items():
+        yield case(f"{name}-waits-for-both", types, code, given, {"c": C}, vectors=2)
 
 
 def batch_cases():
@@ -266,6 +309,9 @@ FAULTS = {
     ),
     "pipe-race": faulty("no-wait", "H, H, F", f"{SET} mm.IterateAll<false>(cGm); StageIn(cGm);", vectors=1),
     "COLUMN_MAJOR": faulty("column-major", "Of<half, false, CubeFormat::COLUMN_MAJOR>, H, F", SET + ALL),
+    "MatmulPolicy: one that replaces CopyCubeInB": faulty(
+        "own-module", "H, H, F, F, CFG_NORM, MatmulCallBackFunc<>, OtherModules", SET + ALL
+    ),
     "OUTER_PRODUCT": faulty("outer-product", "H, H, F, F, kOuter", f"{SET} mm.Iterate();"),
 }
 CASES = [

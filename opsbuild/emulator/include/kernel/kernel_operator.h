@@ -5,6 +5,7 @@
 #include "basic_api/kernel_common.h"
 #include "basic_api/kernel_cube_intf.h"
 #include "basic_api/kernel_vec_intf.h"
+#include "opsbuild_emu/cce_cube_intrinsics.h"
 #include "opsbuild_emu/cce_intrinsics.h"
 #include "utils/std/algorithm.h"
 #include "utils/std/type_traits.h"

@@ -217,6 +217,10 @@ void StartPointers() {
 
 uint64_t ExposeLocal(const Operand& tensor) {
     const CoreState& core = ThisCore();
+    // Only instructions reach the cube's memories, so their addresses are the device's own.
+    if (tensor.memory != Memory::kUb && tensor.memory != Memory::kGlobal) {
+        return tensor.data - core.base[static_cast<int>(tensor.memory)];
+    }
     if (core.observed && tensor.memory == Memory::kUb) {
         const int ub = static_cast<int>(Memory::kUb);
         const uint8_t* start = core.base[ub] + (tensor.slot != nullptr ? tensor.slot->address : 0);

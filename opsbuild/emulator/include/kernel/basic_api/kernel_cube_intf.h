@@ -2,5 +2,6 @@
 #pragma once
 
 #include "basic_api/kernel_common.h"
+#include "basic_api/kernel_cube_unmodelled.h"
 #include "basic_api/kernel_operator_fixpipe_intf.h"
 #include "basic_api/kernel_operator_mm_intf.h"

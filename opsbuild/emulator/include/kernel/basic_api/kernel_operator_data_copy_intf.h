@@ -5,6 +5,10 @@
 #include "opsbuild_emu/spec/archs.h"
 #include "opsbuild_emu/transfer.h"
 
+namespace opsbuild::emu::builtins {
+enum pad_t { PAD_NONE, PAD_MODE1, PAD_MODE2, PAD_MODE3, PAD_MODE4, PAD_MODE5, PAD_MODE6, PAD_MODE7, PAD_MODE8 };
+}  // namespace opsbuild::emu::builtins
+
 namespace AscendC {
 
 struct DataCopyParams {
@@ -54,6 +58,36 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
     using DataCopyPadExtParams::DataCopyPadExtParams;
 };
 
+enum class BlockMode : uint8_t {
+    BLOCK_MODE_NORMAL,
+    BLOCK_MODE_MATRIX,
+    BLOCK_MODE_VECTOR,
+    BLOCK_MODE_SMALL_CHANNEL,
+    BLOCK_MODE_DEPTHWISE
+};
+enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
+
+struct DataCopyEnhancedParams {
+    BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
+    DeqScale deqScale = DeqScale::DEQ_NONE;
+    uint64_t deqValue = 0;
+    uint8_t sidStoreMode = 0;
+    bool isRelu = false;
+    pad_t padMode = PAD_NONE;
+    uint64_t padValue = 0, deqTensorAddr = 0;
+
+    DataCopyEnhancedParams() {}
+    DataCopyEnhancedParams(BlockMode mode, DeqScale scale, uint64_t factor, uint8_t half, bool relu, pad_t padding,
+                           uint64_t pad)
+        : blockMode(mode),
+          deqScale(scale),
+          deqValue(factor),
+          sidStoreMode(half),
+          isRelu(relu),
+          padMode(padding),
+          padValue(pad) {}
+};
+
 namespace detail {
 
 template <typename Params>
@@ -83,6 +117,17 @@ OPSBUILD_DATA_COPY(LocalTensor, GlobalTensor)
 OPSBUILD_DATA_COPY(GlobalTensor, LocalTensor)
 OPSBUILD_DATA_COPY(LocalTensor, LocalTensor)
 #undef OPSBUILD_DATA_COPY
+
+// CANN applies the last argument only on the ways into and out of L0C.
+template <typename T, typename U, template <typename> class To, template <typename> class From>
+void DataCopy(const To<T>& dst, const From<U>& src, const DataCopyParams& params, const DataCopyEnhancedParams&) {
+    using namespace opsbuild::emu;
+    const Operand to = dst.AsOperand(), from = src.AsOperand();
+    if (!std::is_same_v<T, U> || to.memory == Memory::kL0c || from.memory == Memory::kL0c) {
+        Unsupported("DataCopy", "with DataCopyEnhancedParams, into or out of L0C");
+    }
+    CopyBursts(to, from, detail::BurstsOf(params), kBits<PrimT<T>>, kDType<PrimT<T>>);
+}
 
 template <typename T>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,

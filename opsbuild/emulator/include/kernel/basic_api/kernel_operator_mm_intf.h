@@ -21,6 +21,12 @@ opsbuild::emu::cube::Typed OnCube(const Tensor& tensor) {
     return WithType(tensor);
 }
 
+// With the feature map and the padding value that are in the registers.
+template <typename T>
+void LoadWindows(const LocalTensor<T>& dst, const LocalTensor<T>& src, const ImageToColumns& params) {
+    opsbuild::emu::cube::LoadColumns(dst.AsOperand(), OnCube(src), params);
+}
+
 inline opsbuild::emu::cube::ToFractals ShapeOf(const Nd2NzParams& params) {
     return {params.ndNum,         params.nValue,
             params.dValue,        params.srcNdMatrixStride,
@@ -110,7 +116,7 @@ void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadDa
     static_assert(std::is_same_v<U, PrimT<T>>, "LoadData takes a padValue of its tensors' element type");
     if (config.isSetFMatrix) SetFmatrix(params.l1H, params.l1W, params.padList, FmatrixMode::FMATRIX_LEFT);
     if (config.isSetPadding) SetLoadDataPaddingValue(params.padValue);
-    opsbuild::emu::cube::LoadColumns(dst.AsOperand(), detail::OnCube(src), params);
+    detail::LoadWindows(dst, src, params);
 }
 
 template <typename T>

@@ -3,7 +3,16 @@
 
 #include <stdint.h>
 
-enum QuantMode_t { NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, QF322B8_PRE, VQF322B8_PRE, REQ8, VREQ8 };
+// clang-format off
+enum QuantMode_t {
+    NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, QF322B8_PRE, VQF322B8_PRE, REQ8, VREQ8,
+    // These fail by name.
+    DEQS16, VDEQS16, REQ4, VREQ4, QS322BF16_PRE, VQS322BF16_PRE, QF162B8_PRE, VQF162B8_PRE, QF162S16_PRE,
+    VQF162S16_PRE, QF162S4_PRE, VQF162S4_PRE, QF322F16_PRE, VQF322F16_PRE, QF322BF16_PRE, VQF322BF16_PRE,
+    QF322F32_PRE, VQF322F32_PRE, QF322FP8_PRE, VQF322FP8_PRE, QF322HIF8_PRE, VQF322HIF8_PRE, QF322HIF8_PRE_HYBRID,
+    VQF322HIF8_PRE_HYBRID
+};
+// clang-format on
 
 namespace AscendC {
 
@@ -14,6 +23,7 @@ enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
 struct FixpipeConfig {
     CO2Layout format;
     bool isToUB = false;
+    bool enableFixVal = false;  // The emulated chips take no notice of it.
 };
 inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ};
 inline constexpr FixpipeConfig CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
@@ -45,6 +55,9 @@ struct FixpipeParamsV220 {
     uint8_t unitFlag = 0;
     bool reluEn = false, isChannelSplit = false;
 };
+
+using FixpipeParamsM300 = FixpipeParamsV220;
+using FixpipeParamsM310 = FixpipeParamsV220;
 
 struct QuantParams {
     QuantParams(QuantMode_t mode = NoQuant, uint64_t quantiser = 0) : quantPre(mode), deqScalar(quantiser) {}

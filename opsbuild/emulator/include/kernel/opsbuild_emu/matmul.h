@@ -3,6 +3,7 @@
 
 #include "adv_api/matmul/matmul_config.h"
 #include "opsbuild_emu/buffers.h"
+#include "opsbuild_emu/transfer.h"
 
 namespace opsbuild::emu::cube {
 
@@ -43,6 +44,7 @@ struct MatmulKind {
     MatrixKind a, b, c, bias;
     MatmulApiStaticTiling constants;
     Triangle triangle;
+    const char* replacedModule;  // Null, or the words for a module that the kernel's policy replaces.
     bool sparse;
     bool client;  // It is driven from a vector core, and the device would send its calls to the cube core.
     CopyIn copyA, copyB;
@@ -90,6 +92,7 @@ public:
     void Discard(const char* api);
     // Reports a setting that should have come after SetOrgShape.
     void RequireNone() const;
+    bool Has(Setting setting) const { return Contains(made_, setting); }
     // Reports a setting that has been discarded and not made again.
     void Send(const char* api);
 
@@ -137,6 +140,9 @@ protected:
     bool ComputeNext(bool sync, bool accumulates, const Operand* accumulator);
     void FetchBlock(bool sync, const Operand& to, uint8_t atomic, bool sequential, const Operand* alsoTo = nullptr);
     uint8_t* FetchFromWorkspace();
+    // Both follow an asynchronous Iterate. The rows' length counts elements, and their gaps are as in DataCopyPad.
+    void FetchBuffered(const Operand& to, uint32_t room, bool waits);
+    void FetchPadded(const Operand& to, Bursts rows);
     void ComputeAll(bool sync, const Operand& to, uint8_t atomic, bool sequential, bool fake);
     void ComputeBatches(bool sync, const Operand& to, const Batches& batches, uint32_t rounds = 1);
     // The next round's results in the workspace. With `to`, they are copied there.
@@ -145,15 +151,18 @@ protected:
     MatmulState state_;
     Operand workspace_{};
     int32_t batchesA_ = 0, batchesB_ = 0;
-    uint64_t notices_ = 0;  // Asynchronous calls whose end the cube core announces, and that nothing has waited for.
+    uint64_t notices_ = 0;   // Asynchronous calls whose end the cube core announces, and that nothing has waited for.
+    bool buffered_ = false;  // An asynchronous Iterate has put every block in the workspace.
 
 private:
     MatmulMemory& Scratch();
     void Restart();
     void ForgetPanels();
     bool Computes() const;
+    bool SendsMessages() const;
     void SendOwnMessage(const char* api);
     bool Begin(const char* api);
+    void Meet(const char* api);
     void Finish(const char* api, bool sync);
     void Await(const char* api);
     void AwaitNotice(const char* api);
@@ -166,7 +175,6 @@ private:
     uint32_t ordinal_ = 0;
     uint8_t subBlock_ = 0;
     bool enrolled_ = false;
-    bool buffered_ = false;  // An asynchronous Iterate has put every block in the workspace.
 };
 
 }  // namespace opsbuild::emu::cube

@@ -151,6 +151,14 @@ void Fixpipe(const Typed& to, const Typed& from, const Operand* quantisers, Asce
         Report(rules::kArgumentUnlikePage, "Give it CFG_NZ.", "Fixpipe writes NZ into L1, though it has CFG_ROW_MAJOR");
         toNd = false;
     }
+    // CANN's Fixpipe passes these through the registers, where a later DataCopy finds them.
+    CubeRegisters& settings = Settings();
+    if (toNd) {
+        settings.matrices = params.ndNum;
+        settings.sourceMatrixStride = params.srcNdStride, settings.matrixStride = params.dstNdStride;
+    }
+    if (params.quantPre <= VREQ8 && kModes[params.quantPre].scales == Scales::kOne)
+        settings.quantScalar = params.deqScalar;
     Empty(toL1 ? apis::kFixpipeToL1 : apis::kFixpipe, to, from, quantisers, toNd, params);
 }
 

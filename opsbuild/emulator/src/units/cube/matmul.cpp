@@ -16,6 +16,12 @@ namespace {
 struct Finished {
     std::map<std::pair<uint32_t, uint32_t>, uint64_t> requests;  // By block and object.
 };
+struct Arrived {
+    std::map<std::pair<uint32_t, uint32_t>, uint64_t> calls;  // By block and vector core.
+};
+struct Meetings {
+    uint64_t count = 0;
+};
 
 // The objects of a cube core share its buffers.
 struct BufferOwner {
@@ -29,6 +35,11 @@ bool HasFollowers(const MatmulKind& kind) {
 
 int64_t BlockBytes(const MatmulState& state) {
     return int64_t{state.tiling.baseM} * state.tiling.baseN * BitsOf(state.kind->c.type) / 8;
+}
+
+void RequireBlock(bool found) {
+    if (found) return;
+    Report(rules::kMatmul, "Call it once for each block that Iterate computes.", "GetTensorC has no block to fetch");
 }
 
 void RequireWorkspace(const char* api, const Operand& workspace) {
@@ -149,10 +160,12 @@ void MatmulEngine::SetUserDefInfo(uint64_t info) {
     state_.userInfo = info;
 }
 
+bool MatmulEngine::SendsMessages() const {
+    return state_.kind->client && !HasDualMasters(*state_.kind) && Computes() && CurrentArch().reachesCubeThroughGm;
+}
+
 void MatmulEngine::SendOwnMessage(const char* api) {
-    if (state_.kind->client && !HasDualMasters(*state_.kind) && Computes() && CurrentArch().reachesCubeThroughGm) {
-        unsent_.Discard(api);
-    }
+    if (SendsMessages()) unsent_.Discard(api);
 }
 
 void MatmulEngine::SetQuantScalar(uint64_t parameter) {
@@ -204,6 +217,9 @@ bool MatmulEngine::Begin(const char* api) {
         Report(rules::kMatmul, "Pass it to REGIST_MATMUL_OBJ, or define ASCENDC_CUBE_ONLY for a kernel on cube cores.",
                "a Matmul object sends a request before it has been registered with the cube core");
     }
+    // A message with an operand in it starts a product afresh, and switches off a bias that it does not carry.
+    const bool restarts = unsent_.Has(UnsentSettings::kA) || unsent_.Has(UnsentSettings::kB);
+    if (SendsMessages() && restarts && !unsent_.Has(UnsentSettings::kBias)) DisableBias();
     unsent_.Send(api);
     if (!Computes()) return false;
     if (ThisCore().cube) {
@@ -221,6 +237,24 @@ bool MatmulEngine::Begin(const char* api) {
         if (input->at.memory == Memory::kL1) Order(Pipe::kMte2, Pipe::kCube);
     }
     return true;
+}
+
+// One product serves a block's vector cores, so it starts when all have asked, and after what their MTE3 has written.
+void MatmulEngine::Meet(const char* api) {
+    const CoreState& core = ThisCore();
+    TakeTurn();
+    auto& calls = LaunchLocal<Arrived>().calls;
+    const uint64_t meeting = ++CoreLocal<Meetings>().count;
+    if (!core.cube) {
+        uint64_t& own = calls[{core.block, core.subBlock}];
+        own = meeting;
+        NoteRelease(Pipe::kMte3, {&own, meeting});
+    }
+    for (uint32_t other = 0; Computes() && other < core.ratio.vector; ++other) {
+        const uint64_t& arrived = calls[{core.block, other}];
+        WaitUntil(api, [&] { return arrived >= meeting; });
+        NoteAcquire(core.cube ? Pipe::kScalar : Pipe::kCube, {&arrived, meeting});
+    }
 }
 
 void MatmulEngine::Finish(const char* api, bool sync) {
@@ -286,25 +320,34 @@ uint8_t* MatmulEngine::FetchFromWorkspace() {
 void MatmulEngine::FetchBlock(bool sync, const Operand& to, uint8_t atomic, bool sequential, const Operand* alsoTo) {
     const Api& api = apis::kGetTensorC;
     BlockProduct product(api, state_, Scratch());
-    if (computed_ == 0 || computed_ > product.Count() || fetched_ >= product.Count()) {
-        Report(rules::kMatmul, "Call it once for each block that Iterate computes.",
-               "GetTensorC has no block to fetch");
+    RequireBlock(computed_ != 0 && computed_ <= product.Count());
+    if (buffered_) Unsupported(api.name, "into global memory after an asynchronous Iterate");
+    if (Begin(api.name)) {
+        const Block block = product.At(computed_ - 1);
+        if (to.memory == Memory::kUb || alsoTo != nullptr) Order(Pipe::kMte2, Pipe::kFixpipe);
+        product.Store(block, {to, atomic, sequential});
+        if (alsoTo != nullptr) product.Store(block, {*alsoTo, 0, sequential});
     }
-    if (buffered_) {
-        if (to.memory != Memory::kUb) Unsupported(api.name, "into global memory after an asynchronous Iterate");
-        const int64_t bytes = product.StoredBytes(product.At(fetched_));
-        const Operand from{FetchFromWorkspace(), Memory::kGlobal};
-        Instruction(api, Pipe::kMte2).Move(to, 0, from, 0, bytes);
-    } else {
-        if (Begin(api.name)) {
-            const Block block = product.At(computed_ - 1);
-            if (to.memory == Memory::kUb || alsoTo != nullptr) Order(Pipe::kMte2, Pipe::kFixpipe);
-            product.Store(block, {to, atomic, sequential});
-            if (alsoTo != nullptr) product.Store(block, {*alsoTo, 0, sequential});
-        }
-        Finish(api.name, sync || to.memory == Memory::kUb);
-    }
-    if (sync && buffered_) Order(Pipe::kMte2, Pipe::kVector);
+    Finish(api.name, sync || to.memory == Memory::kUb);
+}
+
+void MatmulEngine::FetchBuffered(const Operand& to, uint32_t room, bool waits) {
+    const Api& api = apis::kGetTensorC;
+    const BlockProduct product(api, state_, Scratch());
+    RequireBlock(fetched_ < product.Count());
+    const int64_t bytes = std::min<int64_t>(product.StoredBytes(product.At(fetched_)), room);
+    const Operand from{FetchFromWorkspace(), Memory::kGlobal};
+    Instruction(api, Pipe::kMte2).Move(to, 0, from, 0, bytes);
+    if (waits) Order(Pipe::kMte2, Pipe::kVector);
+}
+
+void MatmulEngine::FetchPadded(const Operand& to, Bursts rows) {
+    if (!buffered_) Unsupported("GetTensorC", "with doPad after a synchronous Iterate");
+    const DType type = state_.kind->c.type;
+    const auto padding = static_cast<uint32_t>(RoundUp(rows.length, RowElements(type)) - rows.length);
+    rows.length *= BitsOf(type) / 8;
+    CopyPadded(to, {FetchFromWorkspace(), Memory::kGlobal}, rows, BitsOf(type), type, {true, 0, padding, 0});
+    Order(Pipe::kMte2, Pipe::kVector);
 }
 
 void MatmulEngine::ComputeAll(bool sync, const Operand& to, uint8_t atomic, bool sequential, bool fake) {
@@ -312,6 +355,7 @@ void MatmulEngine::ComputeAll(bool sync, const Operand& to, uint8_t atomic, bool
     CheckMode(api, *state_.kind, ITERATE_MODE_ALL);
     Restart();
     if (fake) unsent_ = {};
+    if (HasFollowers(*state_.kind) && to.memory == Memory::kGlobal) Meet(api.name);
     if (!fake && Begin(api.name)) {
         if (state_.kind->constants.cfg.isPartialOutput) Unsupported(api.name, "with isPartialOutput");
         if (to.memory == Memory::kUb) Order(Pipe::kMte2, Pipe::kFixpipe);

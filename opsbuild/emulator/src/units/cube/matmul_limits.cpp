@@ -157,6 +157,9 @@ void CheckTiling(const Api& api, const MatmulState& state) {
 
 void CheckOperands(const Api& api, const MatmulState& state) {
     const MatmulKind& kind = *state.kind;
+    if (kind.replacedModule != nullptr) Unsupported("MatmulPolicy", kind.replacedModule);
+    if (kind.constants.cfg.intraBlockPartSum) Unsupported("Matmul", "with intraBlockPartSum");
+    if (kind.constants.cfg.decompMode != DecompressionMode::DECOMP_NONE) Unsupported("Matmul", "with decompMode");
     if (!state.a.given || !state.b.given) {
         Report(rules::kMatmul, "Call SetTensorA and SetTensorB first.", "%s has no %s", api.name,
                state.a.given ? "B" : "A");

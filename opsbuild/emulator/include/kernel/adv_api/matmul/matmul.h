@@ -1,18 +1,34 @@
 // The Matmul object: MatmulImpl runs on a cube core, and MatmulClient is driven from a vector core.
 #pragma once
 
-#include "adv_api/matmul/matmul_type.h"
+#include "adv_api/matmul/matmul_helpers.h"
+#include "adv_api/matmul/matmul_policy.h"
 #include "kernel_tiling/kernel_tiling.h"
 #include "opsbuild_emu/core_use.h"
 
-#define OPSBUILD_MATMUL_PARAMETERS                                                                   \
-    typename A, typename B, typename C,                                                              \
-        typename Bias = C, const auto& config = CFG_NORM, typename Callbacks = MatmulCallBackFunc<>, \
-                 template <const auto&, typename, typename, typename, typename, typename>            \
-                 class Policy = Impl::Detail::MatmulPolicy
+#define OPSBUILD_MATMUL_PARAMETERS                                                          \
+    typename A, typename B, typename C, typename Bias = C, const auto& config = CFG_NORM,   \
+                                                 typename Callbacks = MatmulCallBackFunc<>, \
+                                                 MATMUL_POLICY_TEMPLATE_OF(Policy) = Impl::Detail::MatmulPolicy
 
 namespace AscendC {
+
+template <typename A, typename B, typename C, typename Bias, const auto& config>
+struct MatmulApiConfig {
+    using AType = A;
+    using BType = B;
+    using CType = C;
+    using BiasType = Bias;
+    static constexpr MatmulConfig Config = ToMatmulConfig(config);
+};
+
 namespace detail {
+
+constexpr opsbuild::emu::cube::Triangle TriangleOf(PolicyType type) {
+    using opsbuild::emu::cube::Triangle;
+    if (type == PolicyType::MATMUL_UPPER_TRIANGULAR) return Triangle::kUpper;
+    return type == PolicyType::MATMUL_LOWER_TRIANGULAR ? Triangle::kLower : Triangle::kWhole;
+}
 
 template <bool client, typename A, typename B, typename C, typename Bias, const auto& config, typename Callbacks,
           typename Policy>
@@ -23,20 +39,19 @@ class MatmulObject : public opsbuild::emu::cube::MatmulEngine {
     using BiasT = typename Bias::T;
 
 public:
-    static constexpr opsbuild::emu::cube::MatmulKind kKind{KindOf<A>(),
-                                                           KindOf<B>(),
-                                                           KindOf<C>(),
-                                                           KindOf<Bias>(),
-                                                           ConstantsOf(config),
-                                                           Policy::triangle,
-                                                           B::isSparse,
-                                                           client,
-                                                           Adapted<Callbacks::CopyA1Ptr>(),
-                                                           Adapted<Callbacks::CopyB1Ptr>(),
-                                                           Adapted<Callbacks::DataCopyOutPtr>()};
-    static_assert(std::is_same_v<typename Policy::Self, Policy>,
-                  "opsbuild-unsupported: MatmulPolicy of the kernel's own");
-    static_assert(!kKind.constants.cfg.intraBlockPartSum, "opsbuild-unsupported: Matmul with intraBlockPartSum");
+    static constexpr opsbuild::emu::cube::MatmulKind kKind{
+        KindOf<A>(),
+        KindOf<B>(),
+        KindOf<C>(),
+        KindOf<Bias>(),
+        ConstantsOf(config),
+        TriangleOf(Policy::POLICY_TYPE),
+        Impl::Detail::ReplacedModule<Policy, config, void, A, B, C, Bias>(),
+        B::isSparse,
+        client,
+        Adapted<Callbacks::CopyA1Ptr>(),
+        Adapted<Callbacks::CopyB1Ptr>(),
+        Adapted<Callbacks::DataCopyOutPtr>()};
 
     using AType = A;
     using BType = B;
@@ -106,7 +121,7 @@ public:
     template <bool sync = true>
     bool Iterate(bool accumulates = false) {
         static_assert(!kDualMaster, "Iterate does not work with enableMixDualMaster");
-        static_assert(!Policy::buffersNine, "Iterate does not work with NBuffer33MatmulPolicy");
+        static_assert(!kBuffersNine, "Iterate does not work with NBuffer33MatmulPolicy");
         return ComputeNext(sync, accumulates, nullptr);
     }
     template <bool sync = true, typename T>
@@ -122,10 +137,14 @@ public:
         RequireGetTensorC();
         FetchBlock(sync, c.AsOperand(), atomic, sequential);
     }
-    template <bool sync = true>
-    void GetTensorC(const LocalTensor<DstT>& c, uint8_t atomic = 0, bool sequential = false) {
+    // With `pads`, the block is `rows` of `columns` elements, and each is filled up to 32 bytes with zeros.
+    template <bool sync = true, bool pads = false>
+    void GetTensorC(const LocalTensor<DstT>& c, uint8_t atomic = 0, bool sequential = false, uint32_t rows = 0,
+                    uint32_t columns = 0, uint32_t sourceGap = 0, uint32_t destinationGap = 0) {
         RequireGetTensorC();
-        FetchBlock(sync, c.AsOperand(), atomic, sequential);
+        if constexpr (pads) return FetchPadded(c.AsOperand(), {rows, columns, sourceGap, destinationGap});
+        buffered_ ? FetchBuffered(c.AsOperand(), c.GetLength(), true)
+                  : FetchBlock(sync, c.AsOperand(), atomic, sequential);
     }
     template <bool sync = true>
     void GetTensorC(const GlobalTensor<DstT>& c, const LocalTensor<DstT>& local, uint8_t atomic = 0,
@@ -140,14 +159,18 @@ public:
         RequireGetTensorC();
         return InWorkspace(FetchFromWorkspace(), state_.tiling.baseM * state_.tiling.baseN);
     }
-    void AsyncGetTensorC(const LocalTensor<DstT>& c) { FetchBlock(false, c.AsOperand(), 0, true); }
+    void AsyncGetTensorC(const LocalTensor<DstT>& c) { FetchBuffered(c.AsOperand(), c.GetLength(), false); }
+    template <bool = true>
+    MatrixOffset GetOffsetC() {
+        opsbuild::emu::Unsupported("GetOffsetC");
+    }
 
     template <bool sync = true>
     void IterateAll(const GlobalTensor<DstT>& c, uint8_t atomic = 0, bool sequential = false, bool waits = false,
                     bool fake = false) {
-        static_assert(!Policy::buffersNine || kKind.constants.cfg.doMultiDataLoad,
+        static_assert(!kBuffersNine || kKind.constants.cfg.doMultiDataLoad,
                       "NBuffer33MatmulPolicy needs the MDL template");
-        notices_ += !sync && waits;
+        notices_ += !sync && (waits || fake);
         ComputeAll(sync, c.AsOperand(), atomic, sequential, fake);
     }
     template <bool sync = true>
@@ -156,6 +179,7 @@ public:
     }
 
 protected:
+    static constexpr bool kBuffersNine = Policy::POLICY_TYPE == PolicyType::MATMUL_NBUFFER_33;
     static constexpr bool kDualMaster = client && kKind.constants.cfg.enableMixDualMaster;
 
     static void RequireGetTensorC() {

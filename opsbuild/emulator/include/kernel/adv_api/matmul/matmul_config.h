@@ -20,6 +20,22 @@ enum IterateMode : uint8_t {
     ITERATE_MODE_DEFAULT = 255
 };
 
+enum class DecompressionMode {
+    DECOMP_NONE,
+    DECOMP_2bitTo8bit,
+    DECOMP_3bitTo8bit,
+    DECOMP_4bitTo8bit,
+    DECOMP_16bitTo64bit,
+    DECOMP_1bitTo8bit,
+    DECOMP_1bitTo4bit,
+    DECOMP_2bitTo4bit,
+    DECOMP_3bitTo4bit
+};
+
+struct MatrixOffset {
+    int32_t offset, row, col, height, width;
+};
+
 // Kernels initialise these structs by position, so the order of their fields is part of the API.
 struct MatmulConfig {
     bool doNorm = false, doBasicBlock = false, doMultiDataLoad = false;
@@ -44,6 +60,7 @@ struct MatmulConfig {
     uint32_t sharedCO1BufferSize = SHARED_CO1_BUFFER_SIZE;
     BatchOutMode bmmOutMode = SINGLE_BATCH;
     bool enableL1BankConflictOptimise = false, enableRelu = false;
+    DecompressionMode decompMode = DecompressionMode::DECOMP_NONE;
 };
 
 struct MatmulShapeParams {
@@ -83,6 +100,7 @@ struct MatmulFuncParams {
     bool enableReuse = true, enableUBReuse = false, isPartialOutput = false, isA2B2Shared = false;
     bool isEnableChannelSplit = false, enableKdimReorderLoad = false, enableL1BankConflictOptimise = false;
     bool enableRelu = false;
+    DecompressionMode decompMode = DecompressionMode::DECOMP_NONE;
 
     constexpr void ApplyTo(MatmulConfig& config) const {
         config.intrinsicsCheck = intrinsicsCheck, config.enVecND2NZ = enVecND2NZ;
@@ -92,6 +110,7 @@ struct MatmulFuncParams {
         config.isPartialOutput = isPartialOutput, config.isA2B2Shared = isA2B2Shared;
         config.isEnableChannelSplit = isEnableChannelSplit, config.enableKdimReorderLoad = enableKdimReorderLoad;
         config.enableL1BankConflictOptimise = enableL1BankConflictOptimise, config.enableRelu = enableRelu;
+        config.decompMode = decompMode;
     }
 };
 

@@ -12,62 +12,68 @@ using Matmul = MatmulImpl<A, B, C, Bias, config, Callbacks, Policy>;
 using Matmul = MatmulClient<A, B, C, Bias, config, Callbacks, Policy>;
 #endif
 
-// CANN's header leaks these, and kernels use them. The 16-bit forms truncate there too.
-template <typename T>
-constexpr T CeilT(T value, T divisor) {
-    return (value + divisor - 1) / divisor;
-}
-template <typename T>
-constexpr T CeilAlignT(T value, T unit) {
-    return CeilT(value, unit) * unit;
-}
-template <typename T>
-constexpr T Ceil(T value, T divisor) {
-    return CeilT(value, divisor);
-}
-template <typename T>
-constexpr T CeilAlign(T value, T unit) {
-    return CeilAlignT(value, unit);
-}
-constexpr uint16_t CeilDiv(uint16_t value, uint16_t divisor) { return CeilT(value, divisor); }
-constexpr uint16_t CeilAlign(uint16_t value, uint16_t unit) { return CeilAlignT(value, unit); }
-
 namespace detail {
 
-// The arguments are one object, or objects each followed by its tiling.
-template <typename Object>
-bool EnrolMatmuls(uint32_t ordinal, const TPipe* pipe, const void* workspace, Object& object) {
-    object.Init(nullptr);
-    return object.Enrol(ordinal, workspace, pipe != nullptr ? &pipe->arena : nullptr);
-}
-
-template <typename First, typename Second, typename... Rest>
+template <typename First, typename Second>
 constexpr bool AgreeOnSharing() {
-    constexpr opsbuild::emu::cube::MatmulKind first = First::kKind, second = std::decay_t<Second>::kKind;
+    constexpr opsbuild::emu::cube::MatmulKind first = First::kKind, second = Second::kKind;
     return !first.client || !second.client || !opsbuild::emu::kKernelArch.reachesCubeThroughGm ||
            (first.constants.cfg.enableMixDualMaster == second.constants.cfg.enableMixDualMaster &&
             (first.a.shared && first.b.shared) == (second.a.shared && second.b.shared));
 }
 
-template <typename Object, typename... Rest>
-bool EnrolMatmuls(uint32_t ordinal, const TPipe* pipe, const void* workspace, Object& object, const void* tiling,
-                  Rest&&... rest) {
-    object.Init(static_cast<const TCubeTiling*>(tiling));
-    if constexpr (sizeof...(rest) != 0) {
-        static_assert(AgreeOnSharing<Object, Rest...>(),
-                      "a kernel's Matmul objects must agree on enableMixDualMaster, and on IBSHARE for both A and B");
-        EnrolMatmuls(ordinal + 1, pipe, workspace, rest...);
+template <typename T>
+constexpr bool kIsMatmul = std::is_base_of_v<opsbuild::emu::cube::MatmulEngine, std::decay_t<T>>;
+
+// REGIST_MATMUL_OBJ's arguments are objects, each of which may be followed by its tiling.
+class Enrolment {
+public:
+    Enrolment(const TPipe* pipe, const void* workspace)
+        : arena_(pipe != nullptr ? &pipe->arena : nullptr), workspace_(workspace) {}
+
+    // False if the core has nothing more to do.
+    template <typename First, typename... Rest>
+    bool Of(First& first, Rest&&... rest) {
+        Take<First>(first);
+        (Take<First>(rest), ...);
+        return Finish();
     }
-    return object.Enrol(ordinal, workspace, pipe != nullptr ? &pipe->arena : nullptr);
-}
+
+private:
+    template <typename First, typename Argument>
+    void Take(Argument& argument) {
+        if constexpr (kIsMatmul<Argument>) {
+            static_assert(
+                AgreeOnSharing<First, Argument>(),
+                "a kernel's Matmul objects must agree on enableMixDualMaster, and on IBSHARE for both A and B");
+            if (object_ != nullptr) Finish();
+            object_ = &argument, tiling_ = nullptr;
+            start_ = [](Engine* object, const TCubeTiling* tiling) { static_cast<Argument*>(object)->Init(tiling); };
+        } else {
+            tiling_ = static_cast<const TCubeTiling*>(static_cast<const void*>(argument));
+        }
+    }
+    bool Finish() {
+        start_(object_, tiling_);
+        return object_->Enrol(ordinal_++, workspace_, arena_);
+    }
+
+    using Engine = opsbuild::emu::cube::MatmulEngine;
+    const opsbuild::emu::Arena* arena_;
+    const void* workspace_;
+    Engine* object_ = nullptr;
+    const TCubeTiling* tiling_ = nullptr;
+    void (*start_)(Engine*, const TCubeTiling*) = nullptr;
+    uint32_t ordinal_ = 0;
+};
 
 }  // namespace detail
 }  // namespace AscendC
 
 // On the device, a client's cube core serves its vector cores here, and then returns from the calling function.
-#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                                        \
-    do {                                                                               \
-        if (!::AscendC::detail::EnrolMatmuls(0, pipe, workspace, __VA_ARGS__)) return; \
+#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                                     \
+    do {                                                                            \
+        if (!::AscendC::detail::Enrolment(pipe, workspace).Of(__VA_ARGS__)) return; \
     } while (false)
 #define REGIST_MATMUL_OBJ_STATIC REGIST_MATMUL_OBJ
 #define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ

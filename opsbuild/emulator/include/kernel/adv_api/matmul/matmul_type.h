@@ -1,8 +1,9 @@
-// Matmul's template arguments: its matrices, callbacks, policies and constant tiling.
+// Matmul's template arguments: its matrices, callbacks and constant tiling.
 #pragma once
 
 #include "kernel_operator.h"
 #include "opsbuild_emu/matmul.h"
+#include "utils/std/tuple.h"
 
 namespace AscendC {
 
@@ -80,6 +81,17 @@ constexpr MatmulApiStaticTiling ConstantsOf(const MatmulConfig& config) {
     return tiling;
 }
 
+struct Extents {
+    uint32_t m, n, ka, kb;
+};
+
+template <typename Shape>
+constexpr Extents ExtentsOf() {
+    return {Std::tuple_element<0, Shape>::type::value, Std::tuple_element<1, Shape>::type::value,
+            Std::tuple_element<2, Shape>::type::value,
+            Std::tuple_element<Std::tuple_size_v<Shape> - 1, Shape>::type::value};
+}
+
 // Whether a base block that is known at compile time fits in L0.
 constexpr bool FitsInL0(const MatmulApiStaticTiling& t, int64_t bits) {
     const opsbuild::emu::Arch& arch = opsbuild::emu::kKernelArch;
@@ -106,23 +118,6 @@ constexpr MatmulConfig ToMatmulConfig(const Config& config) {
 
 namespace Impl {
 constexpr int32_t L1_SIZE = TOTAL_L1_SIZE;
-constexpr int32_t QUEUE_DEPTH = 1;
-
-namespace Detail {
-// `Self` tells these apart from a kernel's own policy, whose modules would replace parts of CANN's implementation.
-#define OPSBUILD_MATMUL_POLICY(Name, part, nine)                                                       \
-    template <const auto&, typename, typename, typename, typename, typename>                           \
-    struct Name {                                                                                      \
-        using Self = Name;                                                                             \
-        static constexpr opsbuild::emu::cube::Triangle triangle = opsbuild::emu::cube::Triangle::part; \
-        static constexpr bool buffersNine = nine;                                                      \
-    };
-OPSBUILD_MATMUL_POLICY(MatmulPolicy, kWhole, false)
-OPSBUILD_MATMUL_POLICY(NBuffer33MatmulPolicy, kWhole, true)
-OPSBUILD_MATMUL_POLICY(TrianUpperMatmulPolicy, kUpper, false)
-OPSBUILD_MATMUL_POLICY(TrianLowerMatmulPolicy, kLower, false)
-#undef OPSBUILD_MATMUL_POLICY
-}  // namespace Detail
 }  // namespace Impl
 
 template <typename A, typename B, typename C, typename Bias>
@@ -145,6 +140,22 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, i
     tiling.transLength = tiling.shareMode = tiling.shareUbSize = 0;
     tiling.shareL1Size = tiling.depthA1 * (aBytes + bBytes);
     tiling.shareL0CSize = config.basicM * config.basicN * sizeof(float);
+    return tiling;
+}
+
+// Each shape is a tuple of constants: M, N and K, and perhaps B's own K.
+template <typename A, typename B, typename C, typename Bias, typename Single, typename InL1, typename Base>
+constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t l1Size = Impl::L1_SIZE) {
+    constexpr detail::Extents single = detail::ExtentsOf<Single>(), l1 = detail::ExtentsOf<InL1>();
+    constexpr detail::Extents base = detail::ExtentsOf<Base>();
+    if (l1.m == 0 || l1.n == 0 || l1.ka == 0 || l1.kb == 0) return GetMatmulApiTiling<A, B, C, Bias>(config, l1Size);
+    MatmulConfig shaped = config;
+    MatmulShapeParams{single.m, single.n, single.ka, base.m, base.n, base.ka}.ApplyTo(shaped);
+    MatmulApiStaticTiling tiling = GetMatmulApiTiling<A, B, C, Bias>(shaped, l1Size);
+    tiling.cfg = config, tiling.Kb = single.kb, tiling.iterateOrder = 0;
+    tiling.stepM = DivCeil(l1.m, base.m), tiling.stepKa = DivCeil(l1.ka, base.ka);
+    tiling.stepN = DivCeil(l1.n, base.n), tiling.stepKb = DivCeil(l1.kb, base.ka);
+    tiling.depthA1 = 2 * tiling.stepM * tiling.stepKa, tiling.depthB1 = 2 * tiling.stepN * tiling.stepKb;
     return tiling;
 }
 
