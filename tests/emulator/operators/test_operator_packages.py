@@ -20,6 +20,8 @@ CALLS = [
     ("Pick int32 40 0", X + 40),
     ("SumList float 0 0", [3, 21, 0, 0]),
     ("SumList float 5 0", [8, 26, 0, 0]),
+    ("SumList float 0 1", [3, -1, 0, 0]),
+    ("Places float 1 0", [-4, 40, 1, 2]),
     ("Cores float 1 0", [0, 1, 0, 0]),
     ("Cores float 2 0", [100, 2, 2, 0]),
 ]
@@ -112,6 +114,13 @@ def test_combinations_share_an_object_unless_the_kernel_tells_them_apart(project
     ]
 
 
+def test_combinations_whose_text_is_the_same_are_compiled_once(project):
+    first, second = project.variants("Places")
+    assert first["objects"] == second["objects"]
+    project.edit("kernels/places.cpp", "!= 0);", "> 0);")
+    assert len(project.build()) == 1
+
+
 def test_the_staged_tree_is_the_toolkits_and_has_no_path_into_the_emulator(project):
     tbe = project.vendor / "op_impl/ai_core/tbe"
     info = json.loads((tbe / "config/ascend910b/aic-ascend910b-ops-info.json").read_text())
@@ -175,8 +184,10 @@ def test_a_damaged_description_asks_for_a_rebuild(project, damage):
 def test_kernels_on_demand_compile_at_their_first_launch_and_then_with_the_build(tmp_path):
     project = Project(tmp_path, "OPSBUILD_KERNELS_ON_DEMAND=ON")
     assert [variant["combinations"] for variant in project.variants("Scale")] == [[0]]
+    assert project.variants("Places") == []
     for call, expected in CALLS:
         assert project.call(call) == list(expected)
+    assert sum("-Places-" in command for command in project.compiled()) == 1
     project.edit("kernels/scale_offset.h", "= 0", "= 1")
     compiled = project.build()
     assert project.call("Scale int32 1 1") == list(1 - X)

@@ -5,8 +5,9 @@ import re
 import pytest
 
 from opsbuild.emulator.home import SOURCES
-from opsbuild.emulator.tools.driver.scanning import Source
+from opsbuild.emulator.tools.driver.scanning import Source, rewritten
 from opsbuild.emulator.tools.operators.kernel_scan import read_scan
+from opsbuild.emulator.tools.operators.key_branches import drop_other_keys
 from opsbuild.emulator.tools.operators.macro_text import integer
 from opsbuild.emulator.tools.operators.template_keys import template_keys
 from opsbuild.errors import OpsbuildError
@@ -80,10 +81,38 @@ def test_mistakes_are_named(declared, selected, message):
         ("constexpr int k = 1; if (TILING_KEY_IS(k)) {}", False, False),
         ("if constexpr (TILING_KEY_IS(1)) { DTYPE_Y y; }", True, True),
         ("#if A && \\\n TILING_KEY_IS(1)", False, True),
+        ("#define RUN(key) if (TILING_KEY_IS(key)) {}", False, False),
+        ("#define FIRST TILING_KEY_IS(1)\n#define EARLY FIRST\n#if EARLY", False, True),
+        ("#if TILING_KEY_VAR == 1\n#include <unseen.h>", True, True),
+        ("Run<TILING_KEY_VAR % 10>();", False, True),
     ],
 )
 def test_what_a_source_depends_on(tmp_path, source, uses_y, constant_key):
     file = tmp_path / "kernel.cpp"
     file.write_text(source)
-    scan = read_scan(Source(f'# 1 "{file}" 1\n'), [], [])
+    code = re.sub(r"(?s)/\*.*?\*/|#(\\\n|[^\n])*", "", source).replace("TILING_KEY_VAR", "g_tilingKey")
+    code = re.sub(r"TILING_KEY_IS(\(\w+\))", r"(opsbuild_scan_key == \1)", code)
+    scan = read_scan(Source(f'# 1 "{file}" 1\n{code}'), [], [])
     assert (scan.uses("DTYPE_Y"), scan.needs_constant_key) == (uses_y, constant_key)
+
+
+def test_an_if_may_leave_a_dtype_without_keys():
+    assert keys_of("$BOOL_DECL(a, 0, 1)") == []
+
+
+@pytest.mark.parametrize(
+    ("condition", "stays"),
+    [
+        ("(7UL == (7))", True),
+        ("(7UL == (8))", False),
+        ("(7UL == ((4 + 4))) || (7UL == (9UL))", False),
+        ("(7UL == (8)) || (7UL == (7))", True),
+        ("(7UL == (8)) || other", True),
+        ("!(7UL == (8))", True),
+        ("(7UL == (kNamed))", True),
+    ],
+)
+def test_only_branches_that_are_surely_for_other_keys_are_left_out(condition, stays):
+    text = f'# 1 "kernel.cpp"\nif ({condition}) {{\n{{ First(); }}\n}} else {{ Second(); }}\n'
+    result = rewritten(text, drop_other_keys)
+    assert ("First" in result, "Second" in result, result.count("\n")) == (stays, True, 4)

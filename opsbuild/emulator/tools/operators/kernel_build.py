@@ -24,8 +24,6 @@ from opsbuild.emulator.tools.operators.variants import Variant, Variants
 from opsbuild.errors import OpsbuildError
 
 INDEX_FORMAT = 1
-# Template keys in one object: enough to share the headers' cost, or few enough to waste little.
-KEYS_IN_OBJECT, KEYS_IN_OBJECT_ON_DEMAND = 32, 4
 
 
 class KernelBuild:
@@ -45,8 +43,7 @@ class KernelBuild:
             settings.get("launcher", []),
             self._work,
         )
-        keys_in_object = KEYS_IN_OBJECT_ON_DEMAND if self._on_demand else KEYS_IN_OBJECT
-        self._variants = Variants(description, self._compiler, cache(self._host_structs), keys_in_object)
+        self._variants = Variants(description, self._compiler, cache(self._host_structs))
         self._lock = (self._work / "lock").open("a")
         fcntl.flock(self._lock, fcntl.LOCK_EX)
 
@@ -76,7 +73,9 @@ class KernelBuild:
         launched = read_state(record).get("launched", [])
         if [combination, key] not in launched:
             write_json(record, {"launched": [*launched, [combination, key]]})
-        return self._index({v: [combination] for v in self._variants.of(combination) if v.may_have(key)})
+        return self._index(
+            {variant: [combination] for variant in self._variants.for_launch(combination, key)}
+        )
 
     def _all(self) -> dict[Variant, list[int]]:
         wanted: dict[Variant, list[int]] = {}
@@ -86,17 +85,17 @@ class KernelBuild:
         return wanted
 
     def _likely(self) -> dict[Variant, list[int]]:
-        """What was launched before, or else one variant, so that a mistake in the kernel fails the build."""
+        """What was launched before, or else a cheap variant, so that a mistake fails the build."""
         wanted: dict[Variant, list[int]] = {}
         for combination, key in read_state(self._work / "launched.json").get("launched", [])[-4:]:
             if combination < self._description["combinations"]:
-                for variant in (each for each in self._variants.of(combination) if each.may_have(key)):
+                for variant in self._variants.for_launch(combination, key):
                     wanted.setdefault(variant, []).append(combination)
         if wanted:
             return wanted
         dtypes: list[int] = next((param["dtypes"] for param in self._description["inputs"]), [])
         combination = dtypes.index(DT_FLOAT) if DT_FLOAT in dtypes else 0
-        return {variant: [combination] for variant in self._variants.of(combination)[:1]}
+        return {variant: [combination] for variant in self._variants.cheap_sample(combination)}
 
     def _index(self, wanted: dict[Variant, list[int]]) -> Json:
         variants = list(wanted)
@@ -107,11 +106,12 @@ class KernelBuild:
             built += pool.map(self._variants.build, variants[len(built) :])
         finally:
             pool.shutdown(cancel_futures=True)
+        first: dict[str, Path] = {}  # A package holds one of the libraries that are the same.
         described = [
             {
                 "combinations": wanted[v],
                 "keys": v.keys,
-                "objects": {core: str(f) for core, f in objects.items()},
+                "objects": {core: str(first.setdefault(b.text, b.library)) for core, b in objects.items()},
             }
             for v, objects in zip(variants, built, strict=True)
         ]

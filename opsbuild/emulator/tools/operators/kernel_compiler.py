@@ -3,11 +3,13 @@
 import fcntl
 import os
 import re
+import shutil
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from opsbuild.emulator.tools.driver.commands import CommandFailed, run
 from opsbuild.emulator.tools.driver.launches import drop_launches
@@ -16,6 +18,7 @@ from opsbuild.emulator.tools.driver.scanning import Source, rewritten
 from opsbuild.emulator.tools.driver.toolkit import Pass, Toolkit
 from opsbuild.emulator.tools.driver.translation import Translator
 from opsbuild.emulator.tools.operators.kernel_scan import Scan, read_scan
+from opsbuild.emulator.tools.operators.key_branches import drop_other_keys
 from opsbuild.emulator.tools.operators.support import (
     PREFIX_MAP,
     Json,
@@ -29,6 +32,8 @@ from opsbuild.emulator.tools.operators.template_keys import TemplateKey
 from opsbuild.errors import OpsbuildError
 from opsbuild.freshness.step import remembered
 
+# With this macro, the branches of other keys than TILING_KEY_VAR are left out.
+ONLY_ITS_KEY = "OPSBUILD_ONLY_ITS_KEY"
 # For CANN's kernel build itself, not for its compiler.
 _BUILD_OPTIONS = (
     *("--oom", "--save-temp-files", "--tiling_key=", "--kernel-template-input="),
@@ -60,6 +65,11 @@ def read_options(options: Sequence[str]) -> Options:
     return parsed
 
 
+class Built(NamedTuple):
+    library: Path
+    text: str  # A digest of what was compiled. Libraries with the same one are the same.
+
+
 class KernelCompiler:
     def __init__(
         self, entry: Path, soc: str, options: Sequence[str], launcher: Sequence[str], work: Path
@@ -80,8 +90,10 @@ class KernelCompiler:
             *("-include", "opsbuild_emu/builtins.h"),
         ]
         self.inputs: set[str] = set()
+        self._libraries: dict[str, Path] = {}  # By `Built.text`.
+        self._turns: dict[str, threading.Lock] = {}
 
-    def scan(self, macros: dict[str, str], core: Pass | None) -> Scan:
+    def scan(self, macros: dict[str, str], core: Pass) -> Scan:
         stem, command = self._prepare({**macros, "OPSBUILD_EMU_SCAN": "1"}, core, "", "")
 
         def make() -> Json:
@@ -96,7 +108,9 @@ class KernelCompiler:
         keys = scan.template_keys
         return scan._replace(template_keys=keys and [TemplateKey(*key) for key in keys])
 
-    def build(self, macros: dict[str, str], core: Pass | None, before: str, after: str, purpose: str) -> Path:
+    def build(
+        self, macros: dict[str, str], core: Pass | None, before: str, after: str, purpose: str
+    ) -> Built:
         """A shared object of the entry file between the texts `before` and `after`."""
         stem, command = self._prepare(macros, core, before, after)
         library = Path(f"{stem}.so")
@@ -104,20 +118,39 @@ class KernelCompiler:
         def translate(flags: Sequence[str]) -> str:
             # The sanitizer's code holds the file name of the first line, and a package must hold no path.
             text = re.sub(r'\A(# \d+ ").*/', r"\1", self._translator.preprocess([*command, *flags]))
-            return rewritten(text, drop_launches)
+            return rewritten(text.replace(stem.name, "operator"), rewrite)
+
+        def rewrite(source: Source) -> None:
+            drop_launches(source)
+            if ONLY_ITS_KEY in macros:
+                drop_other_keys(source)
 
         def make() -> Json:
-            compiled = Path(f"{stem}.o")
             with _job_slot(self._work.parent):
                 with self._failing_as(f"does not compile{purpose}"):
-                    self._translator.compile(translate([]), translate, str(compiled))
-                with self._failing_as(f"does not link{purpose}"):
-                    self._link(compiled, library)
-            compiled.unlink()
-            return {"inputs": take_depfile(Path(f"{stem}.d"))}
+                    text = translate([])
+                identity = digest(text)
+                with self._turns.setdefault(identity, threading.Lock()):
+                    if twin := self._libraries.get(identity):
+                        shutil.copy(twin, library)
+                    else:
+                        self._compile(text, translate, library, purpose)
+                        self._libraries[identity] = library
+            return {"inputs": take_depfile(Path(f"{stem}.d")), "text": identity}
 
-        self._remembered(stem, command, make, library)
-        return library
+        identity = self._remembered(stem, command, make, library)["text"]
+        self._libraries.setdefault(identity, library)
+        return Built(library, identity)
+
+    def _compile(
+        self, text: str, translate: Callable[[Sequence[str]], str], library: Path, purpose: str
+    ) -> None:
+        compiled = library.with_suffix(".o")
+        with self._failing_as(f"does not compile{purpose}"):
+            self._translator.compile(text, translate, str(compiled))
+        with self._failing_as(f"does not link{purpose}"):
+            self._link(compiled, library)
+        compiled.unlink()
 
     def _remembered(self, stem: Path, command: list[str], make: Callable[[], Json], *outputs: Path) -> Json:
         state = remembered(Path(f"{stem}.json"), command, make, outputs)
@@ -139,7 +172,8 @@ class KernelCompiler:
     ) -> tuple[Path, list[str]]:
         # Neither the file's text nor its name has the checkout's path, so a compiler cache can share it.
         entry = f"{self._entry.parent.name}/{self._entry.name}"
-        text = f'#include "opsbuild_emu/operator_kernel.h"\n{before}#include "{entry}"\n{after}'
+        structs = f'#line 1 "<the tiling data that the host registers>"\n{before}#line 1 "<the build>"\n'
+        text = f'#include "opsbuild_emu/operator_kernel.h"\n{structs}#include "{entry}"\n{after}'
         flags = [*self._flags, *(f"-D{name}={value}" for name, value in macros.items())]
         command = self._translator.command(core, flags)
         stem = self._work / digest([self._without_place(flag) for flag in command], text)

@@ -35,6 +35,10 @@ _CORE_RATIOS = {
     "KERNEL_TYPE_MIX_AIC_1_1": (1, 1),
     "KERNEL_TYPE_MIX_AIC_1_2": (1, 2),
 }
+# CANN passes over the types of older chips, so that one kernel may serve those too.
+OLDER_KERNEL_TYPES = {
+    f"KERNEL_TYPE_{name}" for name in ("AICORE", "VECTORCORE", "MIX_AICORE", "MIX_VECTOR_CORE")
+}
 
 
 class Entry(NamedTuple):
@@ -75,7 +79,7 @@ def tiling_structs(layouts: Json, operator: str, home: Path) -> tuple[str, str]:
     owned = [layout for owner, layout in layouts.items() if owner.rstrip("0123456789") == f"{operator}_"]
     default = [layouts[operator]] if operator in layouts else []
     structs = {
-        layout["struct"]["name"]: _struct(layout)
+        layout["struct"]["name"]: _struct(layout, is_nested=layout is not root)
         for root in default + owned
         for layout in _with_nested(root)
         if not _is_in_toolkit(layout["struct"]["file"], home)
@@ -83,12 +87,13 @@ def tiling_structs(layouts: Json, operator: str, home: Path) -> tuple[str, str]:
     return "".join(structs.values()), (default[0]["struct"]["name"] if default else "")
 
 
-def entry_table(description: Json, entries: Sequence[Entry]) -> str:
+def entry_table(description: Json, entries: Sequence[Entry], *, is_mixed: bool) -> str:
     """Follows the entry file, and exports its kernels."""
     count = len(description["inputs"]) + len(description["outputs"])
     count += any(param["shape_depends_on_compute"] for param in description["outputs"]) + 2
     passed = ", ".join(f"opsbuildArguments[{index}]" for index in range(count))
     lines = [f'#line 1 "<the call of {description["entry"]} with {count} arguments, as its OpDef declares>"']
+    lines += ["OPSBUILD_KERNEL_IS_MIXED"] if is_mixed else []
     functions: dict[str, str] = {}
     rows = []
     for entry in entries:
@@ -121,13 +126,14 @@ def _with_nested(layout: Json) -> Iterator[Json]:
     yield layout
 
 
-def _struct(layout: Json) -> str:
+def _struct(layout: Json, *, is_nested: bool) -> str:
     name = layout["struct"]["name"]
     members, checks, after_struct = [], [], False
+    initial = "{}" if is_nested else ""  # As CANN writes them.
     for field in layout["fields"]:
         alignment = "alignas(8) " if after_struct or "nested" in field else ""
         extent = f"[{field['count']}]" if field["count"] else ""
-        members.append(f"    {alignment}{field['type']} {field['name']}{extent};\n")
+        members.append(f"    {alignment}{field['type']} {field['name']}{extent}{initial};\n")
         offset = f"__builtin_offsetof({name}, {field['name']}) == {field['offset']}"
         checks.append(f'static_assert({offset}, "the host and the kernel lay out {name} differently");\n')
         after_struct = "nested" in field

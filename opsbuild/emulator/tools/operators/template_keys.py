@@ -53,12 +53,13 @@ def template_keys(text: Source) -> list[TemplateKey] | None:
     if sum(parameter.bits for parameter in parameters.values()) > 64:
         raise OpsbuildError("ASCENDC_TPL_ARGS_DECL needs more than the 64 bits of a tiling key")
 
-    keys: dict[int, TemplateKey] = {}
-    for _, groups in calls(text, "opsbuild_scan_select"):
-        for _, selections in calls(Source(",".join(groups)), "ASCENDC_TPL_ARGS_SEL"):
-            keys.update((key.key, key) for key in _selected(parameters, ",".join(selections), len(keys)))
-    if not keys:
+    # As on CANN, the first declaration and the first selection count. An #if may leave the selection empty.
+    selected = next(calls(text, "opsbuild_scan_select"), None)
+    if selected is None:
         raise OpsbuildError("ASCENDC_TPL_ARGS_DECL needs an ASCENDC_TPL_SEL that lists the allowed arguments")
+    keys: dict[int, TemplateKey] = {}
+    for _, selections in calls(Source(",".join(selected[1])), "ASCENDC_TPL_ARGS_SEL"):
+        keys.update((key.key, key) for key in _selected(parameters, ",".join(selections), len(keys)))
     return list(keys.values())
 
 

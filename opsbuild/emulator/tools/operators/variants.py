@@ -1,77 +1,97 @@
 """Which objects a kernel needs. Combinations share one unless the source reads a macro that differs."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from opsbuild.emulator.tools.driver.toolkit import Pass
-from opsbuild.emulator.tools.operators.kernel_compiler import KernelCompiler
+from opsbuild.emulator.tools.operators.kernel_compiler import ONLY_ITS_KEY, Built, KernelCompiler
 from opsbuild.emulator.tools.operators.kernel_scan import Scan
-from opsbuild.emulator.tools.operators.kernel_source import Entry, entry_table, parameter_macros
+from opsbuild.emulator.tools.operators.kernel_source import (
+    OLDER_KERNEL_TYPES,
+    Entry,
+    entry_table,
+    parameter_macros,
+)
 from opsbuild.emulator.tools.operators.macro_text import integer
 from opsbuild.emulator.tools.operators.support import Json
 from opsbuild.emulator.tools.operators.template_keys import INPUT_BIAS, OUTPUT_BIAS, TemplateKey
 from opsbuild.errors import OpsbuildError
 
+# A kernel with more characters of its own code than this takes longer than the toolkit's headers do.
+LARGE_KERNEL = 48_000
+# Template keys in one object: enough to share the headers' cost, or few enough to waste little.
+KEYS_IN_OBJECT, KEYS_IN_LARGE_OBJECT, KEYS_IN_OBJECT_ON_DEMAND = 32, 8, 4
+
 
 class Variant(NamedTuple):
     macros: tuple[tuple[str, str], ...]
     entries: tuple[Entry, ...]
+    keys: tuple[str, ...]  # Empty if only the compiler can tell their values.
     passes: tuple[Pass | None, ...]
     structs: str
+    is_mixed: bool
     purpose: str
 
-    @property
-    def keys(self) -> list[str]:
-        """Empty if only the compiler can tell their values."""
-        keys = [entry.key for entry in self.entries]
-        return keys if all(key.isdecimal() for key in keys) else []
 
-    def may_have(self, key: str) -> bool:
-        return not self.keys or key in self.keys
+class _Kernel(NamedTuple):
+    """The source as one combination sees it."""
+
+    macros: dict[str, str]
+    scan: Scan
+    entries: list[Entry]
+
+    @property
+    def is_large(self) -> bool:
+        return self.scan.size > LARGE_KERNEL
+
+    def groups(self, template_keys: int) -> list[list[Entry]]:
+        """The entries that may share an object."""
+        has_many_structs = not self.scan.tiling_struct and any(entry.tiling_struct for entry in self.entries)
+        size = len(self.entries) if self.scan.template_keys is None else template_keys
+        size = 1 if self.scan.needs_constant_key or has_many_structs else size
+        return [self.entries[start : start + size] for start in range(0, len(self.entries), size)]
 
 
 class Variants:
     def __init__(
-        self,
-        description: Json,
-        compiler: KernelCompiler,
-        host_structs: Callable[[], tuple[str, str]],
-        keys_in_object: int,
+        self, description: Json, compiler: KernelCompiler, host_structs: Callable[[], tuple[str, str]]
     ) -> None:
-        self._description, self._compiler = description, compiler
-        self._host_structs, self._keys_in_object = host_structs, keys_in_object
+        self._description, self._compiler, self._host_structs = description, compiler, host_structs
         self._scans: list[tuple[dict[str, str], Scan]] = []
 
     def of(self, combination: int) -> list[Variant]:
-        combination = self._description["compiled_as"][combination]
-        macros, scan = self._scan(parameter_macros(self._description, combination))
-        entries = list(self._entries(scan, combination))
-        dtypes = ", ".join(f"{name}={value}" for name, value in macros.items())
-        structs, default_struct = "", scan.tiling_struct
-        if not scan.has_own_tiling and not any(entry.tiling_struct for entry in entries):
-            structs, default_struct = self._host_structs()
+        """Those of every key."""
+        kernel = self._kernel(combination)
+        groups = kernel.groups(KEYS_IN_LARGE_OBJECT if kernel.is_large else KEYS_IN_OBJECT)
+        return [self._shared(kernel, group) for group in groups]
 
-        one_by_one = scan.needs_constant_key or (not default_struct and any(e.tiling_struct for e in entries))
-        size = 1 if one_by_one else self._keys_in_object if scan.template_keys else len(entries)
-        variants = []
-        for start in range(0, len(entries), size):
-            group = tuple(entries[start : start + size])
-            defined = dict(macros)
-            if struct := default_struct or group[0].tiling_struct:
-                defined["OPSBUILD_TILING_STRUCT"] = struct
-            if any(name.endswith("/graph/types.h") for name in scan.inputs):
-                defined["OPSBUILD_LATE_TYPE_IDS"] = "1"
-            if scan.needs_constant_key:
-                key = group[0].key
-                defined["TILING_KEY_VAR"] = f"{key}UL" if key.isdecimal() else f"({key})"
-            purpose = f" with {dtypes}" if dtypes else ""
-            variants.append(Variant(tuple(defined.items()), group, _passes(scan, group), structs, purpose))
-        return variants
+    def for_launch(self, combination: int, key: str) -> list[Variant]:
+        """The one that has the key, or none if the kernel does not name it."""
+        kernel = self._kernel(combination)
+        entries = [entry for entry in kernel.entries if entry.key == key or not entry.key.isdecimal()]
+        if not entries:
+            return []
+        if kernel.is_large or kernel.scan.needs_constant_key:
+            # Where the kernel type is inferred from the instructions, those of every key count.
+            is_typed = all(entry.kernel_type for entry in entries)
+            can_drop = is_typed or kernel.scan.is_mixed or not kernel.scan.may_use_cube
+            return [self._variant(kernel, entries, key, {ONLY_ITS_KEY: "1"} if can_drop else {})]
+        groups = kernel.groups(KEYS_IN_OBJECT_ON_DEMAND)
+        return [self._shared(kernel, group) for group in groups if entries[0] in group]
 
-    def build(self, variant: Variant) -> dict[str, Path]:
+    def cheap_sample(self, combination: int) -> list[Variant]:
+        """One that a launch may need, or none if a wrong guess would cost much."""
+        kernel = self._kernel(combination)
+        if kernel.is_large or not kernel.entries:
+            return []
+        key = kernel.entries[0].key
+        if key.isdecimal():
+            return self.for_launch(combination, key)
+        return [self._shared(kernel, kernel.groups(KEYS_IN_OBJECT_ON_DEMAND)[0])]
+
+    def build(self, variant: Variant) -> dict[str, Built]:
         """Its objects, by the kind of core that runs each."""
-        table = entry_table(self._description, variant.entries)
+        table = entry_table(self._description, variant.entries, is_mixed=variant.is_mixed)
         return {
             core or "both": self._compiler.build(
                 dict(variant.macros), core, variant.structs, table, variant.purpose
@@ -79,31 +99,70 @@ class Variants:
             for core in variant.passes
         }
 
+    def _shared(self, kernel: _Kernel, group: list[Entry]) -> Variant:
+        return self._variant(kernel, group, group[0].key if kernel.scan.needs_constant_key else "", {})
+
+    def _variant(
+        self, kernel: _Kernel, group: list[Entry], constant_key: str, more: dict[str, str]
+    ) -> Variant:
+        scan, defined = kernel.scan, {**kernel.macros, **more}
+        structs, default_struct = "", scan.tiling_struct
+        if not scan.has_own_tiling and not any(entry.tiling_struct for entry in kernel.entries):
+            structs, default_struct = self._host_structs()
+        if struct := default_struct or group[0].tiling_struct:
+            defined["OPSBUILD_TILING_STRUCT"] = struct
+        if any(name.endswith("/graph/types.h") for name in scan.inputs):
+            defined["OPSBUILD_LATE_TYPE_IDS"] = "1"
+        if constant_key:
+            defined["TILING_KEY_VAR"] = (
+                f"{constant_key}UL" if constant_key.isdecimal() else f"({constant_key})"
+            )
+        keys = (constant_key,) if constant_key else tuple(entry.key for entry in group)
+        dtypes = ", ".join(f"{name}={value}" for name, value in kernel.macros.items())
+        return Variant(
+            macros=tuple(defined.items()),
+            entries=tuple(group),
+            keys=keys if all(key.isdecimal() for key in keys) else (),
+            passes=_passes(scan, group),
+            structs=structs,
+            is_mixed=scan.is_mixed,
+            purpose=f" with {dtypes}" if dtypes else "",
+        )
+
+    def _kernel(self, combination: int) -> _Kernel:
+        combination = self._description["compiled_as"][combination]
+        macros, scan = self._scan(parameter_macros(self._description, combination))
+        return _Kernel(macros, scan, list(self._entries(scan, combination)))
+
     def _scan(self, macros: dict[str, str]) -> tuple[dict[str, str], Scan]:
         """The macros that the source reads, and what it says with them."""
         for used, scan in self._scans:
             if used.items() <= macros.items():
                 return used, scan
-        scan = self._compiler.scan(macros, None)
+        scan = self._compiler.scan(macros, "vector")
         if scan.depends_on_core:
-            scan = _joined(scan, self._compiler.scan(macros, "cube"), self._compiler.scan(macros, "vector"))
-        # A constant key may open branches that the scan did not see.
-        used = {name: value for name, value in macros.items() if scan.needs_constant_key or scan.uses(name)}
+            scan = self._compiler.scan(macros, "cube").joined(scan)
+        used = {name: value for name, value in macros.items() if scan.uses(name)}
         self._scans.append((used, scan))
         return used, scan
 
     def _entries(self, scan: Scan, combination: int) -> Iterator[Entry]:
-        default_type = scan.kernel_types.get("default", "")
+        def kernel_type(key: str, selected: str = "") -> str:
+            named = (selected, scan.kernel_types.get(key), scan.kernel_types.get("default"))
+            return next((name for name in named if name and name not in OLDER_KERNEL_TYPES), "")
+
         for key in scan.template_keys or []:
             if self._holds(key, combination):
-                kernel_type = key.kernel_type or scan.kernel_types.get(str(key.key), default_type)
-                yield Entry(str(key.key), tuple(key.arguments), kernel_type, key.tiling_struct)
-        if not scan.template_keys:
+                number = str(key.key)
+                yield Entry(
+                    number, tuple(key.arguments), kernel_type(number, key.kernel_type), key.tiling_struct
+                )
+        if scan.template_keys is None:
             texts = (
-                text if (number := integer(text)) is None else str(number) for text in scan.key_expressions
+                text if (value := integer(text)) is None else str(value) for text in scan.key_expressions
             )
             for text in dict.fromkeys(texts) or ["0"]:
-                yield Entry(text, (), scan.kernel_types.get(text, default_type))
+                yield Entry(text, (), kernel_type(text))
 
     def _holds(self, key: TemplateKey, combination: int) -> bool:
         for aspect, bound, value in key.conditions:
@@ -119,18 +178,8 @@ class Variants:
         return True
 
 
-def _passes(scan: Scan, entries: tuple[Entry, ...]) -> tuple[Pass | None, ...]:
+def _passes(scan: Scan, entries: list[Entry]) -> tuple[Pass | None, ...]:
     if not scan.depends_on_core:
         return (None,)
     ratios = {entry.ratio for entry in entries}
     return ("vector",) if ratios == {(0, 1)} else ("cube",) if ratios == {(1, 0)} else ("cube", "vector")
-
-
-def _joined(*scans: Scan) -> Scan:
-    return scans[-1]._replace(
-        macros=[name for scan in scans for name in scan.macros],
-        needs_constant_key=any(scan.needs_constant_key for scan in scans),
-        depends_on_core=True,
-        key_expressions=[key for scan in scans for key in scan.key_expressions],
-        kernel_types={key: value for scan in scans for key, value in scan.kernel_types.items()},
-    )

@@ -92,6 +92,8 @@ struct OPSBUILD_EMU_API aclOpExecutor : op::Object {
     using Arguments = std::vector<std::vector<aclTensor>>;
     Arguments inputs;
     Arguments outputs;
+    std::vector<size_t> hiddenInputs;  // NnopbaseDisableOptionalInput takes these out of the count.
+    void* userHandle = nullptr;
 
 private:
     void Keep(op::Object* object);

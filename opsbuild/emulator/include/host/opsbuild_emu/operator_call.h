@@ -10,11 +10,23 @@ namespace emu {
 
 using TensorList = std::vector<const aclTensor*>;
 
+// Who launches the operator. CANN's launchers differ in what they do with absent and empty tensors.
+enum class Caller { kGraph, kGenerated, kHandWritten };
+
+// A null item of a dynamic input or output.
+struct Gap {
+    bool isInput;
+    size_t param;
+    size_t item;
+};
+
 struct OperatorCall {
     const char* type = "";
+    Caller caller = Caller::kGraph;
     // A list for each declared input and output: empty if it is absent, and of any length if it is dynamic.
     std::vector<TensorList> inputs;
     std::vector<TensorList> outputs;
+    std::vector<Gap> gaps;  // The lists leave these out.
     std::vector<Attribute> attrs;
     // Takes the place of the executor's workspace.
     const aclTensor* workspace = nullptr;
@@ -22,6 +34,20 @@ struct OperatorCall {
     // Left alone, they are made for the outputs that the OpDef marks.
     const aclTensor* computedShapes = nullptr;
     TensorList reshaped;
+
+    void NoteGaps(bool isInput, size_t param, const aclTensorList* list) {
+        for (size_t item = 0; list != nullptr && item < list->Size(); ++item) {
+            if ((*list)[item] == nullptr) gaps.push_back({isInput, param, item});
+        }
+    }
+    // A parameter's list as it was given, with its null items.
+    TensorList WithGaps(bool isInput, size_t param) const {
+        TensorList list = (isInput ? inputs : outputs)[param];
+        for (const Gap& gap : gaps) {
+            if (gap.isInput == isInput && gap.param == param) list.insert(list.begin() + gap.item, nullptr);
+        }
+        return list;
+    }
 };
 
 // In order of priority: ASCEND_CUSTOM_OPP_PATH, then load_priority in $ASCEND_OPP_PATH/vendors/config.ini.

@@ -89,6 +89,7 @@ struct OperatorLaunch {
     uint64_t tilingKey;
     uint32_t blocks;
     bool inBatchMode;
+    bool describesEmptyLists;  // Otherwise the kernel gets a null pointer for one.
 };
 
 // Loads the variant for the combination and the key, and runs it through Launch. False, after ReportHostError, if

@@ -63,25 +63,39 @@ namespace emu {
 OPSBUILD_EMU_API int AddTilingLayout(const char* owner, void (*write)(FILE* file));
 OPSBUILD_EMU_API void WriteTilingLayouts(FILE* file);
 
+template <typename T>
+static void WriteLayoutOf(FILE* file) {
+    T().WriteLayout(file);
+}
+
 }  // namespace emu
 }  // namespace opsbuild
 
-#define BEGIN_TILING_DATA_DEF(className)                             \
-    class className : public ::optiling::TilingDef {                 \
-    public:                                                          \
-        className() : ::optiling::TilingDef(#className, __FILE__) {} \
-        explicit className(void* data) : className() { SetDataPtr(data); }
+// Two operators in one library may give different classes one name. The linker would keep one of each member
+// function, so none may be left for it.
+#define OPSBUILD_NO_SYMBOL __attribute__((always_inline))
 
-#define TILING_DATA_FIELD_DEF(type, name)                                                       \
-public:                                                                                         \
-    void set_##name(type value) { std::memcpy(FieldAt(name##_offset_), &value, sizeof(type)); } \
-    type get_##name() const { return *reinterpret_cast<type*>(FieldAt(name##_offset_)); }       \
+#define BEGIN_TILING_DATA_DEF(className)                                                      \
+    class className : public ::optiling::TilingDef {                                          \
+    public:                                                                                   \
+        OPSBUILD_NO_SYMBOL className() : ::optiling::TilingDef(#className, __FILE__) {}       \
+        OPSBUILD_NO_SYMBOL explicit className(void* data) : className() { SetDataPtr(data); } \
+        OPSBUILD_NO_SYMBOL className(const className&) = default;                             \
+        OPSBUILD_NO_SYMBOL className& operator=(const className&) = default;                  \
+        OPSBUILD_NO_SYMBOL ~className() = default;
+
+#define TILING_DATA_FIELD_DEF(type, name)                                                                          \
+public:                                                                                                            \
+    OPSBUILD_NO_SYMBOL void set_##name(type value) { std::memcpy(FieldAt(name##_offset_), &value, sizeof(type)); } \
+    OPSBUILD_NO_SYMBOL type get_##name() const { return *reinterpret_cast<type*>(FieldAt(name##_offset_)); }       \
     size_t name##_offset_ = AddField(#type, #name, sizeof(type), 0);
 
-#define TILING_DATA_FIELD_DEF_ARR(type, count, name)                                                               \
-public:                                                                                                            \
-    void set_##name(const type* values) { std::memmove(FieldAt(name##_offset_), values, sizeof(type) * (count)); } \
-    type* get_##name() const { return reinterpret_cast<type*>(FieldAt(name##_offset_)); }                          \
+#define TILING_DATA_FIELD_DEF_ARR(type, count, name)                                                         \
+public:                                                                                                      \
+    OPSBUILD_NO_SYMBOL void set_##name(const type* values) {                                                 \
+        std::memmove(FieldAt(name##_offset_), values, sizeof(type) * (count));                               \
+    }                                                                                                        \
+    OPSBUILD_NO_SYMBOL type* get_##name() const { return reinterpret_cast<type*>(FieldAt(name##_offset_)); } \
     size_t name##_offset_ = AddField(#type, #name, sizeof(type), count);
 
 #define TILING_DATA_FIELD_DEF_STRUCT(type, name) \
@@ -95,4 +109,4 @@ public:                                          \
 
 #define REGISTER_TILING_DATA_CLASS(owner, className)                            \
     static const int opsbuildTiling##owner##className __attribute__((unused)) = \
-        ::opsbuild::emu::AddTilingLayout(#owner, [](FILE* file) { className().WriteLayout(file); });
+        ::opsbuild::emu::AddTilingLayout(#owner, ::opsbuild::emu::WriteLayoutOf<className>);

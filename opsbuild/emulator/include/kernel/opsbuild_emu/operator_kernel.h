@@ -140,6 +140,11 @@ const void* AddressIn(T* address) {
 
 }  // namespace opsbuild::emu
 
+// One REGIST_MATMUL_OBJ gives every key both kinds of core, unless the kernel declares its type.
+#define OPSBUILD_KERNEL_IS_MIXED                                      \
+    static const unsigned opsbuildMixed = ::opsbuild::emu::coreUse |= \
+        ::opsbuild::emu::kUsesCube | ::opsbuild::emu::kUsesVector;
+
 #define OPSBUILD_KERNEL_ENTRY(name, ...) \
     static void name(uint8_t* const* opsbuildArguments) { __VA_ARGS__; }
 

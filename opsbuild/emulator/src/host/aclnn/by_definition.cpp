@@ -36,8 +36,13 @@ aclnnStatus AddTensors(PendingCall* pending, bool isInput, size_t index, const T
     if (pending == nullptr) return ACLNN_ERR_PARAM_NULLPTR;
     std::vector<TensorList>& side = isInput ? pending->call.inputs : pending->call.outputs;
     if (index >= side.size()) return RefuseIndex(*pending, isInput ? "input" : "output", index);
-    for (const aclTensor* tensor : tensors) {
-        if (tensor == nullptr) continue;
+    const Items<ParamDescription>& params = isInput ? pending->description.inputs : pending->description.outputs;
+    for (size_t item = 0; item < tensors.size(); ++item) {
+        const aclTensor* tensor = tensors[item];
+        if (tensor == nullptr) {
+            if (params[index].kind == ParamKind::kDynamic) pending->call.gaps.push_back({isInput, index, item});
+            continue;
+        }
         if (!op::IsContiguous(tensor)) {
             return Refuse(ACLNN_ERR_PARAM_INVALID, pending->call.type, "a launch by OpDef takes contiguous tensors");
         }
@@ -130,6 +135,7 @@ void* NnopbaseGetExecutor(void* space, const char* type, char*, uint32_t inputs,
     }
     auto* pending = new PendingCall{*description, {}, std::unique_ptr<aclOpExecutor>(new aclOpExecutor)};
     pending->call.type = description->type;
+    pending->call.caller = Caller::kGenerated;
     pending->call.inputs.resize(inputs);
     pending->call.outputs.resize(outputs);
     pending->call.attrs.resize(attrs);

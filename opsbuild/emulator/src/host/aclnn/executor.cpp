@@ -65,7 +65,11 @@ aclnnStatus SetAddress(aclOpExecutor* executor, int sides, size_t index, const s
     std::vector<const aclTensor*> candidates;
     for (const Side side : {kInputs, kOutputs}) {
         if ((sides & side) == 0) continue;
-        for (const auto& argument : side == kInputs ? executor->inputs : executor->outputs) {
+        const aclOpExecutor::Arguments& arguments = side == kInputs ? executor->inputs : executor->outputs;
+        for (size_t place = 0; place < arguments.size(); ++place) {
+            const auto& hidden = executor->hiddenInputs;
+            if (side == kInputs && std::count(hidden.begin(), hidden.end(), place) != 0) continue;
+            const std::vector<aclTensor>& argument = arguments[place];
             if (item != nullptr) candidates.push_back(*item < argument.size() ? &argument[*item] : nullptr);
             if (item == nullptr && argument.empty()) candidates.push_back(nullptr);
             for (size_t at = 0; item == nullptr && at < argument.size(); ++at) candidates.push_back(&argument[at]);

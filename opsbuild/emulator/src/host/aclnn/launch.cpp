@@ -84,15 +84,32 @@ aclnnStatus CheckPresence(const char* type, const char* side, const Items<ParamD
     return OK;
 }
 
-bool AllEmpty(const std::vector<TensorList>& lists) {
-    size_t tensors = 0;
-    for (const TensorList& list : lists) {
-        for (const aclTensor* tensor : list) {
+// A hand-written function decides that for itself.
+bool SkipsKernel(const OperatorDescription& description, const OperatorCall& call) {
+    if (call.caller == Caller::kHandWritten || description.launchWithEmptyOutputs) return false;
+    size_t empty = 0;
+    for (size_t index = 0; index < call.outputs.size(); ++index) {
+        for (const aclTensor* tensor : call.outputs[index]) {
             if (!tensor->IsEmpty()) return false;
-            ++tensors;
         }
+        const bool absentCounts =
+            call.caller == Caller::kGenerated && description.outputs[index].kind != ParamKind::kDynamic;
+        empty += absentCounts || !call.outputs[index].empty();
     }
-    return tensors != 0;
+    return empty != 0;
+}
+
+// CANN's launcher for hand-written functions passes a null pointer for an absent input, but nothing for an output.
+aclnnStatus CheckOutputsKeepTheirPlaces(const OperatorDescription& description, const OperatorCall& call) {
+    for (size_t index = 0; call.caller == Caller::kHandWritten && index < description.outputs.size; ++index) {
+        const ParamDescription& param = description.outputs[index];
+        if (param.kind == ParamKind::kDynamic || (index < call.outputs.size() && !call.outputs[index].empty()))
+            continue;
+        return Refuse(ACLNN_ERR_PARAM_NULLPTR, call.type,
+                      std::string("output ") + param.name +
+                          " is null in OP_OUTPUT, which shifts the kernel's later arguments; pass an empty tensor");
+    }
+    return OK;
 }
 
 struct FreeUpload {
@@ -170,10 +187,15 @@ public:
         std::vector<std::unique_ptr<void, FreeUpload>> uploads;
         std::vector<KernelTensor> tensors;
         std::vector<Items<KernelTensor>> lists;
-        for (const std::vector<TensorList>* side : {&call_.inputs, &call_.outputs}) {
-            for (const TensorList& list : *side) {
+        for (const bool isInput : {true, false}) {
+            for (size_t index = 0; index < (isInput ? call_.inputs : call_.outputs).size(); ++index) {
+                const TensorList list = call_.WithGaps(isInput, index);
                 lists.push_back({nullptr, list.size()});
                 for (const aclTensor* tensor : list) {
+                    if (tensor == nullptr) {
+                        tensors.push_back({});
+                        continue;
+                    }
                     const op::Shape& shape = tensor->GetStorageShape();
                     void* data = tensor->Materialize();
                     if (tensor->GetPlacement() == gert::kOnHost) data = uploads.emplace_back(ToDevice(*tensor)).get();
@@ -195,6 +217,7 @@ public:
         launch.tilingKey = key_;
         launch.blocks = blocks_;
         launch.inBatchMode = inBatchMode_;
+        launch.describesEmptyLists = call_.caller == Caller::kHandWritten;
         ConstantMemory constants;
         MarkConstants(constants, launch);
         if (!LaunchOperator(*description_, launch)) return ACLNN_ERR_INNER_FIND_KERNEL_ERROR;
@@ -217,7 +240,7 @@ private:
     void MarkConstants(ConstantMemory& constants, const OperatorLaunch& launch) const {
         const auto forEach = [](const TensorList& list, Items<KernelTensor> given, auto visit) {
             for (size_t item = 0; item < list.size(); ++item) {
-                if (list[item]->IsEmpty() || given[item].data == nullptr) continue;
+                if (given[item].data == nullptr || list[item]->IsEmpty()) continue;
                 const int64_t bytes = ge::GetSizeInBytes(list[item]->Reach().second + 1, list[item]->GetDataType());
                 visit(given[item].data, static_cast<size_t>(std::max<int64_t>(bytes, 0)));
             }
@@ -225,13 +248,13 @@ private:
         const auto release = [&](void* data, size_t bytes) { constants.Remove(data, bytes); };
         for (size_t index = 0; index < call_.inputs.size(); ++index) {
             const std::string name = std::string("input ") + description_->inputs[index].name;
-            forEach(call_.inputs[index], launch.inputs[index],
+            forEach(call_.WithGaps(true, index), launch.inputs[index],
                     [&](void* data, size_t bytes) { constants.Add(data, bytes, name); });
         }
         for (size_t index = 0; index < call_.outputs.size(); ++index) {
-            forEach(call_.outputs[index], launch.outputs[index], release);
+            forEach(call_.WithGaps(false, index), launch.outputs[index], release);
             const int input = description_->outputs[index].refInput;
-            if (input >= 0) forEach(call_.inputs[input], launch.inputs[input], release);
+            if (input >= 0) forEach(call_.WithGaps(true, input), launch.inputs[input], release);
         }
     }
 
@@ -306,9 +329,10 @@ bool Accepts(const OperatorDescription& description, const OperatorCall& call) {
 aclnnStatus AddOperator(aclOpExecutor& executor, const OperatorDescription& description, const OperatorCall& call) {
     if (const aclnnStatus status = CheckPresence(call.type, "input", description.inputs, call.inputs)) return status;
     if (const aclnnStatus status = CheckPresence(call.type, "output", description.outputs, call.outputs)) return status;
+    if (const aclnnStatus status = CheckOutputsKeepTheirPlaces(description, call)) return status;
     const size_t combination = ChooseCombination(description, call);
     if (combination == description.combinations) return RefuseCombination(description, call);
-    if (AllEmpty(call.outputs) && !description.launchWithEmptyOutputs) return OK;
+    if (SkipsKernel(description, call)) return OK;
     KernelStep step(description, combination);
     if (const aclnnStatus status = step.RunTiling(call)) return status;
     step.AddTo(executor, call);

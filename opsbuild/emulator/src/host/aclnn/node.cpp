@@ -70,24 +70,40 @@ Words Encode(Attribute attribute, AttrKind kind) {
     return words;
 }
 
-gert::ComputeNodeInfo::Side Flatten(const std::vector<TensorList>& lists, size_t declared,
-                                    std::vector<gert::Tensor>& tensors) {
-    gert::ComputeNodeInfo::Side side;
-    for (const TensorList& list : lists) {
-        side.declared.emplace_back(tensors.size(), list.size());
-        for (const aclTensor* given : list) {
-            gert::Tensor& tensor = tensors.emplace_back(*given->GetTensor());
-            tensor.MutableTensorData().SetAddr(given->GetData(), nullptr);
-            tensor.SetSize(static_cast<size_t>(ge::GetSizeInBytes(given->Size(), given->GetDataType())));
-            gert::CompileTimeTensorDesc& type = side.given.emplace_back();
-            type.SetDataType(tensor.GetDataType());
-            type.SetOriginFormat(tensor.GetOriginFormat());
-            type.SetStorageFormat(tensor.GetStorageFormat());
+// One side of a node.
+struct Flattened {
+    Flattened(const OperatorCall& call, bool isInput, Items<ParamDescription> params) {
+        const std::vector<TensorList>& lists = isInput ? call.inputs : call.outputs;
+        const bool keepsPlaces = call.caller == Caller::kGenerated;
+        for (size_t index = 0; index < std::max(lists.size(), params.size); ++index) {
+            TensorList list;
+            if (index < lists.size()) list = keepsPlaces ? call.WithGaps(isInput, index) : lists[index];
+            side.declared.emplace_back(tensors.size(), list.size());
+            const bool isDynamic = index < params.size && params[index].kind == ParamKind::kDynamic;
+            if (keepsPlaces && list.empty() && !isDynamic) list.push_back(nullptr);
+            for (const aclTensor* given : list) Add(given);
         }
     }
-    while (side.declared.size() < declared) side.declared.emplace_back(tensors.size(), 0);
-    return side;
-}
+
+    void Add(const aclTensor* given) {
+        absent.push_back(given == nullptr);
+        gert::CompileTimeTensorDesc& type = side.given.emplace_back();
+        if (given == nullptr) {
+            tensors.emplace_back();
+            return;
+        }
+        gert::Tensor& tensor = tensors.emplace_back(*given->GetTensor());
+        tensor.MutableTensorData().SetAddr(given->GetData(), nullptr);
+        tensor.SetSize(static_cast<size_t>(ge::GetSizeInBytes(given->Size(), given->GetDataType())));
+        type.SetDataType(tensor.GetDataType());
+        type.SetOriginFormat(tensor.GetOriginFormat());
+        type.SetStorageFormat(tensor.GetStorageFormat());
+    }
+
+    gert::ComputeNodeInfo::Side side;
+    std::vector<gert::Tensor> tensors;
+    std::vector<bool> absent;
+};
 
 // Runs one inference function, and lets `apply` copy its result for each output.
 template <typename Context>
@@ -122,11 +138,9 @@ Node MakeNode(const OperatorCall& call, const OperatorDescription* description, 
             attrs.push_back(Encode(attr, attr.given ? attr.kind : AttrKind::kListInt));
         }
     }
-    std::vector<gert::Tensor> inputs, outputs;
-    gert::ComputeNodeInfo info(call.type, Flatten(call.inputs, declared.inputs.size, inputs),
-                               Flatten(call.outputs, declared.outputs.size, outputs),
-                               gert::RuntimeAttrs(std::move(attrs)));
-    return {std::move(info), std::move(inputs), std::move(outputs)};
+    Flattened inputs(call, true, declared.inputs), outputs(call, false, declared.outputs);
+    gert::ComputeNodeInfo info(call.type, inputs.side, outputs.side, gert::RuntimeAttrs(std::move(attrs)));
+    return {std::move(info), std::move(inputs.tensors), std::move(outputs.tensors), inputs.absent, outputs.absent};
 }
 
 aclnnStatus InferDataTypes(const OperatorCall& call) {

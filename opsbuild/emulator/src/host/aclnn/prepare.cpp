@@ -49,6 +49,7 @@ public:
     Preparation(const OperatorDescription& description, aclOpExecutor& executor, Arguments inputs)
         : description_(description), executor_(executor), inputs_(inputs) {
         call_.type = description.type;
+        call_.caller = Caller::kGenerated;
     }
 
     aclnnStatus Run(Arguments attrs, Arguments outputs) {
@@ -75,10 +76,12 @@ private:
         TensorList& list = call_.inputs.emplace_back();
         if (argument.kind != Kind::kTensor && argument.kind != Kind::kTensorList) {
             if (argument.object != nullptr) list.push_back(HostTensorOf(param, argument));
+            Record(executor_.inputs, {});
             return OK;
         }
         const TensorList given = TensorsOf(argument);
         Record(executor_.inputs, given);
+        NoteGaps(true, call_.inputs.size() - 1, argument);
         // One AutoContiguous input makes all of them so.
         const bool converts = std::any_of(description_.inputs.begin(), description_.inputs.end(),
                                           [](const ParamDescription& input) { return input.autoContiguous; });
@@ -100,6 +103,7 @@ private:
         TensorList& list = call_.outputs.emplace_back();
         const TensorList given = TensorsOf(argument);
         Record(executor_.outputs, given);
+        NoteGaps(false, call_.outputs.size() - 1, argument);
         if (param.shapeDependsOnCompute) call_.reshaped.push_back(given.empty() ? nullptr : given[0]);
         const bool isRef = param.refInput >= 0 && inputs_.begin()[param.refInput].object == argument.object;
         const bool takesViews = isRef ? description_.inputs[param.refInput].ignoreContiguous : param.ignoreContiguous;
@@ -113,6 +117,11 @@ private:
                              call_.type, param.name);
             }
         }
+    }
+
+    void NoteGaps(bool isInput, size_t param, const Argument& argument) {
+        if (argument.kind != Kind::kTensorList) return;
+        call_.NoteGaps(isInput, param, static_cast<const aclTensorList*>(argument.object));
     }
 
     static void Record(aclOpExecutor::Arguments& side, const TensorList& tensors) {

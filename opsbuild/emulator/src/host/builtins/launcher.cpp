@@ -128,6 +128,7 @@ aclnnStatus CommonOpExecutorRun(void* workspace, uint64_t workspaceSize, aclOpEx
 aclnnStatus CreatAiCoreKernelLauncher(const char*, uint32_t typeId, aclOpExecutor* executor,
                                       op::OpArgContext* arguments) {
     const auto call = Adopt(typeId, arguments);
+    call->caller = Caller::kHandWritten;
     if (const OperatorDescription* vendors = FindOperator(call->type)) return AddOperator(*executor, *vendors, *call);
     return AddBuiltin(*executor, RequireBuiltin(call->type, kNoKernel), *call);
 }

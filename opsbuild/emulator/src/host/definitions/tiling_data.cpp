@@ -124,7 +124,11 @@ int64_t PlaceOf(const std::vector<uint64_t>& declared, uint64_t value) {
 
 }  // namespace
 
+// As on CANN, the first class that an owner registers stays.
 int AddTilingLayout(const char* owner, void (*write)(FILE* file)) {
+    for (const Layout& layout : layouts) {
+        if (std::strcmp(layout.owner, owner) == 0) return 0;
+    }
     layouts.push_back({owner, write});
     return 0;
 }

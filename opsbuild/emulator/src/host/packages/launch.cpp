@@ -34,12 +34,14 @@ public:
         Add(owned_.emplace_back(buffer), name);
     }
 
-    void AddParams(const char* side, Items<ParamDescription> params, Items<Items<KernelTensor>> given) {
+    void AddParams(const char* side, Items<ParamDescription> params, Items<Items<KernelTensor>> given,
+                   bool describesEmptyLists) {
         for (size_t index = 0; index < params.size; ++index) {
             const std::string name = std::string(side) + " " + params[index].name;
-            if (given[index].size == 0) {
+            const bool isList = params[index].kind == ParamKind::kDynamic;
+            if (given[index].size == 0 && !(isList && describesEmptyLists)) {
                 Add(nullptr, name);
-            } else if (params[index].kind == ParamKind::kDynamic) {
+            } else if (isList) {
                 AddList(given[index], name);
             } else {
                 Add(given[index][0].data, name);
@@ -65,6 +67,8 @@ private:
             if (data != nullptr) NameGlobal(data, (name + "[" + std::to_string(index) + "]").c_str());
             words.push_back(reinterpret_cast<uintptr_t>(AsKernelSeesIt(data)));
         }
+        // The device pads a list with zeros, so a kernel may read a first address from an empty one.
+        if (tensors.size == 0) words.resize(4);
         AddCopy(words.data(), words.size() * sizeof(uint64_t), "the list of " + name);
     }
 
@@ -84,8 +88,8 @@ void RunOnCore(void* context) {
 
 void Run(const OperatorDescription& description, const OperatorLaunch& launch, const operators::Kernel& kernel) {
     KernelArguments arguments;
-    arguments.AddParams("input", description.inputs, launch.inputs);
-    arguments.AddParams("output", description.outputs, launch.outputs);
+    arguments.AddParams("input", description.inputs, launch.inputs, launch.describesEmptyLists);
+    arguments.AddParams("output", description.outputs, launch.outputs, launch.describesEmptyLists);
     if (launch.outputShapes != nullptr) arguments.Add(launch.outputShapes, "the output shapes");
     // As on the device, the kernel gets the user's part, which is never null, even if there is no workspace.
     void* const workspace = AsKernelSeesIt(launch.workspace);

@@ -79,6 +79,11 @@ Attribute AttributeOf(T value) {
 template <OpArgDef kRole, typename... Ts>
 void Append(OpArgContext& call, const OpArgs<kRole, std::tuple<Ts...>>& group) {
     const auto append = [&](const auto& value) {
+        using Value = std::decay_t<decltype(value)>;
+        if constexpr (std::is_same_v<Value, aclTensorList*> || std::is_same_v<Value, const aclTensorList*>) {
+            if (kRole == OP_INPUT_ARG) call.NoteGaps(true, call.inputs.size(), value);
+            if (kRole == OP_OUTPUT_ARG) call.NoteGaps(false, call.outputs.size(), value);
+        }
         if constexpr (kRole == OP_INPUT_ARG) call.inputs.push_back(TensorsOf(value));
         if constexpr (kRole == OP_OUTPUT_ARG) call.outputs.push_back(TensorsOf(value));
         if constexpr (kRole == OP_ATTR_ARG) call.attrs.push_back(AttributeOf(value));

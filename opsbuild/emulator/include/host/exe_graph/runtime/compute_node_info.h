@@ -1,7 +1,7 @@
 // One use of an operator: its tensors' types and its attributes.
 //
-// An "IR index" is a place in the OpDef. A plain index counts the tensors that were given, so an absent optional input
-// shifts those after it, and a dynamic input takes one for each of its tensors.
+// An "IR index" is a place in the OpDef. A plain index counts tensors: a dynamic input takes one for each of its own,
+// and an absent optional input takes one only in a generated aclnn function.
 #pragma once
 
 #include "exe_graph/runtime/runtime_attrs.h"

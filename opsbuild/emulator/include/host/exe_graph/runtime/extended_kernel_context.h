@@ -12,6 +12,9 @@ struct Node {
     gert::ComputeNodeInfo info;
     std::vector<gert::Tensor> inputs;
     std::vector<gert::Tensor> outputs;
+    // Which of those only keep the place of an absent one.
+    std::vector<bool> absentInputs = {};
+    std::vector<bool> absentOutputs = {};
 };
 
 }  // namespace emu
@@ -56,8 +59,11 @@ protected:
         const AnchorInstanceInfo* place = GetIrInputInstanceInfo(irIndex);
         return place != nullptr && item < place->GetInstanceNum() ? place->GetInstanceStart() + item : SIZE_MAX;
     }
-    Tensor* Input(size_t index) const { return opsbuild::emu::ItemOrNull(node_->inputs, index); }
-    Tensor* Output(size_t index) const { return opsbuild::emu::ItemOrNull(node_->outputs, index); }
+    Tensor* Input(size_t index) const { return Present(node_->inputs, node_->absentInputs, index); }
+    Tensor* Output(size_t index) const { return Present(node_->outputs, node_->absentOutputs, index); }
+    static Tensor* Present(std::vector<Tensor>& tensors, const std::vector<bool>& absent, size_t index) {
+        return index < absent.size() && absent[index] ? nullptr : opsbuild::emu::ItemOrNull(tensors, index);
+    }
 
     opsbuild::emu::Node* node_;
 };
