@@ -11,6 +11,7 @@ from opsbuild import progress
 from opsbuild.builder.jobs import default_jobs
 from opsbuild.errors import UsageError, unknown_name
 from opsbuild.project.config import as_list
+from opsbuild.project.flag_paths import from_folder
 from opsbuild.project.project import Project, open_project
 from opsbuild.runner.options import DEFAULT_TIMEOUT, RunOptions
 from opsbuild.toolkit.base import MODES, Mode, Toolkit
@@ -74,15 +75,17 @@ def open_workspace(settings: Settings) -> Workspace:
     jobs, launcher = settings.get("jobs"), settings.get("launcher")
     if jobs is not None and not (isinstance(jobs, int) and jobs > 0):
         raise UsageError(f"{jobs!r} is not a number of jobs", "Give a whole number from 1 up.")
+    options = target_options(project, settings, toolkit.default_mode)
     options = replace(
-        target_options(project, settings, toolkit.default_mode),
+        options,
         jobs=jobs or default_jobs(),
-        defines=_definitions(settings.get("defines") or ()),
+        defines=(*_definitions(project.config.defines), *_definitions(settings.get("defines") or ())),
         launcher=_from_root(project, project.config.launcher) if launcher is None else launcher,
         dry_run=bool(settings.get("dry_run")),
         verbose=bool(settings.get("verbose")),
     )
-    return Workspace(project, toolkit, options)
+    variables = (("CMAKE_BUILD_TYPE", options.build_type), *options.defines)
+    return Workspace(replace(project, cmake_variables=variables), toolkit, options)
 
 
 def target_options(project: Project, settings: Settings, default_mode: Mode) -> BuildOptions:
@@ -106,8 +109,10 @@ def target_options(project: Project, settings: Settings, default_mode: Mode) -> 
         build_type=one_of("build type", "Release" if build_type is None else build_type, BUILD_TYPES),
         vendor_name=vendor_name,
         experimental=bool(settings.get("experimental")),
-        kernel_options=words(settings.get("kernel_options")),
-        host_options=words(settings.get("host_options")),
+        kernel_options=from_folder(project.config.kernel_options, project.root)
+        + words(settings.get("kernel_options")),
+        host_options=from_folder(project.config.host_options, project.root)
+        + words(settings.get("host_options")),
     )
 
 

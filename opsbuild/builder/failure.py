@@ -54,6 +54,10 @@ class BuildError(OpsbuildError):
         self.unsupported = unsupported_apis(output)
         self.log = log
         hint = _OUT_OF_MEMORY if _KILLED.search(output) else ""
+        if root:
+            from opsbuild.builder.missing_headers import header_hint
+
+            hint += header_hint(self.first_error, root)
         super().__init__(f"{subject} did not build\n{self.first_error}", f"{hint}The whole log is {log}")
 
 
@@ -164,7 +168,7 @@ def with_original_paths(text: str, source_map: Mapping[Path, Path]) -> str:
     if not source_map or "kernels/" not in text:
         return text
     copies = next(iter(source_map)).parent
-    originals = {copy.name: original for copy, original in source_map.items()}
+    originals = {copy.relative_to(copies).parts: original for copy, original in source_map.items()}
     # A package names the copies relative to its build folder, and a compiler cache those of another checkout.
     elsewhere = rf"(?<![\w/.-])(?:/[^\s:]*/{copies.parent.name}/|(?:\./)*){copies.name}"
     pattern = rf"(?:{re.escape(str(copies))}|{elsewhere})/+((?:[\w.+-]+/+)+)"
@@ -173,6 +177,9 @@ def with_original_paths(text: str, source_map: Mapping[Path, Path]) -> str:
         parts: list[str] = []
         for part in Path(match[1]).parts:
             parts = parts[:-1] if part == ".." else [*parts, part]
-        return f"{originals[parts[0]].joinpath(*parts[1:])}/" if parts and parts[0] in originals else match[0]
+        for count in range(len(parts), 0, -1):
+            if folder := originals.get(tuple(parts[:count])):
+                return f"{folder.joinpath(*parts[count:])}/"
+        return match[0]
 
     return re.sub(pattern, original, text)

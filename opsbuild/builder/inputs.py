@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opsbuild.builder.plan import OperatorPlan, PlannedOperator, host_search_path, plan_operators
@@ -42,18 +42,27 @@ def operator_closure(scanner: Scanner, plan: OperatorPlan, operator: PlannedOper
     files = [
         *(definition.file for definition, _ in sources.definitions),
         *(*sources.tiling, *sources.inference, *sources.api, *sources.api_headers, *sources.proto_headers),
-        *(file for kernels in operator.kernel_folders for file in kernels.files),
+        *(file for kernels in operator.kernel.folders for file in kernels.files),
         *(sources.aicpu.sources if sources.aicpu else ()),
         *operator.borrowed_sources,
     ]
-    search_path = [*plan.host_includes, *operator.kernel_includes]
+    search_path = [*plan.host_includes, *operator.nearby_includes, *operator.kernel.includes]
+    search_path += [
+        kernels.folder for kernels in operator.kernel.folders if kernels.name in operator.kernel.copy_includes
+    ]
     search_path += [sources.aicpu.folder] if sources.aicpu else []
     return scanner.closure(files, search_path, operator_flags(plan, operator), plan.root)
 
 
 def operator_flags(plan: OperatorPlan, operator: PlannedOperator) -> list[str]:
     own = (option for kernel in operator.sources.kernels for option in kernel.options)
-    return [*own, *operator.sources.host_options, *plan.kernel_options, *plan.host_options]
+    description = operator.sources.description
+    declared = (
+        flag
+        for flags in (*description.options.values(), *description.file_options.values())
+        for flag in flags
+    )
+    return [*own, *declared, *operator.sources.host_options, *plan.kernel_options, *plan.host_options]
 
 
 def operator_digest(scanner: Scanner, plan: OperatorPlan, operator: PlannedOperator) -> str:
@@ -62,7 +71,9 @@ def operator_digest(scanner: Scanner, plan: OperatorPlan, operator: PlannedOpera
     A command's own flags are left out, as the command that compares it need not have them.
     """
     own = tuple(f"{folder}/" for folder in operator.folders)
-    closure = operator_closure(scanner, plan.without_flags(), operator)
+    closure = operator_closure(
+        scanner, replace(plan.without_flags(), host_includes=operator.host_includes), operator
+    )
     outside = sorted(
         (os.path.relpath(file, plan.root), digest_of(content_of(file, stamp_of(file))))
         for file in closure.files
@@ -95,9 +106,12 @@ def inputs_of(project: Project, item: Item, options: BuildOptions) -> Inputs:
     if isinstance(item, Operator):
         files = [file for file in files if file.suffix != ".md"] + golden_files(item)
         files.append(project.root / OPTIONS_TABLE)
-        search_path = [*host_search_path(project), item.folder / "op_graph"]
+        plans = _plans(project, item, options)
+        search_path = host_search_path(project, [plan.operators[0].sources for plan in plans])
+        search_path.append(item.folder / "op_graph")
         closures = [scanner.closure(_code(files), search_path, options.host_options, project.root)]
-        for plan in _plans(project, item, options):
+        for plan in plans:
+            files += filter(Path.is_file, map(Path, plan.described_by))
             closures += [operator_closure(scanner, plan, operator) for operator in plan.operators]
             others = {folder for operator in plan.operators for folder in operator.folders} - {item.folder}
             folders += [part for folder in others for part in _built_parts(folder)]

@@ -37,6 +37,9 @@ class BuiltVendor:
     """From the folders of copied kernel sources to the user's own."""
     source_folders: tuple[Path, ...] = ()
     """A file that comes or goes in one of these may change the plan."""
+    described_by: tuple[str, ...] = ()
+    read_environment: frozenset[str] = frozenset()
+    """The variables that the project's CMake looked at."""
 
 
 def build_operator(workspace: Workspace, operator: Operator) -> BuiltVendor:
@@ -87,7 +90,12 @@ def build_operators(
     )
     folders = [folder for operator in plan.operators for folder in operator.folders]
     folders += [plan.root / "common"] if (plan.root / "common").is_dir() else []
-    return BuiltVendor(staged, manifest, build.log, build.source_map, tuple(folders))
+    variables = frozenset(
+        name for each in plan.operators for name in each.sources.description.read_environment
+    )
+    return BuiltVendor(
+        staged, manifest, build.log, build.source_map, (*folders,), (*plan.described_by,), variables
+    )
 
 
 def source_map(plan: OperatorPlan, folder: Path) -> dict[Path, Path]:
@@ -118,7 +126,7 @@ def _build(
     else:
         write_if_changed(script, text)
     flags = (flag for operator in plan.operators for flag in operator_flags(plan, operator))
-    kernel_includes = (folder for operator in plan.operators for folder in operator.kernel_includes)
+    kernel_includes = (folder for operator in plan.operators for folder in operator.kernel.includes)
     build.search_path = [*map(str, kernel_includes), *search_folders(flags, str(build.binary))]
     changed = build.discard_stale([str(script), *(file for files in inputs.values() for file in files)]).files
 
@@ -175,23 +183,30 @@ def _kernel_digest(
     """Tiling code defines a kernel's data, so host sources and options count too."""
     kernels = [(kernel.op_type, kernel.soc.name, kernel.entry) for kernel in operator.sources.kernels]
     settings = (__version__, build.workspace.options.defines, operator_flags(plan, operator))
-    return _digest(settings, kernels, operator.kernel_includes, sorted(inputs[operator.name]))
+    return _digest(
+        settings,
+        kernels,
+        operator.kernel.includes,
+        operator.kernel.copy_includes,
+        sorted(inputs[operator.name]),
+    )
 
 
 def _definition_inputs(scanner: Scanner, plan: OperatorPlan) -> set[str]:
     files = (definition.file for o in plan.operators for definition, _ in o.sources.definitions)
-    return scanner.closure(files, plan.host_includes, _host_flags(plan), plan.root).files
+    return scanner.closure(files, plan.definition_includes, _host_flags(plan), plan.root).files
 
 
 def _definitions_digest(build: CMakeBuild, plan: OperatorPlan, files: set[str]) -> str:
     entries = [(kernel.soc.name, kernel.entry) for o in plan.operators for kernel in o.sources.kernels]
     kinds = [kind for o in plan.operators for _, kind in o.sources.definitions]
-    settings = (plan.vendor, build.workspace.options.defines, _host_flags(plan), plan.host_includes)
+    settings = (plan.vendor, build.workspace.options.defines, _host_flags(plan), plan.definition_includes)
     return _digest(settings, sorted(files), entries, kinds)
 
 
 def _host_flags(plan: OperatorPlan) -> list[str]:
-    return [*plan.host_options, *(flag for o in plan.operators for flag in o.sources.host_options)]
+    declared = plan.library_options("definitions", "tiling")
+    return [*declared, *plan.host_options, *(flag for o in plan.operators for flag in o.sources.host_options)]
 
 
 def _kernel_copies(plan: OperatorPlan) -> dict[str, Path]:

@@ -46,7 +46,9 @@ def make_package(workspace: Workspace, names: Sequence[str], out: Path | None = 
             with replacing_packages(destination, project.name):
                 pack(vendor.path, vendor.manifest, destination, workspace.package_folder / "compressed")
             if vendor.source_folders:
-                shortcut.remember(destination, vendor.source_folders)
+                shortcut.remember(
+                    destination, vendor.source_folders, vendor.described_by, vendor.read_environment
+                )
     return destination
 
 

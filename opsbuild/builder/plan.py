@@ -1,28 +1,28 @@
 """Everything that a generated CMakeLists.txt says, as frozen values. Planning starts no process."""
 
-import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
+from opsbuild.builder.kernel_folders import KernelFolder, KernelLayout, kernel_layout
+from opsbuild.builder.nearby import Includes
 from opsbuild.errors import UsageError
-from opsbuild.project.closure import CODE_SUFFIXES
 from opsbuild.project.definitions import read_definitions
+from opsbuild.project.description import TOOLKIT, Library
 from opsbuild.project.discovery import HOST_SUFFIXES
-from opsbuild.project.includes import existing_file, files_under, included_names, reachable
+from opsbuild.project.flag_paths import from_folder, whole_flags
+from opsbuild.project.includes import files_under, included_names
 from opsbuild.project.items import Operator, Program
 from opsbuild.project.program_settings import ProgramSettings
 from opsbuild.project.project import Project
-from opsbuild.project.relations import called_by_examples, tiling_owners
-from opsbuild.project.sources import OperatorSources
+from opsbuild.project.relations import called_by_examples, helper_folders, tiling_owners
+from opsbuild.project.sources import OperatorSources, files_in
 from opsbuild.toolkit.base import Mode
 from opsbuild.toolkit.soc import Soc
 from opsbuild.workspace import BuildOptions
 
 _COMMON_INCLUDES = (
-    ".",
     "common/inc",
     "common/include",
     "common/inc/op_api",
@@ -30,7 +30,6 @@ _COMMON_INCLUDES = (
     "common/stub/op_api",
 )
 _PLUGIN_FOLDERS = ("framework",)
-_DIRECTIVE = re.compile(rb"#[ \t]*(?:include|define).*")
 
 
 class NotForThisSoc(UsageError):
@@ -38,32 +37,32 @@ class NotForThisSoc(UsageError):
 
 
 @dataclass(frozen=True)
-class KernelFolder:
-    """An op_kernel/ that is copied to <build>/kernels/<name>/."""
-
-    name: str
-    folder: Path
-    files: tuple[Path, ...]
-
-
-@dataclass(frozen=True)
 class PlannedOperator:
     sources: OperatorSources
-    kernel_folders: tuple[KernelFolder, ...]
-    """Its own, then those whose headers it includes."""
-    kernel_includes: tuple[Path, ...]
+    kernel: KernelLayout
     borrowed_sources: tuple[Path, ...]
     """From common/ and from other operators, for the headers that it includes."""
+    host_includes: tuple[Path, ...]
+    """The plan's, as they would be if it were built alone."""
+    nearby_includes: tuple[Path, ...]
+    """For its host code alone, after all others."""
 
     @property
     def name(self) -> str:
         return self.sources.operator.name
 
     @property
+    def host_sources(self) -> list[Path]:
+        sources = self.sources
+        return list(
+            dict.fromkeys([*sources.tiling, *sources.inference, *sources.api, *self.borrowed_sources])
+        )
+
+    @property
     def folders(self) -> tuple[Path, ...]:
         """An edit in one of these makes a built package out of date."""
         own = self.sources.operator.folder
-        return (own, *(kernels.folder for kernels in self.kernel_folders if kernels.folder.parent != own))
+        return (own, *(kernels.folder for kernels in self.kernel.folders if kernels.folder.parent != own))
 
 
 @dataclass(frozen=True)
@@ -76,22 +75,51 @@ class OperatorPlan:
     borrowed_sources: tuple[Path, ...]
     """Those of all operators, less what one of them builds itself."""
     host_includes: tuple[Path, ...]
+    toolkit_includes: tuple[str, ...]
+    """The toolkit's folders that the project's CMake names."""
     host_options: tuple[str, ...]
     kernel_options: tuple[str, ...]
+    configured_flags: tuple[str, ...]
+    """Those of the two that come from opsbuild.yaml."""
     aicpu_library: str
     kernels_use_opbase: bool
     """An upstream checkout's kernels may include the toolkit's op_common/op_kernel/ as op_kernel/."""
 
     @property
     def kernel_folders(self) -> list[KernelFolder]:
-        return list({k.name: k for operator in self.operators for k in operator.kernel_folders}.values())
+        folders = (folder for operator in self.operators for folder in operator.kernel.folders)
+        by_place = {(kernels.name, kernels.folder): kernels for kernels in folders}
+        return list(by_place.values())
+
+    @property
+    def described_by(self) -> list[str]:
+        """The files that the project's CMake read, and the folders that it listed."""
+        return list(
+            dict.fromkeys(path for each in self.operators for path in each.sources.description.read_paths)
+        )
+
+    @property
+    def definition_includes(self) -> list[Path]:
+        """Code generation compiles all OpDefs with one set of options."""
+        nearby = (folder for operator in self.operators for folder in operator.nearby_includes)
+        return list(dict.fromkeys([*self.host_includes, *nearby]))
+
+    def library_options(self, *libraries: Library) -> list[str]:
+        """What the project's CMake gives them. As upstream, operators share a library and its options."""
+        descriptions = [operator.sources.description for operator in self.operators]
+        words = (
+            word for library in libraries for each in descriptions for word in each.options.get(library, ())
+        )
+        by_name: dict[tuple[str, ...], tuple[str, ...]] = {}
+        for flag in whole_flags(words):
+            by_name.setdefault((flag[0].partition("=")[0], *flag[1:]), flag)
+        return [word for flag in by_name.values() for word in flag]
 
     def without_flags(self) -> "OperatorPlan":
-        return (
-            replace(self, host_options=(), kernel_options=())
-            if self.host_options + self.kernel_options
-            else self
-        )
+        """Without those of the command line."""
+        if self.host_options + self.kernel_options == self.configured_flags:
+            return self
+        return replace(self, host_options=self.configured_flags, kernel_options=())
 
 
 @dataclass(frozen=True)
@@ -139,9 +167,20 @@ def require_soc(sources: OperatorSources, socs: tuple[Soc, ...]) -> None:
         )
 
 
-def host_search_path(project: Project) -> list[Path]:
-    common = [project.root / name for name in _COMMON_INCLUDES if project.upstream or name != "."]
-    return [*project.configured_folders("include"), *filter(Path.is_dir, common)]
+def host_search_path(project: Project, operators: Sequence[OperatorSources]) -> list[Path]:
+    """Without operators' own folders, in which headers of one name are common."""
+    declared = (
+        folder
+        for sources in operators
+        for folder in sources.description.includes
+        if not folder.is_relative_to(sources.operator.folder)
+    )
+    common = [
+        *([project.root] if project.upstream else []),
+        *(project.root / name for name in _COMMON_INCLUDES),
+    ]
+    folders = dict.fromkeys([*project.configured_folders("include"), *declared, *common])
+    return list(filter(Path.is_dir, folders))
 
 
 class _Planner:
@@ -151,7 +190,10 @@ class _Planner:
         self.to_run = to_run
         self.chosen: dict[str, OperatorSources] = {}
         self.borrowed: dict[str, dict[Path, None]] = {}
-        self.search_path = host_search_path(project)
+        self.nearby: dict[str, dict[Path, None]] = {}
+        self.first_headers: dict[Path, str] = {}
+        self.includes = Includes(project.root)
+        self.search_paths: dict[tuple[Path, ...], list[Path]] = {}
         self.kernel_search_path = project.configured_folders("include")
 
     def plan(self, operators: Sequence[Operator]) -> OperatorPlan:
@@ -166,6 +208,7 @@ class _Planner:
         self._check_op_types()
         own = {file for sources in self.chosen.values() for file in _host_sources(sources)}
         borrowed = dict.fromkeys(file for files in self.borrowed.values() for file in files)
+        config = self.project.config
         return OperatorPlan(
             root=self.project.root,
             vendor=f"{self.options.vendor_name}_{self.project.name}",
@@ -173,12 +216,18 @@ class _Planner:
             build_type=self.options.build_type,
             operators=tuple(self._with_kernels(sources) for sources in self.chosen.values()),
             borrowed_sources=tuple(file for file in borrowed if file not in own),
-            host_includes=tuple(self.search_path),
+            host_includes=tuple(host_search_path(self.project, list(self.chosen.values()))),
+            toolkit_includes=tuple(dict.fromkeys(self._toolkit_includes())),
             host_options=self.options.host_options,
             kernel_options=self.options.kernel_options,
+            configured_flags=from_folder((*config.host_options, *config.kernel_options), self.project.root),
             aicpu_library=f"lib{self.project.name}_aicpu_kernels.so",
             kernels_use_opbase=bool(self.project.upstream),
         )
+
+    def _toolkit_includes(self) -> Iterator[str]:
+        folders = (str(folder) for sources in self.chosen.values() for folder in sources.description.includes)
+        return (folder.removeprefix(f"{TOOLKIT}/") for folder in folders if folder.startswith(f"{TOOLKIT}/"))
 
     def _served_socs(self) -> tuple[Soc, ...]:
         """CANN's build fails on a SoC that no operator is for."""
@@ -203,39 +252,73 @@ class _Planner:
             sources.aicpu and not sources.definitions and not sources.api
         )
         called = called_by_examples(self.project, sources) if follows_examples else []
-        for name in (*sources.dependencies, *tiling_owners(self.project, sources), *called):
-            if name not in self.chosen:
-                try:
-                    self._add_dependency(self.project.find_operator(name, operator.experimental))
-                except UsageError as error:
-                    raise UsageError(
-                        f"{operator.name} depends on {name}: {error.message}", error.hint
-                    ) from None
+        names = list(dict.fromkeys([*sources.dependencies, *tiling_owners(self.project, sources), *called]))
+        for name in (name for name in names if name not in self.chosen):
+            needed = self._dependency(name, operator)
+            if needed.shared_tiling:
+                sources = self.chosen[operator.name] = sources.with_helper(needed)
+                names += [further for further in needed.dependencies if further not in names]
+            elif self._is_built(needed):
+                self.chosen.setdefault(needed.operator.name, needed)
         borrowed = self.borrowed[operator.name] = {}
-        for file in reachable(_host_sources(sources), self.search_path, self._implementations):
-            borrowed.update(dict.fromkeys(self._implementations(file)))
+        declared = sources.description.includes
+        nearby = self.nearby[operator.name] = {f: None for f in declared if f.is_relative_to(operator.folder)}
+        if declared not in self.search_paths:
+            self.search_paths[declared] = host_search_path(self.project, [sources])
+        companions = partial(self._implementations, sources)
+        for file in self.includes.walk(
+            _host_sources(sources), self.search_paths[declared], nearby, companions
+        ):
+            borrowed.update(dict.fromkeys(companions(file)))
             if file.parent.name == "op_api" and file.suffix not in HOST_SUFFIXES:
                 self._add_launched(file)
 
-    def _add_dependency(self, operator: Operator) -> None:
+    def _is_built(self, needed: OperatorSources) -> bool:
         """The toolkit's own stands in for one with no OpDef for these SoCs, whose API is only borrowed."""
-        sources = self.project.sources(operator, self.options.socs)
-        if sources.definitions or not (sources.is_for_other_socs or self.project.upstream):
-            self.chosen[operator.name] = sources
+        is_operator = needed.operator in self.project.by_name.get(needed.operator.name, ())
+        return bool(needed.definitions) or (
+            is_operator and not needed.is_for_other_socs and not self.project.upstream
+        )
 
-    def _implementations(self, header: Path) -> list[Path]:
+    def _dependency(self, name: str, user: Operator) -> OperatorSources:
+        """It is named as an operator or a helper folder is, or by its path from the root."""
+        project = self.project
+        operators = [item for item in project.by_name.get(Path(name).name, ()) if isinstance(item, Operator)]
+        found = next((item for item in operators if item.folder == project.root / name), None)
+        try:
+            if not operators and (folder := next(helper_folders(project, name, user), None)):
+                found = Operator(folder.name, folder, user.experimental, has_kernel=False)
+            return project.sources(found or project.find_operator(name, user.experimental), self.options.socs)
+        except UsageError as error:
+            raise UsageError(f"{user.name} depends on {name}: {error.message}", error.hint) from None
+
+    def _implementations(self, user: OperatorSources, header: Path) -> list[Path]:
         """The source that goes with a header of common/ or of an operator."""
         if header.suffix in HOST_SUFFIXES:
             return []
-        is_common = str(header).startswith(f"{self.project.root}/common/")
-        if is_common and (found := [source for source in self._common_sources if source.stem == header.stem]):
+        shared = [*user.description.shared_sources]
+        if str(header).startswith(f"{self.project.root}/common/"):
+            shared += self._common_sources
+        if found := [source for source in dict.fromkeys(shared) if source.stem == header.stem]:
             return found
         folders = header.parts[len(self.project.root.parts) : -1]
         if any(name.startswith("op_kernel") for name in folders):
             return []
-        source = header.with_suffix(".cpp")
-        is_wanted = any(soc.owns(folders) for soc in self.options.socs)
-        return [source] if is_wanted and source.is_file() and not read_definitions(source) else []
+        if not any(soc.owns(folders) for soc in self.options.socs):
+            return []
+        if (source := header.with_suffix(".cpp")).is_file():
+            return [] if read_definitions(source) else [source]
+        # A source with another name shows whose it is by the header that it includes first.
+        is_foreign = self.project.upstream and not header.is_relative_to(user.operator.folder)
+        beside = files_in(header.parent, HOST_SUFFIXES) if is_foreign and "op_api" not in folders else []
+        sources = (*user.description.shared_sources, *beside)
+        return [source for source in sources if self._first_header(source) == header.name]
+
+    def _first_header(self, source: Path) -> str:
+        if source not in self.first_headers:
+            names = (Path(name).name for name in included_names(source) if name.endswith(".h"))
+            self.first_headers[source] = next(names, "")
+        return self.first_headers[source]
 
     @cached_property
     def _common_sources(self) -> list[Path]:
@@ -270,50 +353,26 @@ class _Planner:
                     )
 
     def _with_kernels(self, sources: OperatorSources) -> PlannedOperator:
-        borrowed = tuple(self.borrowed[sources.operator.name])
-        if not sources.kernels:
-            return PlannedOperator(sources, (), (), borrowed)
-        folders = [_kernel_folder(sources.operator.name, sources.operator.folder / "op_kernel")]
-        includes = dict.fromkeys(self.kernel_search_path)
-        for kernels in folders:
-            for file, name in _includes_leaving(kernels):
-                sibling = os.path.normpath(file.parent.relative_to(kernels.folder) / name).split("/")[1]
-                if existing_file(file.parent, name):
-                    includes[file.parent] = None
-                elif all(known.name != sibling for known in folders):
-                    folders += self._sibling_kernels(sibling, sources.operator)
-        return PlannedOperator(sources, tuple(folders), tuple(includes), borrowed)
+        operator, layout = sources.operator, KernelLayout()
+        if sources.kernels:
+            siblings = partial(self._sibling_kernels, operator)
+            layout = kernel_layout(sources, self.kernel_search_path, self.includes, siblings)
+        return PlannedOperator(
+            sources,
+            layout,
+            tuple(self.borrowed[operator.name]),
+            tuple(self.search_paths[sources.description.includes]),
+            tuple(self.nearby[operator.name]),
+        )
 
-    def _sibling_kernels(self, name: str, user: Operator) -> list[KernelFolder]:
-        candidates = [self.chosen[name].operator.folder] if name in self.chosen else []
-        candidates.append(user.folder.parent / name)
+    def _sibling_kernels(self, user: Operator, name: str) -> Iterator[Path]:
+        chosen = (sources.operator.folder for sources in self.chosen.values())
         items = sorted(self.project.by_name.get(name, []), key=lambda i: i.experimental != user.experimental)
-        candidates += [item.folder for item in items]
-        found = (folder / "op_kernel" for folder in candidates if (folder / "op_kernel").is_dir())
-        return [_kernel_folder(name, folder) for folder in found][:1]
+        folders = [*(folder for folder in chosen if folder.name == name), user.folder.parent / name]
+        for folder in (*folders, *(item.folder for item in items), *helper_folders(self.project, name, user)):
+            yield folder / "op_kernel"
 
 
 def _host_sources(sources: OperatorSources) -> list[Path]:
     definitions = (definition.file for definition, _ in sources.definitions)
     return [*definitions, *sources.tiling, *sources.inference, *sources.api]
-
-
-def _kernel_folder(name: str, folder: Path) -> KernelFolder:
-    """These files are packed, so notes, data and the leftovers of editors and patches stay out."""
-    files = [file for file in files_under(folder) if file.name != "CMakeLists.txt"]
-    kept = [file for file in files if file.suffix.lower() in CODE_SUFFIXES]
-    others = [file for file in files if file.suffix.lower() not in CODE_SUFFIXES]
-    for file in kept if others else ():
-        directives = os.fsdecode(b"\n".join(_DIRECTIVE.findall(file.read_bytes())))
-        named = [f for f in others if re.search(rf'["</]{re.escape(f.name)}[">]', directives)]
-        kept += named
-        others = [f for f in others if f not in named]
-    return KernelFolder(name, folder, tuple(file for file in files if file not in others))
-
-
-def _includes_leaving(kernels: KernelFolder) -> Iterator[tuple[Path, str]]:
-    for file in kernels.files:
-        for name in included_names(file):
-            inner = os.path.normpath(file.parent.relative_to(kernels.folder) / name) if ".." in name else ""
-            if inner.startswith("../"):
-                yield file, name

@@ -10,6 +10,7 @@ from opsbuild.builder.flags import HostFlags, kernel_flag, program_flags
 from opsbuild.builder.plan import OperatorPlan, ProgramPlan
 from opsbuild.errors import UsageError
 from opsbuild.project.definitions import snake_case
+from opsbuild.project.description import TOOLKIT
 from opsbuild.project.discovery import GENERATED_MARK, read_source
 from opsbuild.project.includes import reachable
 from opsbuild.project.sources import OperatorSources
@@ -66,6 +67,18 @@ def render_operators(
     flags = HostFlags()
     host_flags = flags.words(plan.host_options)
     own_flags = {operator.name: flags.words(operator.sources.host_options) for operator in plan.operators}
+    library_flags = {
+        "op_api": flags.words(plan.library_options("api")),
+        "op_tiling": flags.words(plan.library_options("tiling")),
+        "op_proto": flags.words(plan.library_options("inference")),
+        "borrowed": flags.words(plan.library_options("tiling", "api")),
+    }
+    declared_definition_flags = flags.words(plan.library_options("definitions", "tiling"))
+    file_flags = {
+        file: flags.words(options)
+        for operator in plan.operators
+        for file, options in operator.sources.description.file_options.items()
+    }
     absent = {
         units[soc.name]: [d.op_type for d, _ in kinds if not d.kernel_file(soc.all_names)]
         for soc in plan.socs
@@ -74,6 +87,7 @@ def render_operators(
     for kernels in plan.kernel_folders:
         for file in kernels.files:
             copies.setdefault(kernels.name / file.parent.relative_to(kernels.folder), []).append(file)
+    kernel_tops = list(dict.fromkeys(kernels.name.partition("/")[0] for kernels in plan.kernel_folders))
     built = {operator.name for operator in plan.operators if operator.sources.kernels}
     return render(
         "cmake/operators.cmake.j2",
@@ -83,11 +97,14 @@ def render_operators(
         compute_units=units,
         chips={name: SOCS[name].chip if unit == name else unit for name, unit in units.items()},
         definitions=definitions,
-        definition_headers=list(reachable(definitions, plan.host_includes))[len(definitions) :],
+        definition_headers=list(reachable(definitions, plan.definition_includes))[len(definitions) :],
         kernel_flag=kernel_flag,
         host_flags=host_flags,
         own_flags=own_flags,
-        definition_flags=[word for words in dict.fromkeys(map(tuple, own_flags.values())) for word in words],
+        library_flags=library_flags,
+        file_flags=file_flags,
+        definition_flags=declared_definition_flags
+        + [word for words in dict.fromkeys(map(tuple, own_flags.values())) for word in words],
         flag_files=flags.files,
         inner_definitions=list(dict.fromkeys(d.file for d, kind in kinds if kind == "aclnn_inner")),
         hand_written=[snake_case(definition.op_type) for definition, kind in kinds if kind != "aclnn"],
@@ -103,7 +120,8 @@ def render_operators(
         aicpu=aicpu_operators(plan),
         aicpu_protos=aicpu_protos,
         kernel_folders=copies,
-        header_only_kernels=[kernels.name for kernels in plan.kernel_folders if kernels.name not in built],
+        header_only_kernels=[name for name in kernel_tops if name not in built],
+        kernel_tops=kernel_tops,
     )
 
 
@@ -122,7 +140,7 @@ def _require_host_code(plan: OperatorPlan, has_any: bool, has_tiling: bool) -> N
 
 def _check_kernel_options(plan: OperatorPlan, toolkit: Toolkit) -> None:
     for operator in plan.operators:
-        includes = [f"-I{folder}" for folder in operator.kernel_includes]
+        includes = [f"-I{folder}" for folder in operator.kernel.includes]
         for kernel in operator.sources.kernels:
             toolkit.check_kernel_options([*includes, *kernel.options, *plan.kernel_options])
 
@@ -150,7 +168,7 @@ def _common_values(
 def _path(root: Path, path: Path, prefix: str = "") -> str:
     if any(character in str(path) for character in ';"\\\n'):
         raise UsageError(f"CMake cannot build {path}", 'Rename it without `;`, `"`, `\\` or a line break.')
-    if not f"{path}/".startswith(f"{root}/"):
-        return cmake_quote(f"{prefix}{path}")
-    inner = cmake_quote(str(path).removeprefix(str(root)))[1:-1]
-    return f'"{prefix}${{SOURCE_ROOT}}{inner}"'
+    for base, variable in ((str(root), "SOURCE_ROOT"), (TOOLKIT, "ASCEND_CANN_PACKAGE_PATH")):
+        if f"{path}/".startswith(f"{base}/"):
+            return f'"{prefix}${{{variable}}}{cmake_quote(str(path).removeprefix(base))[1:-1]}"'
+    return cmake_quote(f"{prefix}{path}")

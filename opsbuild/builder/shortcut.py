@@ -3,6 +3,7 @@
 The record covers what a plan is made from. The build folder's ledger covers all that the compilers read.
 """
 
+import hashlib
 import json
 import os
 import time
@@ -18,7 +19,7 @@ from opsbuild.project.declared_options import OPTIONS_TABLE
 from opsbuild.workspace import Workspace, locked
 
 _RECORD_NAME = "opsbuild-package.json"
-_FORMAT = 2
+_FORMAT = 3
 _NOT_SOURCES = ("examples", "tests", "docs", "build", "build_out")
 # A file's time comes from a clock that lags the real one by up to a tick.
 _TICK_NS = 20_000_000
@@ -56,7 +57,10 @@ class Shortcut:
             package = Path(record["package"])
             if record["key"] != self._key or record["neighbours"] != self._packages():
                 return None
-            if _stamps(record["files"]) != record["stamps"]:
+            if (
+                _stamps(record["files"]) != record["stamps"]
+                or _environment(record["environment"]) != record["environment"]
+            ):
                 return None
             self._workspace.toolkit.prepare()
             return package if is_current(self._record.with_name("build")) else None
@@ -65,8 +69,10 @@ class Shortcut:
     def forget(self) -> None:
         self._record.unlink(missing_ok=True)
 
-    def remember(self, package: Path, folders: Iterable[Path]) -> None:
-        files: list[str] = []
+    def remember(
+        self, package: Path, folders: Iterable[Path], described_by: Iterable[str], variables: Iterable[str]
+    ) -> None:
+        files = list(filter(os.path.exists, described_by))
         for folder in dict.fromkeys([*folders, *(item.folder for item in self._selected)]):
             for parent, subfolders, names in os.walk(folder):
                 subfolders[:] = [name for name in subfolders if name[0] != "." and name not in _NOT_SOURCES]
@@ -82,11 +88,17 @@ class Shortcut:
                 "package": str(package),
                 "files": files,
                 "neighbours": self._packages(),
+                "environment": _environment(variables),
             }
             self._record.write_text(json.dumps({**record, "stamps": _stamps(files)}))
 
     def _packages(self) -> list[str]:
         return sorted(file.name for file in self._out.glob("*.run"))
+
+
+def _environment(variables: Iterable[str]) -> dict[str, str]:
+    """Digests, as a value may be a secret."""
+    return {name: hashlib.sha256(ascii(os.environ.get(name)).encode()).hexdigest() for name in variables}
 
 
 def _stamps(files: Iterable[str]) -> list[int]:

@@ -1,15 +1,9 @@
-"""Reads declarations out of a CMakeLists.txt without running it."""
+"""Lists the commands of a CMake file, in every branch, without following its logic."""
 
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from opsbuild.project.discovery import read_source
-
-_TOKEN = re.compile(
-    r'#\[(=*)\[.*?\]\1\]|#[^\n]*|"(?P<quoted>(?:\\.|[^"\\])*)"|(?P<word>[()]|[^\s()#"]+)', re.DOTALL
-)
 _REFERENCE = re.compile(r"\$\{(\w+)\}")
 _KEYWORD = re.compile(r"[A-Z][A-Z_]+")
 # Variables that double each other in turn would otherwise fill the memory.
@@ -23,8 +17,8 @@ class Call:
     arguments: tuple[str, ...]
     file: Path
     line: int
-    is_conditional: bool = False
-    """It is in a branch of an `if`."""
+    folder: Path
+    """The one that its relative paths start from."""
 
     def values(self, keyword: str) -> tuple[str, ...]:
         """The arguments between `keyword` and the next keyword."""
@@ -36,40 +30,19 @@ class Call:
 
 
 def read_calls(file: Path) -> list[Call]:
-    """Every command, in every branch, with the variables that the file itself sets expanded."""
+    """With the variables that the file itself sets expanded. Other references stay as they are."""
+    from opsbuild.project.cmake.syntax import flat_commands
+
     variables: dict[str, str] = {}
-    calls, branches = [], 0
-    for name, words, line in _commands(read_source(file)):
-        arguments = _expanded(words, variables)
-        if name == "set" and arguments and "CACHE" not in arguments:
+    calls = []
+    for command in flat_commands(file):
+        words = (text for text, kind in command.arguments if kind != "plain" or text not in ("(", ")"))
+        texts = (_REFERENCE.sub(lambda match: variables.get(match[1], match[0]), word) for word in words)
+        arguments = tuple(part for text in texts for part in text.split(";"))
+        if command.name == "set" and arguments and "CACHE" not in arguments:
             variables[arguments[0]] = ";".join(arguments[1:])[:_LONGEST_VALUE]
-        elif name == "list" and len(arguments) > 2 and arguments[0] == "APPEND":
+        elif command.name == "list" and len(arguments) > 2 and arguments[0] == "APPEND":
             appended = (variables.get(arguments[1], ""), *arguments[2:])
             variables[arguments[1]] = ";".join(filter(None, appended))[:_LONGEST_VALUE]
-        branches += (name == "if") - (name == "endif")
-        calls.append(Call(name, arguments, file, line, branches > 0))
+        calls.append(Call(command.name, arguments, file, command.line, file.parent))
     return calls
-
-
-def _commands(text: str) -> Iterator[tuple[str, list[str], int]]:
-    name, depth, line, counted = "", 0, 1, 0
-    words: list[str] = []
-    for token in _TOKEN.finditer(text):
-        word = token["word"]
-        if word == "(":
-            depth += 1
-        elif word == ")" and depth:
-            depth -= 1
-            if not depth:
-                yield name, words, line
-                words = []
-        elif depth and (word or token["quoted"] is not None):
-            words.append(word or token["quoted"])
-        elif word:
-            line += text.count("\n", counted, token.start())
-            name, counted = word.lower(), token.start()
-
-
-def _expanded(words: Sequence[str], variables: dict[str, str]) -> tuple[str, ...]:
-    texts = (_REFERENCE.sub(lambda match: variables.get(match[1], match[0]), word) for word in words)
-    return tuple(part for text in texts for part in text.split(";"))

@@ -33,6 +33,9 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     python: str | None = None
     launcher: str | None = None
     timeout: Seconds | None = None
+    kernel_options: tuple[str, ...] = ()
+    host_options: tuple[str, ...] = ()
+    defines: dict[str, str] = {}
     operators: dict[str, OperatorSettings] = {}
     programs: dict[str, ProgramSettings] = {}
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from opsbuild.errors import UsageError
 from opsbuild.project.cmake_text import Call
+from opsbuild.project.description import BUILD_FOLDER
 from opsbuild.project.discovery import read_source
 from opsbuild.toolkit.soc import Soc, find_soc
 
@@ -17,17 +18,17 @@ OPTIONS_TABLE = "scripts/kernel/binary_config/ascendc_config.json"
 _NO_AUTO_SYNC = "--cce-auto-sync=off"
 # Where each call has its operator.
 _OPERATOR_PLACES = {"add_ops_compile_options": 0, "npu_op_kernel_options": 1}
-# The build type chooses these, or they are for another compiler's warnings, or nothing has expanded them.
-_NOT_TAKEN = re.compile(r"-g\d?|-O\w?|-W(?![alp],).*|.*\$[{<].*")
+# The build type chooses these, or they are for another compiler's warnings, or for upstream's build folder.
+_NOT_TAKEN = re.compile(rf"-g\d?|-O\w?|-W(?![alp],|no-c\+\+11-narrowing).*|.*(\$<|{BUILD_FOLDER}).*")
 
 
-def declared_options(root: Path, op_type: str, soc: Soc, calls: Sequence[Call]) -> list[str]:
+def declared_options(root: Path, folder: Path, op_type: str, soc: Soc, calls: Sequence[Call]) -> list[str]:
     """As upstream, an operator's own options replace the table's, and either can switch auto-sync off."""
     sources = kernel_source_calls(calls, soc)
     own = [word for call in sources for option in call.values("OPTIONS") for word in option.split()]
     entry = _table_entry(root / OPTIONS_TABLE, op_type, soc)
     options = own or _table_options(entry, soc)
-    options += [word for call in calls for word in _call_options(call, op_type, soc)]
+    options += [word for call in calls for word in _call_options(call, folder, op_type, soc)]
     setting = entry.get("auto_sync")
     settings = [setting.get(name) for name in soc.all_names] if isinstance(setting, dict) else [setting]
     is_off = any(each is False for each in settings) or any(
@@ -45,26 +46,27 @@ def kernel_source_calls(calls: Sequence[Call], soc: Soc) -> list[Call]:
     ]
 
 
-def _call_options(call: Call, op_type: str, soc: Soc) -> Iterator[str]:
+def _call_options(call: Call, folder: Path, op_type: str, soc: Soc) -> Iterator[str]:
     if call.name not in _OPERATOR_PLACES:
         return
     arguments = call.arguments
     place = arguments.index("OP_NAME") + 1 if "OP_NAME" in arguments else _OPERATOR_PLACES[call.name]
     named = "".join(arguments[place : place + 1])
     units = call.values("COMPUTE_UNIT")
-    if named.replace("_", "").lower() not in ("all", op_type.replace("_", "").lower()) and "${" not in named:
+    # The name may be in a variable that a program would have set.
+    is_unnamed = named in ("", "OPTIONS", "COMPUTE_UNIT") and call.folder.is_relative_to(folder)
+    if named.replace("_", "").lower() not in ("all", op_type.replace("_", "").lower()) and not is_unnamed:
         return
     if units and not any(_names(unit, soc) for unit in units):
         return
-    for word in (word for option in call.values("OPTIONS") for word in option.split()):
-        # Nothing says whether a branch is taken, and most are for debugging.
-        if word.startswith("--cce-auto-sync=") if call.is_conditional else not _NOT_TAKEN.fullmatch(word):
-            yield word
+    for option in call.values("OPTIONS"):
+        words = [option] if option.startswith("-I/") and Path(option[2:]).is_dir() else option.split()
+        yield from (word for word in words if not _NOT_TAKEN.fullmatch(word))
 
 
 def _names(unit: str, soc: Soc) -> bool:
     try:
-        return "${" in unit or find_soc(unit).name == soc.name
+        return find_soc(unit).name == soc.name
     except UsageError:
         return False
 

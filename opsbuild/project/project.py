@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +23,8 @@ from opsbuild.project.items import Item, Operator
 from opsbuild.toolkit.soc import Soc
 
 if TYPE_CHECKING:
+    from opsbuild.project.describing import Describer
+    from opsbuild.project.description import Description
     from opsbuild.project.sources import OperatorSources
 
 _UPSTREAM_NAME = re.compile(r"^\s*(?:set\s*\(\s*PKG_NAME|project\s*\()\s*\"?(\w[\w-]*)", re.I | re.M)
@@ -36,6 +38,8 @@ class Project:
     """An ops-* checkout, with a top CMakeLists.txt and a build.sh of its own."""
     outer: Path | None = None
     """The Python package that keeps this checkout in a subfolder, as vllm-ascend does in csrc/."""
+    cmake_variables: tuple[tuple[str, str], ...] = ()
+    """The user's, which the conditions in the project's own CMake see."""
 
     @cached_property
     def name(self) -> str:
@@ -96,8 +100,23 @@ class Project:
 
         if (operator, socs) not in self._sources:
             settings = self.config.operators.get(operator.name, OperatorSettings())
-            self._sources[operator, socs] = read_sources(self.root, operator, socs, settings)
+            describe = partial(self.description, operator.folder, experimental=operator.experimental)
+            self._sources[operator, socs] = read_sources(self.root, operator, socs, settings, describe)
         return self._sources[operator, socs]
+
+    def description(self, folder: Path, socs: tuple[Soc, ...], experimental: bool) -> "Description":
+        from opsbuild.project.description import Description
+
+        scripts = (f"{folder}/{part}/CMakeLists.txt" for part in (".", "op_host", "op_kernel"))
+        if not self.upstream and not any(map(os.path.isfile, scripts)):
+            return Description()
+        return self._describer.describe(folder, socs, experimental)
+
+    @cached_property
+    def _describer(self) -> "Describer":
+        from opsbuild.project.describing import Describer
+
+        return Describer(self.root, self.upstream, [*self.config.defines.items(), *self.cmake_variables])
 
     def configured_folders(self, key: str) -> list[Path]:
         folders = [(self.root / name).resolve() for name in as_list(getattr(self.config, key))]

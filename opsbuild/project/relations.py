@@ -1,6 +1,7 @@
 """Operators that another one needs though nothing declares it, since upstream builds them all together."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from opsbuild.project.discovery import read_source
@@ -16,15 +17,32 @@ def tiling_owners(project: Project, sources: OperatorSources) -> list[str]:
         return []
     op_types = "|".join(re.escape(kernel.op_type) for kernel in sources.kernels)
     registration = re.compile(rf"\bIMPL_OP(?:_OPTILING)?\(\s*(?:{op_types})\s*\)\s*\.Tiling")
-    return [
-        item.name
+    operator = sources.operator
+    folders = [
+        item.folder
         for item in project.items
-        if isinstance(item, Operator)
-        and item.experimental == sources.operator.experimental
-        and any(
-            registration.search(read_source(file)) for file in item.folder.glob("op_host/**/*_tiling*.cpp")
-        )
+        if isinstance(item, Operator) and item.experimental == operator.experimental
     ]
+    folders += [
+        host.parent for host in operator.folder.parent.glob("*/op_host") if host.parent not in folders
+    ]
+    return [
+        str(project.relative(folder))
+        for folder in folders
+        if any(registration.search(read_source(file)) for file in folder.glob("op_host/**/*_tiling*.cpp"))
+    ]
+
+
+def helper_folders(project: Project, name: str, user: Operator) -> Iterator[Path]:
+    """The folders of a name or a path that hold code for several operators, the nearest first."""
+    if not name or name.startswith(("/", "..")):
+        return
+    bases = [folder for folder in user.folder.parents if folder.is_relative_to(project.root)]
+    if "/" not in name:
+        bases += sorted(filter(Path.is_dir, project.root.glob("[!.]*")))
+    for folder in dict.fromkeys(base / name for base in bases):
+        if any((folder / part).is_dir() for part in ("op_host", "op_kernel", "op_api")):
+            yield folder
 
 
 def called_by_examples(project: Project, sources: OperatorSources) -> list[str]:

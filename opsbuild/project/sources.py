@@ -1,25 +1,29 @@
 """Which of an operator's files go into which library, by upstream's declarations or by their names."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import get_args
 
 from opsbuild.errors import UsageError, unknown_name
 from opsbuild.project.aicpu import AicpuKernel, find_aicpu_kernel
-from opsbuild.project.cmake_text import Call, read_calls
+from opsbuild.project.cmake_text import Call
 from opsbuild.project.config import ApiKind, OperatorSettings
 from opsbuild.project.declared_options import declared_options, kernel_source_calls
 from opsbuild.project.definitions import Definition, read_definitions
+from opsbuild.project.description import TOOLKIT, Description
 from opsbuild.project.discovery import HOST_SUFFIXES
+from opsbuild.project.flag_paths import from_folder, split_includes
 from opsbuild.project.items import Operator
 from opsbuild.toolkit.soc import Soc
 
 API_FOLDERS = ("op_api", "op_host/op_api")
-_DECLARING_FILES = ("CMakeLists.txt", "op_host/CMakeLists.txt", "op_kernel/CMakeLists.txt")
-_DECLARING_CALLS = ("add_modules_sources", "add_all_modules_sources")
+_DECLARING_CALL = re.compile(r"add_\w*modules_sources\w*")
+# These let CANN's graph engine fall back on the aclnn function. Only that engine loads them.
+_FALLBACKS = "*fallback*"
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Kernel:
     entry: str
     """Relative to op_kernel/."""
     options: tuple[str, ...]
+    includes: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class OperatorSources:
     """Only those for one of the SoCs."""
     declared_socs: tuple[str, ...]
     tiling: tuple[Path, ...]
+    shared_tiling: tuple[Path, ...]
+    """That of a folder with no OpDef, for the operators that depend on it."""
     inference: tuple[Path, ...]
     api: tuple[Path, ...]
     api_headers: tuple[Path, ...]
@@ -45,7 +52,22 @@ class OperatorSources:
     kernels: tuple[Kernel, ...]
     dependencies: tuple[str, ...]
     host_options: tuple[str, ...]
+    description: Description
     aicpu: AicpuKernel | None = None
+
+    def with_helper(self, helper: "OperatorSources") -> "OperatorSources":
+        """With the host code of a folder that serves a family of operators."""
+        read = (
+            *self.description.read_paths,
+            *helper.description.read_paths,
+            f"{helper.operator.folder}/op_host",
+        )
+        return replace(
+            self,
+            tiling=tuple(dict.fromkeys([*self.tiling, *helper.shared_tiling])),
+            inference=tuple(dict.fromkeys([*self.inference, *helper.inference])),
+            description=replace(self.description, read_paths=read),
+        )
 
     @property
     def is_for_other_socs(self) -> bool:
@@ -53,39 +75,52 @@ class OperatorSources:
 
 
 def read_sources(
-    root: Path, operator: Operator, socs: tuple[Soc, ...], settings: OperatorSettings
+    root: Path, operator: Operator, socs: tuple[Soc, ...], settings: OperatorSettings, describe: Callable[[tuple[Soc, ...]], Description]
 ) -> OperatorSources:
     folder = operator.folder
-    calls = [c for name in _DECLARING_FILES if (folder / name).is_file() for c in read_calls(folder / name)]
-    declarations = [call for call in calls if call.name in _DECLARING_CALLS]
+    description = describe(socs)
+    declared = description.sources
+    calls = [call for call in description.calls if call.folder.is_relative_to(folder)]
+    declarations = [call for call in calls if _DECLARING_CALL.fullmatch(call.name)]
     host = files_in(folder / "op_host", HOST_SUFFIXES)
     api_files = [file for name in API_FOLDERS for file in files_in(folder / name, (*HOST_SUFFIXES, ".h"))]
-    api = [file for file in api_files if file.suffix != ".h"]
+    api = declared.get("api") or [file for file in api_files if file.suffix != ".h"]
     graph = files_in(folder / "op_graph", (*HOST_SUFFIXES, ".h"))
 
-    found = [definition for file in host for definition in read_definitions(file)]
+    found = [d for file in declared.get("definitions") or host for d in read_definitions(file)]
     wanted = [d for d in found if any(d.kernel_file(soc.all_names) for soc in socs)]
     subfolders = _tiling_folders(declarations, socs, has_tiling=bool(_named(host, "*_tiling*")))
     host += [file for name in subfolders for file in _host_files(folder, name)]
     others = [file for file in host if all(file != definition.file for definition in found)]
-    inference = _named(others, "*infer*")
+    by_name = _named(others, "*infer*")
     # Upstream's folders hold files that its build leaves out.
-    tiling = _named([file for file in others if file not in inference], "*_tiling*" if declarations else "*")
-    inference += _named(graph, "*_infer*.c*")
+    tiling = [file for file in declared.get("tiling", ()) if not fnmatchcase(file.name, _FALLBACKS)]
+    if not tiling:
+        is_declared = declarations or declared.get("definitions")
+        rest = [file for file in others if file not in by_name or fnmatchcase(file.name, "*_tiling*")]
+        tiling = _named(rest, "*_tiling*" if is_declared else "*")
+    inference = declared.get("inference") or (
+        _named(others, "*_infershape*") if declared.get("tiling") else [f for f in by_name if f not in tiling]
+    )
+    inference = list(dict.fromkeys([*inference, *_named(graph, "*_infer*.c*")]))
     registering = list(dict.fromkeys(d.file for d in wanted if d.registers_functions))
     has_kernel = (folder / "op_kernel").is_dir()
 
     return OperatorSources(
         operator=operator,
-        definitions=tuple((d, settings.api or _api_kind(d, declarations, api)) for d in wanted),
+        definitions=tuple(
+            (d, settings.api or description.api_kinds.get(d.file) or _api_kind(d, declarations, api))
+            for d in wanted
+        ),
         declared_socs=tuple(dict.fromkeys(soc for d in found for soc, _ in d.kernel_files)),
-        tiling=(*registering, *tiling) if wanted else (),
-        inference=(*registering, *inference),
+        tiling=(*dict.fromkeys([*registering, *tiling]),) if wanted else (),
+        shared_tiling=() if found else tuple(tiling),
+        inference=(*dict.fromkeys([*registering, *inference]),),
         api=tuple(api),
         api_headers=tuple(_named(api_files, "acl*.h")),
         proto_headers=tuple(_named(graph, "*_proto*.h")),
         kernels=tuple(
-            _kernel(root, folder, definition, soc, calls, settings)
+            _kernel(root, folder, definition, soc, describe((soc,)).calls, settings)
             for definition in wanted
             for soc in socs
             if has_kernel and definition.kernel_file(soc.all_names)
@@ -93,9 +128,11 @@ def read_sources(
         dependencies=(
             *(name for call in declarations for name in call.values("DEPENDENCIES")),
             *(name for call in calls if call.name == "add_dependent_ops" for name in call.arguments),
+            *description.dependencies,
             *settings.dependencies,
         ),
-        host_options=settings.host_options,
+        host_options=from_folder(settings.host_options, root),
+        description=description,
         aicpu=find_aicpu_kernel(folder),
     )
 
@@ -142,7 +179,7 @@ def _api_kind(definition: Definition, declarations: list[Call], api: list[Path])
 
 
 def _kernel(
-    root: Path, folder: Path, definition: Definition, soc: Soc, calls: list[Call], settings: OperatorSettings
+    root: Path, folder: Path, definition: Definition, soc: Soc, calls: tuple[Call, ...], settings: OperatorSettings
 ) -> Kernel:
     stem = definition.kernel_file(soc.all_names)
     entries = [
@@ -151,7 +188,7 @@ def _kernel(
         for subfolder in ("", *(f"{source_folder}/" for source_folder in soc.source_folders))
     ]
     for call in kernel_source_calls(calls, soc):
-        entries = [*call.values("KERNEL_SRC"), *entries]
+        entries = [*(f"{name.removesuffix('.cpp')}.cpp" for name in call.values("KERNEL_SRC")), *entries]
     entry = next((entry for entry in entries if (folder / "op_kernel" / entry).is_file()), None)
     if entry is None:
         missing = folder / "op_kernel" / entries[0]
@@ -159,5 +196,9 @@ def _kernel(
             f"{definition.op_type} has no kernel for {soc.name}: {missing} is missing",
             'Create it, or name the entry file in the OpDef with ExtendCfgInfo("opFile.value", ...).',
         )
-    options = declared_options(root, definition.op_type, soc, calls)
-    return Kernel(definition.op_type, soc, entry, (*options, *settings.kernel_options))
+    includes, options = split_includes(declared_options(root, folder, definition.op_type, soc, calls))
+    options = (
+        *(word for word in options if TOOLKIT not in word),
+        *from_folder(settings.kernel_options, root),
+    )
+    return Kernel(definition.op_type, soc, entry, options, includes)

@@ -144,7 +144,8 @@ def _compile_command(
         if vendor
         else []
     )
-    sources = [operator.folder / "op_graph", *host_search_path(workspace.project)]
+    project, socs = workspace.project, workspace.options.socs
+    sources = [operator.folder / "op_graph", *host_search_path(project, [project.sources(operator, socs)])]
     return [
         *([launcher] if launcher else []),
         *compiler.command,

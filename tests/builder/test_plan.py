@@ -148,8 +148,8 @@ def test_kernel_includes_bring_other_kernel_folders(tmp_path):
     operator(tmp_path / "b/three", {"op_kernel/y.h": '#include "../../../shared.h"\n'})
     write_files(tmp_path, {"shared.h": ""})
     (one,) = plan(tmp_path, "one").operators
-    assert [kernels.name for kernels in one.kernel_folders] == ["one", "two", "three"]
-    assert one.kernel_includes == (tmp_path / "b/three/op_kernel",)
+    assert [kernels.name for kernels in one.kernel.folders] == ["one", "two", "three"]
+    assert one.kernel.includes == (tmp_path / "b/three/op_kernel",)
 
 
 def test_only_code_and_what_it_includes_is_taken_from_a_kernel_folder(tmp_path):

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from opsbuild.errors import UsageError
-from opsbuild.project.cmake_text import read_calls
 from opsbuild.project.declared_options import OPTIONS_TABLE, declared_options
+from opsbuild.project.project import open_project
 from opsbuild.toolkit.soc import find_soc
 
 OFF = "--cce-auto-sync=off"
@@ -16,7 +16,10 @@ def options(root, cmake="", table=""):
     (root / "CMakeLists.txt").write_text(cmake)
     (root / OPTIONS_TABLE).parent.mkdir(parents=True)
     (root / OPTIONS_TABLE).write_text(table)
-    return declared_options(root, "RowSum", find_soc("ascend910b"), read_calls(root / "CMakeLists.txt"))
+    soc = find_soc("ascend910b")
+    return declared_options(
+        root, root, "RowSum", soc, open_project(root).description(root, (soc,), False).calls
+    )
 
 
 def entry(name="RowSum", compute_units=("ascend910b",), **more):
@@ -32,7 +35,9 @@ def entry(name="RowSum", compute_units=("ascend910b",), **more):
         (f"add_ops_compile_options(ALL COMPUTE_UNIT Ascend950 Unknown OPTIONS {OFF})", []),
         (f"add_ops_compile_options(Other OPTIONS {OFF})", []),
         (f"npu_op_kernel_options(kernels RowSum OPTIONS {OFF})", [OFF]),
-        (f"if(A)\nadd_ops_compile_options(ALL OPTIONS --oom {OFF})\nendif()", [OFF]),
+        (f"if(A)\nadd_ops_compile_options(ALL OPTIONS --oom {OFF})\nendif()", []),
+        (f"if(BUILD_OPEN_PROJECT)\nadd_ops_compile_options(ALL OPTIONS -DA {OFF})\nendif()", ["-DA", OFF]),
+        (f"add_ops_compile_options(${{FROM_A_PROGRAM}} OPTIONS {OFF})", [OFF]),
         ("if(A)\nendif()\nadd_ops_compile_options(ALL OPTIONS -DA)", ["-DA"]),
         ("add_kernel_sources(COMPUTE_UNITS ascend950 AUTO_SYNC false)", []),
     ],
