@@ -75,7 +75,11 @@ class OperatorSources:
 
 
 def read_sources(
-    root: Path, operator: Operator, socs: tuple[Soc, ...], settings: OperatorSettings, describe: Callable[[tuple[Soc, ...]], Description]
+    root: Path,
+    operator: Operator,
+    socs: tuple[Soc, ...],
+    settings: OperatorSettings,
+    describe: Callable[[tuple[Soc, ...]], Description],
 ) -> OperatorSources:
     folder = operator.folder
     description = describe(socs)
@@ -179,7 +183,12 @@ def _api_kind(definition: Definition, declarations: list[Call], api: list[Path])
 
 
 def _kernel(
-    root: Path, folder: Path, definition: Definition, soc: Soc, calls: tuple[Call, ...], settings: OperatorSettings
+    root: Path,
+    folder: Path,
+    definition: Definition,
+    soc: Soc,
+    calls: tuple[Call, ...],
+    settings: OperatorSettings,
 ) -> Kernel:
     stem = definition.kernel_file(soc.all_names)
     entries = [

@@ -145,7 +145,7 @@ def test_a_described_checkout_builds_and_its_cmake_is_an_input(tmp_path, monkeyp
         static const int called = FromHelper();
     """
     kernel = '#include "device_kit.h"\n#include "copied/part.h"\n'
-    kernel += 'static_assert(kShared + kCopied + IN_KERNELS == 15);\n'
+    kernel += "static_assert(kShared + kCopied + IN_KERNELS == 15);\n"
     files = {
         "op_host/CMakeLists.txt": "add_modules_sources(DEPENDENCIES helper)",
         "op_host/ascend910b/more.cpp": host,
