@@ -6,7 +6,8 @@ import pytest
 from support.programs import build, numbers, shell
 
 from opsbuild.emulator.tools.driver.address_spaces import without_address_spaces
-from opsbuild.emulator.tools.driver.scanning import Source, SourceError
+from opsbuild.emulator.tools.driver.commands import CommandFailed
+from opsbuild.emulator.tools.driver.scanning import Source
 
 PROGRAM = Path(__file__).parent / "fixtures/dialect.asc"
 GENERAL = "template <class T> struct Is { enum { value = 0 }; };"
@@ -30,10 +31,8 @@ def test_an_overload_for_another_address_space_stops_the_kernel():
     ],
 )
 def test_a_type_that_is_chosen_by_address_space_is_refused_by_name(text):
-    source = Source(f'# 1 "a.h"\n{text}\n')
-    with pytest.raises(SourceError, match=r"opsbuild-unsupported: .* address space") as raised:
-        without_address_spaces(source)
-    assert source.location(raised.value.position) == "a.h:2"
+    with pytest.raises(CommandFailed, match=r"a.h:2: error: opsbuild-unsupported: .* address space"):
+        without_address_spaces(Source(f'# 1 "a.h"\n{text}\n'))
 
 
 @pytest.mark.parametrize(
@@ -47,4 +46,4 @@ def test_a_type_that_is_chosen_by_address_space_is_refused_by_name(text):
 )
 def test_what_does_not_depend_on_an_address_space_only_loses_it(text):
     found = without_address_spaces(Source(f'# 1 "a.h"\n{text}\n'))
-    assert found.split()[3:] == text.replace("__gm__", " ").replace("__ubuf__", " ").split()
+    assert found.text.split()[3:] == text.replace("__gm__", " ").replace("__ubuf__", " ").split()

@@ -119,4 +119,4 @@ def test_an_older_project_launches_through_generated_headers():
 
 
 def test_what_only_clang_accepts_means_the_same():
-    assert numbers(build(FIXTURES / "clang_only.asc")) == [1, 2, 3, 4, 4, 5, 6, 7, 8, 9, 10, 11, 12]
+    assert numbers(build(FIXTURES / "clang_only.asc")) == [1, 2, 3, 4, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14]

@@ -154,7 +154,7 @@ def test_an_overload_that_follows_the_specialisation_counts_too():
         "struct S { template <class T> int f(T); template <> int f(int*) {} template <class T> int f(T*); };"
     )
     with pytest.raises(SourceError, match="overloaded"):
-        rewrite_specializations(Source(text))
+        rewrite_specializations(Source(f'# 1 "a.h"\n{text}'))
 
 
 def test_user_files_leave_out_system_headers():

@@ -18,8 +18,8 @@ _INDIRECT = re.compile(r"[*&\[]")
 _NAMED = re.compile(r"(.*[\s*&>])(?<!const )(\w+)\s*((?:\[[^\]]*\]\s*)*)|(.*\bconst )(\w+)()", re.DOTALL)
 _LABELS = re.compile(r"(?:\s*(?:public|protected|private)\s*:)*")
 _NO_TYPE = re.compile(r"\b(?:inline|__inline__|static)\b|__attribute__\s*\(\(\w*\)\)")
-_TRAIT = re.compile(r"\b(?:struct|class)\s+(\w+)\s*(?=<)")
-_COMPARISON = re.compile(r"\b(?:is_same(?:_v)?|IsSameType(?:V)?)\s*(?=<)")
+_TRAIT = re.compile(r"(?:struct|class)\s+(\w+)\s*(?=<)")
+_COMPARISON = re.compile(r"(?:is_same(?:_v)?|IsSameType(?:V)?)\s*(?=<)")
 
 
 class _Parameter(NamedTuple):
@@ -36,15 +36,21 @@ class _Overload(NamedTuple):
     parameters: list[_Parameter]
 
 
-def without_address_spaces(source: Source) -> str:
+def without_address_spaces(source: Source) -> Source:
+    return source.rewritten(_settle).rewritten(_remove)
+
+
+def _settle(source: Source) -> None:
     own = source.only_users()
-    if _QUALIFIER.search(own.code):
+    if any(own.find_in_users(_QUALIFIER)):
         _settle_traits(own)
         _settle_overloads(own)
-    source = Source(own.edited()) if own.is_edited else source
+    source.take_edits(own)
+
+
+def _remove(source: Source) -> None:
     for found in _QUALIFIER.finditer(source.code):
         source.replace(*found.span())
-    return source.edited()
 
 
 def _erased(code: str) -> str:
@@ -59,10 +65,10 @@ def _space_in(code: str) -> str:
 def _settle_traits(source: Source) -> None:
     """Specialisations that say the same for every address space need only one of them."""
     code = source.code
-    for found in _COMPARISON.finditer(code):
+    for found in source.find_in_users(_COMPARISON):
         if _QUALIFIER.search(code, found.end(), source.after_angles(found.end())):
             raise _refusal(found.start(), "comparing types by their address spaces")
-    heads = ((found, source.after_angles(found.end())) for found in _TRAIT.finditer(code))
+    heads = ((found, source.after_angles(found.end())) for found in source.find_in_users(_TRAIT))
     marked = {found[1]: found.start() for found, end in heads if _QUALIFIER.search(code, found.end(), end)}
     for name, position in marked.items():
         definitions = list(_definitions(source, name))

@@ -26,11 +26,7 @@ _UNCOPYABLE = re.compile(r"[{;]|\.\.\.|^\s*$")
 
 
 def probe_casts(source: Source, functions: Iterable[Declaration]) -> None:
-    aliases = {
-        found[1] or found[2] or found[3]
-        for start, end in source.user_ranges()
-        for found in _ALIAS.finditer(source.code, start, end)
-    }
+    aliases = {found[1] or found[2] or found[3] for found in source.find_in_users(_ALIAS)}
     name = "|".join([_BUILT_IN, *sorted(aliases)])
     spelled = rf"(?:const\s+)?(?:unsigned(?:\s+(?:char|short|int|long))+|{name})"
     casts = re.compile(

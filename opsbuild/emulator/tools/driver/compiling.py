@@ -8,12 +8,14 @@ from pathlib import Path
 from opsbuild.emulator.tools.driver import kernels
 from opsbuild.emulator.tools.driver.commands import run
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
+from opsbuild.emulator.tools.driver.dialect import respell
+from opsbuild.emulator.tools.driver.host_pass import HostPass
 from opsbuild.emulator.tools.driver.launchers import add_launcher
 from opsbuild.emulator.tools.driver.launches import rewrite_launches
 from opsbuild.emulator.tools.driver.options import ARCH_NAMES, Language, Options
-from opsbuild.emulator.tools.driver.scanning import Source, rewritten, user_code
+from opsbuild.emulator.tools.driver.scanning import Source, user_code
 from opsbuild.emulator.tools.driver.toolkit import NAMES_ITS_CORE, NAMES_ITS_SIDE, Pass, Toolkit
-from opsbuild.emulator.tools.driver.translation import Translator
+from opsbuild.emulator.tools.driver.translation import Translator, in_host_language
 from opsbuild.errors import UsageError
 
 _PROGRAM = ("-DOPSBUILD_EMU_PROGRAM", "-include", "opsbuild_emu/launch.h")
@@ -37,6 +39,12 @@ def compile_source(toolkit: Toolkit, options: Options, file: str, language: Lang
     sys.stdout.write(run([*command, stage, "-x", language, file, "-o", output]))
 
 
+def _ratios(text: str) -> set[str]:
+    source = Source(text).rewritten(respell)
+    with source.blaming_lines():
+        return {kernel.ratio for kernel in kernels.describe_kernels(source, auto_sync=True)}
+
+
 class _AscUnit:
     def __init__(self, toolkit: Toolkit, options: Options, file: str, output: str) -> None:
         if options.arch is None:
@@ -48,50 +56,52 @@ class _AscUnit:
         self._file, self._output = file, output
         self._translator = Translator(toolkit, options, options.arch)
         # What the host's pass makes of the source, if that can differ.
-        self._host: Source | None = None
+        self._host: HostPass | None = None
         self._host_dependencies = b""
         self._flags = [*_PROGRAM, *self._side_macro("DEVICE")]
 
     def build(self) -> None:
         text = self._preprocess([], None)
         code = "\n".join([user_code(text), *self._options.preprocessor])
+        flags = list(self._flags)
         if NAMES_ITS_SIDE.search(code):
-            self._read_host_pass(Source(text))
-            text = self._preprocess([], None)
-        text, ratios = self._rewrite(text)
+            self._read_host_pass(text)
         core = None
         if NAMES_ITS_CORE.search(code):
-            passes = self._passes(ratios)
+            passes = self._passes(text)
             if len(passes) == 2 and self._options.goal not in ("preprocess", "syntax"):
                 self._build_both_passes()
                 return
             core = passes[-1]
-            text, _ = self._translate([], core)
+        source = self._translate([], core) if core or flags != self._flags else self._rewrite(text)
         if self._options.goal != "preprocess":
-            self._compile(text, [], core, self._output)
+            self._compile(source, [], core, self._output)
         elif self._output == "-":
-            sys.stdout.buffer.write(os.fsencode(DeviceCode(text).plain()))
+            sys.stdout.buffer.write(os.fsencode(DeviceCode(source).plain()))
         else:
-            Path(self._output).write_bytes(os.fsencode(DeviceCode(text).plain()))
+            Path(self._output).write_bytes(os.fsencode(DeviceCode(source).plain()))
 
-    def _read_host_pass(self, device: Source) -> None:
-        from opsbuild.emulator.tools.driver.host_pass import missing_headers
-
+    def _read_host_pass(self, device: str) -> None:
         # The toolkit's own macros must expand as they do for the device, whose declarations are kept.
         flags = [*_PROGRAM, *self._side_macro("HOST"), "-DASCENDC_TPL_KERNEL"]
         command = self._translator.command(None, flags, for_host=True)
-        self._host = Source(self._translator.preprocess([*command, *self._dependency_flags(), self._file]))
-        if depfile := self._depfile():
+        depfile = self._depfile()
+        own_dependencies = depfile.read_bytes() if depfile else b""
+        self._host = HostPass(in_host_language(run([*command, *self._dependency_flags(), self._file])))
+        if depfile:
             self._host_dependencies = depfile.read_bytes()
-        self._flags += [word for file in missing_headers(device, self._host) for word in ("-include", file)]
+            depfile.write_bytes(own_dependencies + self._host_dependencies)
+        self._flags += [word for file in self._host.missing_headers(device) for word in ("-include", file)]
 
     def _side_macro(self, side: str) -> list[str]:
         """The compiler of the older projects defines neither."""
         return [] if self._options.launch_headers else [f"-D__NPU_{side}__"]
 
-    def _passes(self, ratios: set[str]) -> list[Pass]:
+    def _passes(self, text: str) -> list[Pass]:
         # A kernel may exist in one pass only.
-        ratios = ratios or self._translate([], "cube")[1] | self._translate([], "vector")[1]
+        ratios = _ratios(text) or _ratios(self._preprocess([], "cube")) | _ratios(
+            self._preprocess([], "vector")
+        )
         if ratios == {kernels.CUBE}:
             return ["cube"]
         return ["vector"] if ratios <= {kernels.VECTOR} else ["cube", "vector"]
@@ -104,8 +114,8 @@ class _AscUnit:
         cube, vector, private = (f"{self._output}.{part}.o" for part in ("cube", "vector", "private"))
         join = [*self._toolkit.compiler, "-r", "-nostdlib", "-fno-sanitize=all"]
         try:
-            self._compile(self._translate(flags, "cube")[0], flags, "cube", cube)
-            self._compile(self._translate(flags, "vector")[0], flags, "vector", vector)
+            self._compile(self._translate(flags, "cube"), flags, "cube", cube)
+            self._compile(self._translate(flags, "vector"), flags, "vector", vector)
             run([*join, "-Wl,--force-group-allocation", cube, "-o", private])
             run([self._toolkit.tool("objcopy"), "--wildcard", "--localize-symbol=*", private])
             run([*join, vector, private, "-o", self._output])
@@ -113,35 +123,30 @@ class _AscUnit:
             for part in (cube, vector, private):
                 Path(part).unlink(missing_ok=True)
 
-    def _compile(self, text: str, flags: Sequence[str], core: Pass | None, output: str) -> None:
-        self._translator.compile(text, lambda more: self._translate([*flags, *more], core)[0], output)
+    def _compile(self, source: Source, flags: Sequence[str], core: Pass | None, output: str) -> None:
+        self._translator.compile(source, lambda more: self._translate([*flags, *more], core), output)
 
-    def _translate(self, flags: Sequence[str], core: Pass | None) -> tuple[str, set[str]]:
+    def _translate(self, flags: Sequence[str], core: Pass | None) -> Source:
         return self._rewrite(self._preprocess(flags, core))
 
     def _preprocess(self, flags: Sequence[str], core: Pass | None) -> str:
         command = self._translator.command(core, [*self._flags, *flags])
-        text = self._translator.preprocess([*command, *self._dependency_flags(), self._file])
-        if (host := self._host) is None:
-            return text
-        from opsbuild.emulator.tools.driver.host_pass import take_host_code
-
-        if depfile := self._depfile():
+        text = run([*command, *self._dependency_flags(), self._file])
+        if self._host and (depfile := self._depfile()):
             depfile.write_bytes(depfile.read_bytes() + self._host_dependencies)
-        return rewritten(text, lambda source: take_host_code(source, host))
+        return text
 
-    def _rewrite(self, text: str) -> tuple[str, set[str]]:
-        """The text to compile, and the ratios of its kernels."""
-        options, ratios = self._options, set()
+    def _rewrite(self, text: str) -> Source:
+        options = self._options
 
         def rewrite(source: Source) -> None:
             for kernel in kernels.describe_kernels(source, options.auto_sync, self._workspace_from_end()):
-                ratios.add(kernel.ratio)
                 if options.launch_headers and kernel.end and not kernel.is_template:
                     add_launcher(source, kernel, options.launch_headers)
             rewrite_launches(source)
 
-        return rewritten(text, rewrite), ratios
+        source = in_host_language(text)
+        return (source.rewritten(self._host.give_code) if self._host else source).rewritten(rewrite)
 
     def _workspace_from_end(self) -> int:
         defined = {flag.removeprefix("-D").partition("=")[0] for flag in self._options.preprocessor}

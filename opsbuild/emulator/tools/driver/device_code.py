@@ -18,8 +18,8 @@ _INLINE = re.compile(r"\binline\b")
 
 
 class DeviceCode:
-    def __init__(self, text: str) -> None:
-        self.source = Source(text)
+    def __init__(self, source: Source) -> None:
+        self.source = source
         self._keywords = [
             found
             for found in SIDE_KEYWORD.finditer(self.source.code)

@@ -23,8 +23,5 @@ _USUAL = {
 
 def respell(source: Source) -> None:
     # A user's definition of __aicore__ reaches into the toolkit's headers. The host's have their __fp16.
-    spellings = list(_BRACKETED.finditer(source.code))
-    for start, end in source.user_ranges():
-        spellings += _RESERVED.finditer(source.code, start, end)
-    for found in spellings:
+    for found in (*_BRACKETED.finditer(source.code), *source.find_in_users(_RESERVED)):
         source.replace(*found.span(), f" {_USUAL.get(found[found.lastindex or 0], '__host_aicore__')} ")

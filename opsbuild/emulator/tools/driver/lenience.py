@@ -14,47 +14,56 @@ _REPEATED = [
     for word in ("inline", "static")
 ]
 _SPECIALIZATION = re.compile(r"template\s*<\s*>")
-_CALL_WITH_ARGUMENTS = re.compile(r"(?<![\w:.>])(\w+)\s*<(?=[^;{}]{0,400}>\s*\()")
-_TEMPLATE_HEAD = re.compile(r"template\s*<[^;{}]*")
-_CALLED = re.compile(r"[\s&*](\w+)\s*\(")
+_ARGUMENTS_OF_CALL = re.compile(r"<(?<!template <)(?<!_cast<)(?=[^;{}]{0,400}>\s*\()")
+_TEMPLATE_HEAD = re.compile(r"\s*template\s*<")
 _KEYWORDS = {"template", "operator", "sizeof", "alignof", "decltype", "noexcept", "void", "bool", "int"}
-_TYPE = re.compile(r"(?:class|struct|using)\s+(\w+)\b(?!\s*::)")
 
 
-def rewrite_for_gcc(source: Source) -> list[str]:
-    """Edits the program into one that means the same. Returns the flags that it then needs."""
-    own = source.only_users()
-    _declare_templates(source, own.code)
+def rewrite_for_gcc(source: Source, flags: list[str]) -> None:
+    """Edits the program into one that means the same, and adds the flags that it then needs."""
+    _declare_templates(source)
     # GCC refuses these after a function's parameters, and forced inlining slows it a great deal.
-    for found in _INLINING.finditer(own.code):
+    for found in source.find_in_users(_INLINING):
         source.replace(*found.span())
-    for found in (found for pattern in _REPEATED for found in pattern.finditer(own.code)):
+    for found in (found for pattern in _REPEATED for found in source.find_in_users(pattern)):
         if source.word_before(found.start()) in ("", "__"):
             source.replace(*found.span(1))
-    if not _SPECIALIZATION.search(own.code):
-        return []
+    if not any(source.find_in_users(_SPECIALIZATION)):
+        return
     from opsbuild.emulator.tools.driver.specializations import rewrite_specializations
 
-    needs_concepts = rewrite_specializations(own)
-    source.take_edits(own)
-    return ["-fconcepts"] if needs_concepts else []
+    if rewrite_specializations(source):
+        flags.append("-fconcepts")
 
 
-def _declare_templates(source: Source, own: str) -> None:
+def _declare_templates(source: Source) -> None:
     """For `f<T>(x)`, where only the type of x leads to f.
 
     Once GCC has seen any template of the name, it looks in the arguments' namespaces as Clang does.
     Nothing can choose the template that is declared here, as no argument fits its parameter.
     """
-    names = set(_CALL_WITH_ARGUMENTS.findall(own))
-    names &= set(_CALLED.findall(" ".join(_TEMPLATE_HEAD.findall(source.code))))
-    # A type or a variable of that name would become ambiguous.
-    names -= {*_TYPE.findall(source.code), *_KEYWORDS}
-    if names:
-        names -= set(re.findall(rf"\b({'|'.join(names)})\s*[=;\[]", re.sub(r"::\s*\w+", "", own)))
+    used = set()
+    for found in source.find_in_users(_ARGUMENTS_OF_CALL):
+        end = source.skip_back(found.start())
+        name = source.word_before(end)
+        if name and source.code[end - len(name) - 1] not in ":.>":
+            used.add(name)
+    names = [name for name in used - _KEYWORDS if _is_only_a_function_template(source, name)]
     if names:
         declared = "".join(f"template <Unmatched*> void {name}(Unmatched&);" for name in sorted(names))
         source.prepend(
             f"namespace opsbuild {{ struct Unmatched; namespace lookup {{ {declared} }} }} "
             "using namespace opsbuild::lookup;"
         )
+
+
+def _is_only_a_function_template(source: Source, name: str) -> bool:
+    """A type or a variable of that name would become ambiguous."""
+    is_template = False
+    for found in re.finditer(rf"{name}(?<=[\s&*]{name})\s*([^\w<])", source.code):
+        word = source.word_before(source.skip_back(found.start()))
+        if word in ("class", "struct", "union", "using", "namespace") or (word and found[1] in "=;["):
+            return False
+        if found[1] == "(" and not is_template:
+            is_template = bool(_TEMPLATE_HEAD.match(source.code, source.statement_start(found.start())))
+    return is_template

@@ -23,18 +23,13 @@ _MEMBER = re.compile(r"(\w+)\s*(?:[;,=\[{]|:(?!:))")
 def mend(source: Source, errors: str) -> None:
     errors = without_colours(errors)
     if places := set(_MIXED_CONDITIONAL.findall(errors)):
-        for question in _in_users_code(source, re.compile(r"\?")):
+        for question in (found.start() for found in source.find_in_users(re.compile(r"\?"))):
             if source.location(question) in places:
                 _convert_operands(source, question)
     if classes := {name for _, name in _DESIGNATOR_ORDER.findall(errors)}:
         _sort_designators(
             source, [order for name in sorted(classes) for order in _members(source, name)], errors
         )
-
-
-def _in_users_code(source: Source, pattern: re.Pattern[str]) -> Iterator[int]:
-    for start, end in source.user_ranges():
-        yield from (found.start() for found in pattern.finditer(source.code, start, end))
 
 
 def _convert_operands(source: Source, question: int) -> None:
@@ -92,7 +87,7 @@ def _sort_designators(source: Source, orders: list[list[str]], errors: str) -> N
     """Clang initialises the members in their own order too."""
     places = {place for place, _ in _DESIGNATOR_ORDER.findall(errors)}
     done = 0
-    for brace in _in_users_code(source, _DESIGNATED):
+    for brace in (found.start() for found in source.find_in_users(_DESIGNATED)):
         end = source.after_group(brace)
         statement = source.statement_start(brace), source.find_outside_groups(";", end) + 1
         if brace < done or not places & {f"{file}:{line}" for file, line in source.places(*statement)}:

@@ -15,7 +15,9 @@ _CLASS = re.compile(
     r"(?<!enum )\b(?:class|struct|union)\b(?:\s*(?:__attribute__|alignas)\s*\(.*?\)+)*\s*(\w*)"
 )
 _INNER = re.compile(r"(?:namespace\s+|::\s*)(\w+)")
+_OPERATOR_WORD = re.compile(r"operator(?<!\woperator)\b")
 _OPERATOR = re.compile(r"\s*(?:\(\s*\))?[^(;{]*")
+_CONSTEXPR = re.compile(r"constexpr(?<!\wconstexpr)\b")
 _TOKEN = re.compile(r"\S")
 
 
@@ -60,8 +62,8 @@ class _Reader:
         while (position := source.find_outside_groups("(<=;{", position)) < len(code):
             character, word_end = code[position], source.skip_back(position)
             word = source.word_before(word_end)
-            if operator := re.search(r"\boperator\b", code[after_templates:position]):
-                name_end = after_templates + operator.end()
+            if operator := _OPERATOR_WORD.search(code, after_templates, position):
+                name_end = operator.end()
                 symbol = _OPERATOR.match(code, name_end)
                 if symbol and code[symbol.end() : symbol.end() + 1] == "(":
                     return self._function(start, "operator", name_end, symbol.end())
@@ -114,7 +116,7 @@ class _Reader:
             after,
             self._owner(name_end - len(name)),
             "host" if keywords <= {"__host__"} else "both" if is_shared else "device",
-            re.search(r"\bconstexpr\b", head) is not None,
+            _CONSTEXPR.search(head) is not None,
             body,
             "".join(self._path),
         )

@@ -9,7 +9,6 @@ from opsbuild.emulator.tools.driver.commands import without_colours
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
 from opsbuild.emulator.tools.driver.host_calls import host_calls
 from opsbuild.emulator.tools.driver.outline import Declaration
-from opsbuild.emulator.tools.driver.scanning import user_files
 from opsbuild.emulator.tools.driver.stack import overflowing
 
 Refusal = tuple[Place, str]
@@ -107,7 +106,7 @@ def _read_warnings(compiled: Compiled) -> list[_Warning]:
 
 
 def _from_warnings(code: DeviceCode, warnings: list[_Warning], limits: Limits) -> Iterator[Refusal]:
-    own = user_files(code.source.text) if warnings else set()
+    own = code.source.user_files() if warnings else set()
     for place, text, flag in (warning for warning in warnings if warning.place[0] in own):
         if "narrowing" in flag and not limits.allows_narrowing:
             yield place, f"{text}. CANN's compiler refuses that inside braces: add a static_cast."

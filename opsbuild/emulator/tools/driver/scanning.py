@@ -15,6 +15,8 @@ from opsbuild.emulator.tools.driver.commands import CommandFailed
 
 _BRACKET = re.compile(r"[][(){}]")
 _LINE_MARKER = re.compile(r'\n# (\d+) "(.*)"(.*)')
+_WORD = re.compile(r"[\w$\\]+")
+_LONGEST_WORD = 400
 OPENING = "([{"
 CLOSING = ")]}"
 
@@ -35,9 +37,9 @@ class _Marker(NamedTuple):
 class Source:
     """`code` is `text` with strings, characters and directives blanked, so the two share positions."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, code: str | None = None) -> None:
         self.text = text
-        self.code = only_preprocessed_code(text)
+        self.code = only_preprocessed_code(text) if code is None else code
         self._edits: list[tuple[int, int, str]] = []
 
     @contextmanager
@@ -53,10 +55,6 @@ class Source:
         other = copy(self)
         other._edits = []
         return other
-
-    @property
-    def is_edited(self) -> bool:
-        return bool(self._edits)
 
     def take_edits(self, other: "Source") -> None:
         self._edits += other._edits
@@ -81,11 +79,23 @@ class Source:
         self._edits.append((start, end, text))
 
     def edited(self) -> str:
+        return self._edited(self.text, str)
+
+    def rewritten(self, rewrite: Callable[["Source"], None]) -> "Source":
+        """Quicker than reading the edited text afresh."""
+        source = self.copy()
+        with source.blaming_lines():
+            rewrite(source)
+        if not source._edits:
+            return source
+        return Source(source.edited(), source._edited(self.code, cache(only_preprocessed_code)))
+
+    def _edited(self, whole: str, convert: Callable[[str], str]) -> str:
         pieces, position = [], 0
         for start, end, text in sorted(self._edits, key=lambda edit: edit[:2]):
-            pieces += [self.text[position:start], text]
+            pieces += [whole[position:start], convert(text)]
             position = max(position, end)
-        return "".join([*pieces, self.text[position:]])
+        return "".join([*pieces, whole[position:]])
 
     def one_line(self, start: int, end: int) -> str:
         return " ".join(line for line in self.text[start:end].split("\n") if not line.startswith("#")).strip()
@@ -164,24 +174,39 @@ class Source:
         return [*items, (start, end - 1)] if self.code[start : end - 1].strip() else items
 
     def skip_back(self, end: int) -> int:
-        while end > 0 and self.code[end - 1].isspace():
-            end -= 1
-        return end
+        step = 64
+        while end > 0:
+            start = max(end - step, 0)
+            if kept := len(self.code[start:end].rstrip()):
+                return start + kept
+            end, step = start, step * 4
+        return 0
 
     def word_before(self, end: int) -> str:
-        start = end
-        while start > 0 and (self.code[start - 1].isalnum() or self.code[start - 1] in "_$\\"):
-            start -= 1
-        return self.code[start:end]
+        backwards = _WORD.match(self.code[max(end - _LONGEST_WORD, 0) : end][::-1])
+        return backwards[0][::-1] if backwards else ""
 
     @cached_property
     def _markers(self) -> list[_Marker]:
         return _read_markers(self.text)
 
+    @cached_property
     def user_ranges(self) -> list[tuple[int, int]]:
         """The parts of the text that come from no system header. The toolkit's headers count as such."""
-        runs = zip(self._markers, self.file_ranges(), strict=True)
-        return [(start, end) for marker, (_, start, end) in runs if marker.is_users]
+        ranges: list[tuple[int, int]] = []
+        ends = [*(marker.end for marker in self._markers[1:]), len(self.text)]
+        for marker, end in zip(self._markers, ends, strict=False):
+            if marker.is_users:
+                start = ranges.pop()[0] if ranges and ranges[-1][1] == marker.end else marker.end
+                ranges.append((start, end))
+        return ranges
+
+    def find_in_users(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        for start, end in self.user_ranges:
+            yield from pattern.finditer(self.code, start, end)
+
+    def user_files(self) -> set[str]:
+        return set(map(unescape, {marker.name for marker in self._markers if marker.is_users}))
 
     def file_ranges(self) -> list[tuple[str, int, int]]:
         """Each run of text from one file: the file and the range."""
@@ -191,7 +216,7 @@ class Source:
     def only_users(self) -> "Source":
         """The same text, with no code but the user's."""
         pieces, position = [], 0
-        for start, end in self.user_ranges():
+        for start, end in self.user_ranges:
             pieces += [" " * (start - position), self.code[start:end]]
             position = end
         own = self.copy()
@@ -222,16 +247,9 @@ class Source:
         return ":".join(map(str, self.place(position)))
 
 
-def rewritten(text: str, rewrite: Callable[[Source], None]) -> str:
-    source = Source(text)
-    with source.blaming_lines():
-        rewrite(source)
-    return source.edited()
-
-
 def user_files(text: str) -> set[str]:
     """The files behind preprocessed text, other than system headers."""
-    return set(map(unescape, {marker.name for marker in _read_markers(text) if marker.is_users}))
+    return Source(text, "").user_files()
 
 
 def user_code(text: str) -> str:

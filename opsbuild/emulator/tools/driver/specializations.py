@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from opsbuild.emulator.tools.driver.scanning import Source, SourceError
 
-_BRACE_OR_SPECIALIZATION = re.compile(r"[{}]|\btemplate\s*<\s*>")
+_BRACE_OR_SPECIALIZATION = re.compile(r"[{}t](?:(?<=[{}])|(?<!\wt)emplate\s*<\s*>)")
 _TEMPLATE = re.compile(r"\btemplate\s*(?=<)")
+_OPERATOR = re.compile(r"\boperator\s*(?:\(\s*\)|\[\s*\]|[-+*/%^&|!=]+)")
 _STATIC = re.compile(r"\bstatic\b")
 _CLASS_HEAD = re.compile(r"\b(class|struct|union)\b[^()]*$")
 _CLASS_NAME = re.compile(r"\s*(?:class|struct)\s+(\w+)\s*")
@@ -29,7 +30,7 @@ def rewrite_specializations(source: Source) -> bool:
     """Says whether any became an overload."""
     scopes: list[int] = []
     rewritten = False
-    for found in _BRACE_OR_SPECIALIZATION.finditer(source.code):
+    for found in source.find_in_users(_BRACE_OR_SPECIALIZATION):
         if found[0] == "{":
             scopes.append(found.start())
         elif found[0] == "}":
@@ -64,10 +65,13 @@ def _rewrite_function(source: Source, header: re.Match[str], scope: int) -> None
     bracket = _parameters_start(source, header.end())
     end = source.skip_back(bracket)
     opening = source.before_group(end) if source.code[end - 1] == ">" else end
-    name = source.word_before(source.skip_back(opening))
-    if not name:
+    name = spelling = source.word_before(source.skip_back(opening))
+    if operator := _OPERATOR.search(source.code, header.end(), opening):
+        name = "".join(operator[0].split())
+        spelling = r"\s*".join(["operator", *map(re.escape, name.removeprefix("operator"))])
+    elif not name:
         raise _refusal(header, "this member", "it is an operator")
-    members = _members(source, scope, rf"(?<![\w=.]){name}\s*\(|\busing\b.*::\s*{name}\s*$")
+    members = _members(source, scope, rf"(?<![\w=.]){spelling}\s*\(|\busing\b.*::\s*{spelling}\s*$")
     overloads = [member for member in members if member.template_parameters != []]
     if len(overloads) != 1:
         raise _refusal(header, name, "it is overloaded")
@@ -86,7 +90,7 @@ def _rewrite_function(source: Source, header: re.Match[str], scope: int) -> None
     static = "static " if is_static else ""
 
     if opening == end:
-        if re.search(rf"\b{name}\s*<", source.code):
+        if re.search(rf"\b{spelling}\s*<", source.code):
             raise _refusal(header, name, "its template arguments are given elsewhere, and not here")
         source.replace(header.start(), header.end(), static)
         return
@@ -151,12 +155,13 @@ def _members(source: Source, scope: int, pattern: str) -> list[_Member]:
 
 
 def _parameters_start(source: Source, position: int) -> int:
+    """Brackets straight after `operator` are its name."""
     while True:
         position = source.find_outside_groups("(<;{", position)
         word = source.word_before(source.skip_back(position))
         if source.code[position : position + 1] == "<":
             position = position + 2 if word == "operator" else source.after_angles(position)
-        elif word in ("__attribute__", "decltype"):
+        elif word in ("__attribute__", "decltype", "operator"):
             position = source.after_group(position)
         else:
             return position

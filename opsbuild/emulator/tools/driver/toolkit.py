@@ -35,6 +35,7 @@ RUNTIME_LIBRARIES = ("ascendc_runtime", "ascendcl", "register", "unified_dlog", 
 # Source that means different things on the two kinds of core before it runs.
 NAMES_ITS_CORE = re.compile(
     r"(__DAV_\w*|SPLIT_CORE_)(CUBE|VEC)|(constexpr|static_assert)[^;{]{0,200}\bg_coreType"
+    r"|<\s*g_coreType|g_coreType\s*(==\s*[\w:]+\s*)?>|\busing\b[^;{]{0,200}\bg_coreType"
 )
 # And on the host and the device.
 NAMES_ITS_SIDE = re.compile(r"__(NPU_ARCH|CCE_(IS_)?AICORE|DAV_\w+|NPU_DEVICE|NPU_HOST)__")

@@ -18,17 +18,22 @@ from opsbuild.emulator.tools.driver.instrumenting import Instrumentation
 from opsbuild.emulator.tools.driver.lenience import rewrite_for_gcc
 from opsbuild.emulator.tools.driver.options import Options
 from opsbuild.emulator.tools.driver.refusals import Compiled, Limits, refusals
-from opsbuild.emulator.tools.driver.scanning import Source, rewritten
+from opsbuild.emulator.tools.driver.scanning import Source
 from opsbuild.emulator.tools.driver.toolkit import Pass, Toolkit, arch_macros
 
 _FOLDING = ("-O1", "-g", "-fno-inline", "-fno-sanitize=all", "-fno-semantic-interposition")
 _MAX_MENDS = 6
 
 
-def _mended(text: str, errors: str) -> str:
+def in_host_language(preprocessed: str) -> Source:
+    """It keeps the keywords that say where a function runs."""
+    return without_address_spaces(Source(preprocessed).rewritten(respell))
+
+
+def _mended(source: Source, errors: str) -> Source:
     from opsbuild.emulator.tools.driver.mending import mend
 
-    return rewritten(text, lambda source: mend(source, errors))
+    return source.rewritten(lambda source: mend(source, errors))
 
 
 class Translator:
@@ -59,22 +64,14 @@ class Translator:
             command += ["-ftrack-macro-expansion=0", "-fno-working-directory"]
         return [*command, "-E", "-x", "c++"]
 
-    def preprocess(self, command: Sequence[str]) -> str:
-        """`command` starts with what `command` gave."""
-        source = Source(run(command))
-        respell(source)
-        source = Source(source.edited()) if source.is_edited else source
-        with source.blaming_lines():
-            return without_address_spaces(source)
-
-    def compile(self, text: str, translate: Callable[[Sequence[str]], str], output: str) -> None:
-        """`text` is preprocessed and rewritten. `translate` makes it again, with more flags."""
-        text, flags = self._for_gcc(text)
-        compiled, complaints = self._accepted(text, flags, output)
+    def compile(self, source: Source, translate: Callable[[Sequence[str]], Source], output: str) -> None:
+        """`source` is preprocessed and rewritten. `translate` makes it again, with more flags."""
+        source, flags = self._for_gcc(source)
+        compiled, complaints = self._accepted(source, flags, output)
 
         def optimised(suspects: list[Place]) -> Compiled | None:
-            text = self._for_gcc(translate(["-DOPSBUILD_EMU_FOLDING_PASS"]))[0]
-            code = DeviceCode(reduce(_mended, complaints, text))
+            again = self._for_gcc(translate(["-DOPSBUILD_EMU_FOLDING_PASS"]))[0]
+            code = DeviceCode(reduce(_mended, complaints, again))
             # If not everything can be inlined, nothing is known.
             with suppress(CommandFailed):
                 return self._to_assembly(
@@ -99,30 +96,28 @@ class Translator:
                 ]
             )
 
-    def _accepted(self, text: str, flags: list[str], output: str) -> tuple[Compiled, list[str]]:
+    def _accepted(self, source: Source, flags: list[str], output: str) -> tuple[Compiled, list[str]]:
         """The first form of the text that compiles, and the errors that led to it."""
         complaints: list[str] = []
         while True:
-            code = DeviceCode(text)
+            code = DeviceCode(source)
             try:
                 return self._to_assembly(code, code.with_probes(), flags, output), complaints
             except CommandFailed as failure:
                 errors = str(failure)
-            if (mended := _mended(text, errors)) == text or len(complaints) == _MAX_MENDS:
+            if (mended := _mended(source, errors)).text == source.text or len(complaints) == _MAX_MENDS:
                 break
-            text = mended
+            source = mended
             complaints.append(errors)
         # This gives the user's errors without our probes and warnings. If it passes, a probe was at fault.
         self._run(code.plain(), [*flags, *self._warnings(), "-fsyntax-only"], output)
         return self._to_assembly(code, code.plain(), flags, output), complaints
 
-    def _for_gcc(self, text: str) -> tuple[str, list[str]]:
-        if self._toolkit.is_clang:
-            return text, []
-        source = Source(text)
-        with source.blaming_lines():
-            flags = rewrite_for_gcc(source)
-        return source.edited(), flags
+    def _for_gcc(self, source: Source) -> tuple[Source, list[str]]:
+        flags: list[str] = []
+        if not self._toolkit.is_clang:
+            source = source.rewritten(lambda source: rewrite_for_gcc(source, flags))
+        return source, flags
 
     def _warnings(self) -> list[str]:
         return [*self._options.warnings, "-Wno-deprecated-declarations"] if self._shows_warnings else ["-w"]

@@ -14,9 +14,9 @@ from typing import IO, NamedTuple
 from opsbuild.emulator.tools.driver.commands import CommandFailed, run
 from opsbuild.emulator.tools.driver.launches import drop_launches
 from opsbuild.emulator.tools.driver.options import Options, arch_of, parse
-from opsbuild.emulator.tools.driver.scanning import Source, rewritten
+from opsbuild.emulator.tools.driver.scanning import Source
 from opsbuild.emulator.tools.driver.toolkit import Pass, Toolkit
-from opsbuild.emulator.tools.driver.translation import Translator
+from opsbuild.emulator.tools.driver.translation import Translator, in_host_language
 from opsbuild.emulator.tools.operators.kernel_scan import Scan, read_scan
 from opsbuild.emulator.tools.operators.key_branches import drop_other_keys
 from opsbuild.emulator.tools.operators.support import (
@@ -115,10 +115,10 @@ class KernelCompiler:
         stem, command = self._prepare(macros, core, before, after)
         library = Path(f"{stem}.so")
 
-        def translate(flags: Sequence[str]) -> str:
+        def translate(flags: Sequence[str]) -> Source:
             # The sanitizer's code holds the file name of the first line, and a package must hold no path.
-            text = re.sub(r'\A(# \d+ ").*/', r"\1", self._translator.preprocess([*command, *flags]))
-            return rewritten(text.replace(stem.name, "operator"), rewrite)
+            text = re.sub(r'\A(# \d+ ").*/', r"\1", run([*command, *flags]))
+            return in_host_language(text.replace(stem.name, "operator")).rewritten(rewrite)
 
         def rewrite(source: Source) -> None:
             drop_launches(source)
@@ -128,13 +128,13 @@ class KernelCompiler:
         def make() -> Json:
             with _job_slot(self._work.parent):
                 with self._failing_as(f"does not compile{purpose}"):
-                    text = translate([])
-                identity = digest(text)
+                    source = translate([])
+                identity = digest(source.text)
                 with self._turns.setdefault(identity, threading.Lock()):
                     if twin := self._libraries.get(identity):
                         shutil.copy(twin, library)
                     else:
-                        self._compile(text, translate, library, purpose)
+                        self._compile(source, translate, library, purpose)
                         self._libraries[identity] = library
             return {"inputs": take_depfile(Path(f"{stem}.d")), "text": identity}
 
@@ -143,11 +143,11 @@ class KernelCompiler:
         return Built(library, identity)
 
     def _compile(
-        self, text: str, translate: Callable[[Sequence[str]], str], library: Path, purpose: str
+        self, source: Source, translate: Callable[[Sequence[str]], Source], library: Path, purpose: str
     ) -> None:
         compiled = library.with_suffix(".o")
         with self._failing_as(f"does not compile{purpose}"):
-            self._translator.compile(text, translate, str(compiled))
+            self._translator.compile(source, translate, str(compiled))
         with self._failing_as(f"does not link{purpose}"):
             self._link(compiled, library)
         compiled.unlink()

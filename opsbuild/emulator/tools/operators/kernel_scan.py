@@ -64,7 +64,7 @@ def read_scan(text: Source, inputs: list[str], options: Iterable[str]) -> Scan:
     paths = [path for path in map(Path, sorted(user_files(text.text))) if path.is_file()]
     files = [only_code(os.fsdecode(path.read_bytes())) for path in paths]
     written = "\n".join([*files, *options])
-    code = "\n".join(text.code[start:end] for start, end in text.user_ranges())
+    code = "\n".join(text.code[start:end] for start, end in text.user_ranges)
     keyed = _after_key_conditions(files)
     macros = {name.rstrip("# \t\n") for name in _PARAMETER_MACRO.findall(written)}
     keys = [key for _, arguments in calls(text, "opsbuild_scan_key ==") for key in arguments]
