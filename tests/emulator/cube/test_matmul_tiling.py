@@ -64,6 +64,14 @@ def test_a_fixed_split_is_kept_and_divides_each_share():
     assert t.singleCoreN % 48 == 0 or t.singleCoreN == 900
 
 
+def test_only_what_cann_refuses_fails():
+    (odd, cramped), errors = tile(
+        (512, 512, 64, 1, 1, 0, 0, 0, 24, 24, -1), (512, 512, 64, 1, 1, 0, 0, 0, 128, 128, KIB)
+    )
+    assert errors == "SetFixSplit refuses\n" and odd.baseM % 16 == 0
+    assert (cramped.baseM, cramped.baseN, cramped.baseK) == (128, 128, 64)
+
+
 def test_other_choices_vary_all_that_is_not_fixed():
     free, fixed = (1000, 900, 64, 8, 1, 0, 0, 0, -1, -1, -1), (1000, 900, 64, 8, 1, 0, 0, 0, 96, 48, -1)
     pairs = [tile(free, fixed, choice=choice)[0] for choice in range(1, 9)]
@@ -79,7 +87,6 @@ def test_other_choices_vary_all_that_is_not_fixed():
     [
         (0, -1, "must be positive"),
         (12, 32, "larger than"),
-        (512, 24, "multiples of 16"),
         (512, 256, "does not fit"),
     ],
 )

@@ -113,8 +113,8 @@ inline const char* ChooseBlocks(const Problem& problem, TCubeTiling& tiling) {
     const Capacities& room = problem.room;
     int64_t m = FirstBase(problem.m, tiling.singleCoreM, problem.unitM, 128);
     int64_t n = FirstBase(problem.n, tiling.singleCoreN, problem.unitN, 256);
-    if (m % kFractal != 0 || n % kFractal != 0) return "baseM and baseN must be multiples of 16";
-    if (m > RoundUp(tiling.singleCoreM, problem.unitM) || n > RoundUp(tiling.singleCoreN, problem.unitN)) {
+    const int64_t row = std::max(kFractal, 256 / problem.aBits);
+    if (m > RoundUp(tiling.singleCoreM, row) || n > RoundUp(tiling.singleCoreN, row)) {
         return "baseM or baseN is larger than a core's share, rounded up to whole fractals";
     }
     const auto biasBytes = [&] { return problem.hasBias ? n * kAccumulatorBytes : 0; };
@@ -123,11 +123,15 @@ inline const char* ChooseBlocks(const Problem& problem, TCubeTiling& tiling) {
         const int64_t inL1 = (room.l1 - biasBytes()) * 8 / (m * problem.aBits + n * problem.bBits);
         return std::min(inL0, inL1) / buffers / problem.unitK * problem.unitK;
     };
-    while (m * n * kAccumulatorBytes > room.l0c || biasBytes() > room.bias || longestK(1) <= 0 ||
-           (problem.outputInUb && m * n * problem.cBits / 8 > room.ub)) {
+    const auto fits = [&] {
+        return m * n * kAccumulatorBytes <= room.l0c && biasBytes() <= room.bias && longestK(1) > 0;
+    };
+    // A result in UB is the kernel's to place, so CANN never fails for want of room there.
+    while (!fits() || (problem.outputInUb && m * n * problem.cBits / 8 > room.ub)) {
         const bool shrinksM = problem.m.base <= 0 && m > problem.unitM;
         const bool shrinksN = problem.n.base <= 0 && n > problem.unitN;
-        if (!shrinksM && !shrinksN) return "a base block does not fit in L0, L1, UB or the bias buffer";
+        if (!shrinksM && !shrinksN && fits()) break;
+        if (!shrinksM && !shrinksN) return "a base block does not fit in L0, L1 or the bias buffer";
         if (shrinksN && (n >= m || !shrinksM)) {
             n = RoundUp(n / 2, problem.unitN);
         } else {
@@ -137,6 +141,8 @@ inline const char* ChooseBlocks(const Problem& problem, TCubeTiling& tiling) {
     const int64_t longest = longestK(kDoubleBuffer) > 0 ? longestK(kDoubleBuffer) : longestK(1);
     Axis depth = problem.k;
     depth.preferredBase = std::min(depth.preferredBase, longest);
+    // CANN takes no notice of a fixed baseK, so here it is only a wish.
+    if (depth.base > longestK(1)) depth.base = -1;
     const int64_t k = FirstBase(depth, tiling.singleCoreK, problem.unitK, longest);
     if (k > RoundUp(longestK(1), problem.unitK)) return "baseK does not fit in L0A, L0B or L1";
     tiling.baseM = static_cast<int32_t>(m);

@@ -31,9 +31,26 @@ enum class DataType : int32_t {
     DT_UINT64 = 10,
     DT_DOUBLE = 11,
     DT_BOOL = 12,
+    DT_STRING,
+    DT_DUAL_SUB_INT8,
+    DT_DUAL_SUB_UINT8,
+    DT_COMPLEX64,
+    DT_COMPLEX128,
+    DT_QINT8,
+    DT_QINT16,
+    DT_QINT32,
+    DT_QUINT8,
+    DT_QUINT16,
+    DT_RESOURCE,
+    DT_STRING_REF,
+    DT_DUAL,
+    DT_VARIANT,
     DT_BF16 = 27,
     DT_UNDEFINED = 28,
     DT_INT4 = 29,
+    DT_UINT1,
+    DT_INT2,
+    DT_UINT2,
     DT_BFLOAT16 = 33,
     DT_HIFLOAT8 = 34,
     DT_FLOAT8_E4M3FN = 35,
@@ -64,6 +81,7 @@ enum class TPosition : int32_t {
     MAX
 };
 enum class CubeFormat : int32_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, COLUMN_MAJOR, ROW_MAJOR = ND };
+enum class TilingPolicy : int32_t { FIXED_A_TSCM, FIXED_B_TSCM, FIXED_A_B_TSCM, NO_POLICY };
 enum class MatrixTraverse : int32_t { NOSET, FIRSTM, FIRSTN };
 enum class MatrixMadType : int32_t { NORMAL, HF32, MXMODE };
 enum class DequantType : int32_t { SCALAR, TENSOR };
@@ -177,8 +195,13 @@ public:
 
     int32_t SetFixSplit(int32_t m = -1, int32_t n = -1, int32_t k = -1) {
         if (m == 0 || n == 0 || k == 0) return -1;
-        problem_.m.base = m, problem_.n.base = n, problem_.k.base = k;
-        return 0;
+        // What comes before a bad argument stays set, as in CANN.
+        const auto fix = [](opsbuild::emu::matmul_split::Axis& axis, int32_t base, int64_t unit) {
+            if (base != -1 && base % unit == 0) axis.base = base;
+            return base == -1 || base % unit == 0;
+        };
+        const int64_t row = C0_BYTE_SIZE * BITS_PER_BYTE / problem_.aBits;
+        return fix(problem_.m, m, C0_SIZE) && fix(problem_.n, n, C0_SIZE) && fix(problem_.k, k, row) ? 0 : -1;
     }
     int32_t SetSplitRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1, int32_t minN = -1,
                           int32_t minK = -1) {
@@ -186,12 +209,16 @@ public:
         problem_.m.minBase = minM, problem_.n.minBase = minN, problem_.k.minBase = minK;
         return 0;
     }
-    // -1 stands for the whole buffer.
+    // -1 stands for the whole buffer, and so does 0 for UB and the bias.
     int32_t SetBufferSpace(int32_t l1 = -1, int32_t l0c = -1, int32_t ub = -1, int32_t bias = -1) {
         if (std::min({l1, l0c, ub, bias}) < -1) return -1;
         const auto within = [](int64_t asked, int64_t all) { return asked == -1 ? all : std::min(asked, all); };
-        problem_.room = {within(l1, chip_.l1),    chip_.l0a, chip_.l0b, within(l0c, chip_.l0c), within(ub, chip_.ub),
-                         within(bias, chip_.bias)};
+        problem_.room = {within(l1, chip_.l1),
+                         chip_.l0a,
+                         chip_.l0b,
+                         within(l0c, chip_.l0c),
+                         within(ub == 0 ? -1 : ub, chip_.ub),
+                         within(bias == 0 ? -1 : bias, chip_.bias)};
         return 0;
     }
     int32_t SetTraverse(MatrixTraverse traverse) {
