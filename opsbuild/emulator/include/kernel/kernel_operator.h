@@ -7,5 +7,6 @@
 #include "basic_api/kernel_vec_intf.h"
 #include "opsbuild_emu/cce_cube_intrinsics.h"
 #include "opsbuild_emu/cce_intrinsics.h"
+#include "opsbuild_emu/inner_vector_apis.h"
 #include "utils/std/algorithm.h"
 #include "utils/std/type_traits.h"

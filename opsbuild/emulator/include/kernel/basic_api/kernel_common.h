@@ -17,6 +17,7 @@
 #include "basic_api/kernel_tensor.h"
 #include "basic_api/kernel_tpipe.h"
 #include "basic_api/kernel_utils.h"
+#include "opsbuild_emu/cce_scalar_intrinsics.h"
 #include "utils/std/algorithm.h"
 #include "utils/std/cmath.h"
 #include "utils/std/tuple.h"

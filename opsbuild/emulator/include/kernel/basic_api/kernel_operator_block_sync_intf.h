@@ -32,6 +32,7 @@ constexpr EventPipes PipesOf(HardEvent event) { return kEventPipes[static_cast<i
 #undef OPSBUILD_EVENT_PIPES
 
 using TEventID = int8_t;
+constexpr TEventID INVALID_TEVENTID = -1;
 enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
 
 template <HardEvent event>

@@ -40,6 +40,25 @@ constexpr auto ElementsIn(const Sizes& sizes) {
     }
 }
 
+// The elements that an axis spans. If it is nested, its outer part decides.
+template <typename Size, typename Step>
+constexpr size_t SpanOf(const Size& size, const Step& step) {
+    if constexpr (Std::is_tuple_v<Size>) {
+        return Std::get<1>(size) * Std::get<1>(step);
+    } else {
+        return size * step;
+    }
+}
+
+template <size_t... axes, typename Tuple>
+constexpr decltype(auto) Picked(Tuple& all) {
+    if constexpr (sizeof...(axes) == 0) {
+        return all;
+    } else {
+        return Std::make_tuple(Std::get<axes>(all)...);
+    }
+}
+
 }  // namespace detail
 
 // One number for several axes counts along the first of them fastest, and the last takes what is left.
@@ -67,10 +86,28 @@ struct Layout {
     constexpr Layout(const Sizes& sizes = {}, const Steps& steps = {}) : shape(sizes), stride(steps) {}
 
     constexpr const Layout& layout() const { return *this; }
-    constexpr Sizes& GetShape() { return shape; }
-    constexpr const Sizes& GetShape() const { return shape; }
-    constexpr Steps& GetStride() { return stride; }
-    constexpr const Steps& GetStride() const { return stride; }
+    template <size_t... axes>
+    constexpr decltype(auto) GetShape() {
+        return detail::Picked<axes...>(shape);
+    }
+    template <size_t... axes>
+    constexpr decltype(auto) GetShape() const {
+        return detail::Picked<axes...>(shape);
+    }
+    template <size_t... axes>
+    constexpr decltype(auto) GetStride() {
+        return detail::Picked<axes...>(stride);
+    }
+    template <size_t... axes>
+    constexpr decltype(auto) GetStride() const {
+        return detail::Picked<axes...>(stride);
+    }
+    // The elements that a matrix spans.
+    constexpr uint32_t GetSize() const {
+        const size_t rows = detail::SpanOf(Std::get<0>(shape), Std::get<0>(stride));
+        const size_t columns = detail::SpanOf(Std::get<1>(shape), Std::get<1>(stride));
+        return rows > columns ? rows : columns;
+    }
 
     template <typename Place>
     constexpr auto operator()(const Place& place) const {
@@ -95,5 +132,7 @@ template <typename T>
 struct is_layout : Std::false_type {};
 template <typename Sizes, typename Steps>
 struct is_layout<Layout<Sizes, Steps>> : Std::true_type {};
+template <typename T>
+constexpr bool is_layout_v = is_layout<T>::value;
 
 }  // namespace AscendC

@@ -34,5 +34,7 @@ template <typename T>
 struct is_tensorTrait : Std::false_type {};
 template <typename T, TPosition position, typename LayoutType>
 struct is_tensorTrait<TensorTrait<T, position, LayoutType>> : Std::true_type {};
+template <typename T>
+constexpr bool is_tensorTrait_v = is_tensorTrait<T>::value;
 
 }  // namespace AscendC

@@ -43,9 +43,9 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
 }
 
 // The destination's strides have no effect, and on dav-2201 nor has the mask.
-template <typename T, typename U, bool isSetMask = true>
-void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,
-             detail::Mask mask, uint8_t repeatTime, const BinaryRepeatParams& params) {
+template <typename T, typename U, bool isSetMask = true, typename Mask>
+void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, Mask mask,
+             uint8_t repeatTime, const BinaryRepeatParams& params) {
     OPSBUILD_REFUSE_BY_MASK(Compare, PrimT<T>);
     detail::ValidateBits<detail::apis::kCompareBits, PrimT<U>>();
     const detail::Operands operands = detail::Repeated(src0, src0, src1, params);
@@ -54,8 +54,8 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
                             detail::vector::Relation(mode), {mask, repeatTime, isSetMask});
 }
 
-template <typename T, bool isSetMask = true>
-void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, detail::Mask mask,
+template <typename T, bool isSetMask = true, typename Mask>
+void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, Mask mask,
              const BinaryRepeatParams& params) {
     static_assert(detail::kCompiles<detail::apis::kCompareToRegister, PrimT<T>>,
                   "Compare into the register does not take this element type");
@@ -64,25 +64,25 @@ void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mod
                                       detail::vector::Relation(mode), {mask, 1, isSetMask});
 }
 
-#define OPSBUILD_COMPARE_SCALAR(Name)                                                                     \
-    template <typename T, typename U>                                                                     \
-    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, CMPMODE mode, \
-              uint32_t count) {                                                                           \
-        OPSBUILD_REFUSE_TYPES(Name, PrimT<T>);                                                            \
-        detail::ValidateBits<detail::apis::kComparesBits, PrimT<U>>();                                    \
-        detail::vector::CompareCounted(detail::apis::k##Name, dst.AsOperand(), detail::Strided(src),      \
-                                       detail::ScalarSource(scalar), detail::kDType<PrimT<T>>,            \
-                                       detail::vector::Relation(mode), count);                            \
-    }                                                                                                     \
-    template <typename T, typename U, bool isSetMask = true>                                              \
-    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, CMPMODE mode, \
-              detail::Mask mask, uint8_t repeatTime, const UnaryRepeatParams& params) {                   \
-        OPSBUILD_REFUSE_BY_MASK(Name, PrimT<T>);                                                          \
-        detail::ValidateBits<detail::apis::kComparesBits, PrimT<U>>();                                    \
-        detail::vector::Compare(detail::apis::k##Name, dst.AsOperand(),                                   \
-                                detail::Strided(src, params.srcBlkStride, params.srcRepStride),           \
-                                detail::ScalarSource(scalar), detail::kDType<PrimT<T>>,                   \
-                                detail::vector::Relation(mode), {mask, repeatTime, isSetMask});           \
+#define OPSBUILD_COMPARE_SCALAR(Name)                                                                                \
+    template <typename T, typename U>                                                                                \
+    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, CMPMODE mode,            \
+              uint32_t count) {                                                                                      \
+        OPSBUILD_REFUSE_TYPES(Name, PrimT<T>);                                                                       \
+        detail::ValidateBits<detail::apis::kComparesBits, PrimT<U>>();                                               \
+        detail::vector::CompareCounted(detail::apis::k##Name, dst.AsOperand(), detail::Strided(src),                 \
+                                       detail::ScalarSource(scalar), detail::kDType<PrimT<T>>,                       \
+                                       detail::vector::Relation(mode), count);                                       \
+    }                                                                                                                \
+    template <typename T, typename U, bool isSetMask = true, typename Mask>                                          \
+    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, CMPMODE mode, Mask mask, \
+              uint8_t repeatTime, const UnaryRepeatParams& params) {                                                 \
+        OPSBUILD_REFUSE_BY_MASK(Name, PrimT<T>);                                                                     \
+        detail::ValidateBits<detail::apis::kComparesBits, PrimT<U>>();                                               \
+        detail::vector::Compare(detail::apis::k##Name, dst.AsOperand(),                                              \
+                                detail::Strided(src, params.srcBlkStride, params.srcRepStride),                      \
+                                detail::ScalarSource(scalar), detail::kDType<PrimT<T>>,                              \
+                                detail::vector::Relation(mode), {mask, repeatTime, isSetMask});                      \
     }
 OPSBUILD_COMPARE_SCALAR(Compares)
 OPSBUILD_COMPARE_SCALAR(CompareScalar)
@@ -111,18 +111,17 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Loca
 }
 
 // These two set the mask whatever isSetMask says, as on the device.
-template <typename T, typename U, bool isSetMask = true>
+template <typename T, typename U, bool isSetMask = true, typename Mask>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
-            const LocalTensor<T>& src1, SELMODE mode, detail::Mask mask, uint8_t repeatTime,
-            const BinaryRepeatParams& params) {
+            const LocalTensor<T>& src1, SELMODE mode, Mask mask, uint8_t repeatTime, const BinaryRepeatParams& params) {
     OPSBUILD_REFUSE_BY_MASK(Select, PrimT<T>);
     const detail::Operands operands = detail::Repeated(dst, src0, src1, params);
     detail::SelectLanes<T>(operands, selMask, detail::TensorSource(operands.at[2]), mode, {mask, repeatTime, true});
 }
 
-template <typename T, typename U, bool isSetMask = true>
+template <typename T, typename U, bool isSetMask = true, typename Mask>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, const PrimT<T>& src1,
-            SELMODE mode, detail::Mask mask, uint8_t repeatTime, const BinaryRepeatParams& params) {
+            SELMODE mode, Mask mask, uint8_t repeatTime, const BinaryRepeatParams& params) {
     OPSBUILD_REFUSE_BY_MASK(Select, PrimT<T>);
     detail::SelectLanes<T>(detail::Repeated(dst, src0, src0, params), selMask, detail::ScalarSource(src1), mode,
                            {mask, repeatTime, true});

@@ -12,23 +12,23 @@ namespace vector = opsbuild::emu::vector;
 }
 
 // `Source` is T where the sources have the destination's type, and U where they may have another.
-#define OPSBUILD_COMPOUND(Name, compound, Source, ...)                                                      \
-    template <__VA_ARGS__>                                                                                  \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,  \
-              int32_t count) {                                                                              \
-        OPSBUILD_REFUSE_PAIR(Name, PrimT<Source>, PrimT<T>);                                                \
-        detail::vector::RunCompound(detail::apis::k##Name, detail::vector::Compound::compound,              \
-                                    detail::Dense(dst, src0, src1).at, detail::kDType<PrimT<T>>,            \
-                                    detail::kDType<PrimT<Source>>, count);                                  \
-    }                                                                                                       \
-    template <__VA_ARGS__, bool isSetMask = true>                                                           \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,  \
-              detail::Mask mask, uint8_t repeatTime, const BinaryRepeatParams& params) {                    \
-        OPSBUILD_REFUSE_BY_MASK(Name, PrimT<Source>);                                                       \
-        OPSBUILD_REFUSE_PAIR(Name, PrimT<Source>, PrimT<T>);                                                \
-        detail::vector::RunCompound(detail::apis::k##Name, detail::vector::Compound::compound,              \
-                                    detail::Repeated(dst, src0, src1, params).at, detail::kDType<PrimT<T>>, \
-                                    detail::kDType<PrimT<Source>>, {mask, repeatTime, isSetMask});          \
+#define OPSBUILD_COMPOUND(Name, compound, Source, ...)                                                                \
+    template <__VA_ARGS__, typename Count>                                                                            \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,            \
+              Count count) {                                                                                          \
+        OPSBUILD_REFUSE_PAIR(Name, PrimT<Source>, PrimT<T>);                                                          \
+        detail::vector::RunCompound(detail::apis::k##Name, detail::vector::Compound::compound,                        \
+                                    detail::Dense(dst, src0, src1).at, detail::kDType<PrimT<T>>,                      \
+                                    detail::kDType<PrimT<Source>>, int32_t(count));                                   \
+    }                                                                                                                 \
+    template <__VA_ARGS__, bool isSetMask = true, typename Mask>                                                      \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1, Mask mask, \
+              uint8_t repeatTime, const BinaryRepeatParams& params) {                                                 \
+        OPSBUILD_REFUSE_BY_MASK(Name, PrimT<Source>);                                                                 \
+        OPSBUILD_REFUSE_PAIR(Name, PrimT<Source>, PrimT<T>);                                                          \
+        detail::vector::RunCompound(detail::apis::k##Name, detail::vector::Compound::compound,                        \
+                                    detail::Repeated(dst, src0, src1, params).at, detail::kDType<PrimT<T>>,           \
+                                    detail::kDType<PrimT<Source>>, {mask, repeatTime, isSetMask});                    \
     }
 OPSBUILD_COMPOUND(AddRelu, kAddRelu, T, typename T)
 OPSBUILD_COMPOUND(SubRelu, kSubRelu, T, typename T)
@@ -42,9 +42,9 @@ OPSBUILD_COMPOUND(SubReluCast, kSubReluCast, U, typename T, typename U)
 OPSBUILD_COMPOUND(AddDeqRelu, kAddDeqRelu, U, typename T, typename U)
 #undef OPSBUILD_COMPOUND
 
-template <bool isSetMask>
+template <bool isSetMask, typename Mask>
 void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0, const LocalTensor<int32_t>& src1,
-                detail::Mask mask, uint8_t repeatTime, const BinaryRepeatParams& params) {
+                Mask mask, uint8_t repeatTime, const BinaryRepeatParams& params) {
     AddDeqRelu<half, int32_t, isSetMask>(dst, src0, src1, mask, repeatTime, params);
 }
 
@@ -55,8 +55,9 @@ void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0, 
         detail::vector::CastDequant(detail::Dense(dst, src).at, detail::kDType<PrimT<T>>, detail::kDType<PrimT<U>>, \
                                     count, isVecDeq, halfBlock);                                                    \
     }                                                                                                               \
-    template <typename T, typename U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>           \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, detail::Mask mask, uint8_t repeatTime,          \
+    template <typename T, typename U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true,           \
+              typename Mask>                                                                                        \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, Mask mask, uint8_t repeatTime,                  \
               const UnaryRepeatParams& params) {                                                                    \
         OPSBUILD_REFUSE_PAIR(CastDequant, PrimT<U>, PrimT<T>);                                                      \
         detail::vector::CastDequant(detail::Repeated(dst, src, params).at, detail::kDType<PrimT<T>>,                \
@@ -105,9 +106,9 @@ void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& info) {
     opsbuild::emu::ThisCore().registers.deqForm = opsbuild::emu::DeqForm::kTable;
 }
 
-template <typename T>
+template <typename T, typename Mask>
 void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
-                           const LocalTensor<uint32_t>& src0Offset, const LocalTensor<T>& src1, detail::Mask mask,
+                           const LocalTensor<uint32_t>& src0Offset, const LocalTensor<T>& src1, Mask mask,
                            uint8_t hRepeat, bool repeatMode, uint16_t dstBlkStride, uint16_t vROffset, uint8_t vRepeat,
                            const LocalTensor<uint8_t>& work) {
     OPSBUILD_REFUSE_TYPES(BilinearInterpolation, PrimT<T>);

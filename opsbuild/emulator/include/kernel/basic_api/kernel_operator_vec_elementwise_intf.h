@@ -16,48 +16,49 @@ void Apply(const Api& api, Operation operation, const Extent& extent, const Oper
 
 }  // namespace detail
 
-#define OPSBUILD_UNARY(Name)                                                                                 \
-    template <typename T>                                                                                    \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {                         \
-        OPSBUILD_REFUSE_TYPES(Name, PrimT<T>);                                                               \
-        detail::Apply<T>(detail::apis::k##Name, detail::Operation::k##Name, count, detail::Dense(dst, src)); \
-    }                                                                                                        \
-    template <typename T, bool isSetMask = true>                                                             \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::Mask mask, uint8_t repeatTime,   \
-              const UnaryRepeatParams& params) {                                                             \
-        OPSBUILD_REFUSE_BY_MASK(Name, PrimT<T>);                                                             \
-        detail::Apply<T>(detail::apis::k##Name, detail::Operation::k##Name, {mask, repeatTime, isSetMask},   \
-                         detail::Repeated(dst, src, params));                                                \
+#define OPSBUILD_UNARY(Name)                                                                                          \
+    template <typename T, typename Count>                                                                             \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Count count) {                                    \
+        OPSBUILD_REFUSE_TYPES(Name, PrimT<T>);                                                                        \
+        detail::Apply<T>(detail::apis::k##Name, detail::Operation::k##Name, int32_t(count), detail::Dense(dst, src)); \
+    }                                                                                                                 \
+    template <typename T, bool isSetMask = true, typename Mask>                                                       \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask, uint8_t repeatTime,                    \
+              const UnaryRepeatParams& params) {                                                                      \
+        OPSBUILD_REFUSE_BY_MASK(Name, PrimT<T>);                                                                      \
+        detail::Apply<T>(detail::apis::k##Name, detail::Operation::k##Name, {mask, repeatTime, isSetMask},            \
+                         detail::Repeated(dst, src, params));                                                         \
     }
 
-#define OPSBUILD_BINARY(Name)                                                                                       \
-    template <typename T>                                                                                           \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count) {   \
-        OPSBUILD_REFUSE_TYPES(Name, PrimT<T>);                                                                      \
-        detail::Apply<T>(detail::apis::k##Name, detail::Operation::k##Name, count, detail::Dense(dst, src0, src1)); \
-    }                                                                                                               \
-    template <typename T, bool isSetMask = true>                                                                    \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, detail::Mask mask, \
-              uint8_t repeatTime, const BinaryRepeatParams& params) {                                               \
-        OPSBUILD_REFUSE_BY_MASK(Name, PrimT<T>);                                                                    \
-        detail::Apply<T>(detail::apis::k##Name, detail::Operation::k##Name, {mask, repeatTime, isSetMask},          \
-                         detail::Repeated(dst, src0, src1, params));                                                \
+#define OPSBUILD_BINARY(Name)                                                                                   \
+    template <typename T, typename Count>                                                                       \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, Count count) { \
+        OPSBUILD_REFUSE_TYPES(Name, PrimT<T>);                                                                  \
+        detail::Apply<T>(detail::apis::k##Name, detail::Operation::k##Name, int32_t(count),                     \
+                         detail::Dense(dst, src0, src1));                                                       \
+    }                                                                                                           \
+    template <typename T, bool isSetMask = true, typename Mask>                                                 \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, Mask mask,     \
+              uint8_t repeatTime, const BinaryRepeatParams& params) {                                           \
+        OPSBUILD_REFUSE_BY_MASK(Name, PrimT<T>);                                                                \
+        detail::Apply<T>(detail::apis::k##Name, detail::Operation::k##Name, {mask, repeatTime, isSetMask},      \
+                         detail::Repeated(dst, src0, src1, params));                                            \
     }
 
 // A caller may name the scalar's type after the tensor's, so each form comes twice.
-#define OPSBUILD_SCALAR_FORMS(Name, operation, ...)                                                            \
-    template <__VA_ARGS__, bool isSetMask = true>                                                              \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, int32_t count) {   \
-        OPSBUILD_REFUSE_TYPES(Name, PrimT<T>);                                                                 \
-        detail::Apply<T>(detail::apis::k##Name, detail::Operation::operation, {count, isSetMask},              \
-                         detail::Dense(dst, src), scalar);                                                     \
-    }                                                                                                          \
-    template <__VA_ARGS__, bool isSetMask = true>                                                              \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, detail::Mask mask, \
-              uint8_t repeatTime, const UnaryRepeatParams& params) {                                           \
-        OPSBUILD_REFUSE_BY_MASK(Name, PrimT<T>);                                                               \
-        detail::Apply<T>(detail::apis::k##Name, detail::Operation::operation, {mask, repeatTime, isSetMask},   \
-                         detail::Repeated(dst, src, params), scalar);                                          \
+#define OPSBUILD_SCALAR_FORMS(Name, operation, ...)                                                          \
+    template <__VA_ARGS__, bool isSetMask = true, typename Count>                                            \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, Count count) {   \
+        OPSBUILD_REFUSE_TYPES(Name, PrimT<T>);                                                               \
+        detail::Apply<T>(detail::apis::k##Name, detail::Operation::operation, {int32_t(count), isSetMask},   \
+                         detail::Dense(dst, src), scalar);                                                   \
+    }                                                                                                        \
+    template <__VA_ARGS__, bool isSetMask = true, typename Mask>                                             \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, Mask mask,       \
+              uint8_t repeatTime, const UnaryRepeatParams& params) {                                         \
+        OPSBUILD_REFUSE_BY_MASK(Name, PrimT<T>);                                                             \
+        detail::Apply<T>(detail::apis::k##Name, detail::Operation::operation, {mask, repeatTime, isSetMask}, \
+                         detail::Repeated(dst, src, params), scalar);                                        \
     }
 #define OPSBUILD_SCALAR(Name, operation)               \
     OPSBUILD_SCALAR_FORMS(Name, operation, typename T) \
@@ -94,8 +95,8 @@ OPSBUILD_SCALAR(ShiftRight, kShiftRight)
 #undef OPSBUILD_SCALAR_FORMS
 #undef OPSBUILD_SCALAR
 
-template <typename T, bool isSetMask = true>
-void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, detail::Mask mask,
+template <typename T, bool isSetMask = true, typename Mask>
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, Mask mask,
                 uint8_t repeatTime, const UnaryRepeatParams& params, bool roundEn) {
     OPSBUILD_REFUSE_BY_MASK(ShiftRight, PrimT<T>);
     detail::Apply<T>(detail::apis::kShiftRight,
@@ -103,30 +104,30 @@ void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Prim
                      {mask, repeatTime, isSetMask}, detail::Repeated(dst, src, params), scalar);
 }
 
-template <typename T>
-void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalar, int32_t count) {
+template <typename T, typename Count>
+void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalar, Count count) {
     OPSBUILD_REFUSE_TYPES(Duplicate, PrimT<T>);
-    detail::Apply<T>(detail::apis::kDuplicate, detail::Operation::kCopy, count, detail::Dense(dst), scalar);
+    detail::Apply<T>(detail::apis::kDuplicate, detail::Operation::kCopy, int32_t(count), detail::Dense(dst), scalar);
 }
 
-template <typename T, bool isSetMask = true>
-void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalar, detail::Mask mask, uint8_t repeatTime,
+template <typename T, bool isSetMask = true, typename Mask>
+void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalar, Mask mask, uint8_t repeatTime,
                uint16_t dstBlockStride, uint8_t dstRepeatStride) {
     OPSBUILD_REFUSE_BY_MASK(Duplicate, PrimT<T>);
     detail::Apply<T>(detail::apis::kDuplicate, detail::Operation::kCopy, {mask, repeatTime, isSetMask},
                      {{detail::Strided(dst, dstBlockStride, dstRepeatStride)}, 1}, scalar);
 }
 
-template <typename T, typename U>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalar, int32_t count) {
+template <typename T, typename U, typename Count>
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalar, Count count) {
     OPSBUILD_REFUSE_PAIR(Axpy, PrimT<U>, PrimT<T>);
-    opsbuild::emu::AxpyLanes(count, detail::Dense(dst, src).at, detail::kDType<PrimT<T>>, detail::kDType<PrimT<U>>,
-                             opsbuild::emu::ScalarBits(scalar));
+    opsbuild::emu::AxpyLanes(int32_t(count), detail::Dense(dst, src).at, detail::kDType<PrimT<T>>,
+                             detail::kDType<PrimT<U>>, opsbuild::emu::ScalarBits(scalar));
 }
 
-template <typename T, typename U, bool isSetMask = true>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalar, detail::Mask mask,
-          uint8_t repeatTime, const UnaryRepeatParams& params) {
+template <typename T, typename U, bool isSetMask = true, typename Mask>
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalar, Mask mask, uint8_t repeatTime,
+          const UnaryRepeatParams& params) {
     OPSBUILD_REFUSE_BY_MASK(Axpy, PrimT<U>);
     OPSBUILD_REFUSE_PAIR(Axpy, PrimT<U>, PrimT<T>);
     opsbuild::emu::AxpyLanes({mask, repeatTime, isSetMask}, detail::Repeated(dst, src, params).at,
@@ -134,13 +135,13 @@ void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& 
 }
 
 template <typename T, typename U>
-void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count) {
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, const RoundMode& mode, uint32_t count) {
     opsbuild::emu::CastLanes(count, detail::Dense(dst, src).at, detail::kDType<PrimT<T>>, detail::kDType<PrimT<U>>,
                              static_cast<opsbuild::emu::Rounding>(mode));
 }
 
-template <typename T, typename U, bool isSetMask = true>
-void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, detail::Mask mask, uint8_t repeatTime,
+template <typename T, typename U, bool isSetMask = true, typename Mask>
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, const RoundMode& mode, Mask mask, uint8_t repeatTime,
           const UnaryRepeatParams& params) {
     opsbuild::emu::CastLanes({mask, repeatTime, isSetMask}, detail::Repeated(dst, src, params).at,
                              detail::kDType<PrimT<T>>, detail::kDType<PrimT<U>>,

@@ -52,6 +52,7 @@ struct CopyRepeatParams {
 
 enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
 constexpr GatherMaskMode defaultGatherMaskMode = GatherMaskMode::VERSION_V2;
+constexpr GatherMaskMode defaultGahterMaskMode = defaultGatherMaskMode;  // CANN has this spelling too.
 
 struct GatherMaskParams {
     GatherMaskParams() {}
@@ -73,8 +74,8 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeatTi
                                detail::kDType<PrimT<T>>, repeatTime);
 }
 
-template <typename T, bool isSetMask = true>
-void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::Mask mask, uint8_t repeatTime,
+template <typename T, bool isSetMask = true, typename Mask>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask, uint8_t repeatTime,
           const CopyRepeatParams& params) {
     const detail::VectorOperand operands[] = {detail::Strided(dst, params.dstStride, params.dstRepeatSize),
                                               detail::Strided(src, params.srcStride, params.srcRepeatSize)};
@@ -88,8 +89,8 @@ void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, uint3
                             count);
 }
 
-template <typename T>
-void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, detail::Mask mask, uint8_t repeatTime,
+template <typename T, typename Mask>
+void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, Mask mask, uint8_t repeatTime,
                     uint16_t dstBlkStride, uint8_t dstRepStride) {
     OPSBUILD_REFUSE_BY_MASK(CreateVecIndex, PrimT<T>);
     detail::vector::CountUp(detail::Strided(dst, dstBlkStride, dstRepStride), detail::kDType<PrimT<T>>,
@@ -103,9 +104,9 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
                                   detail::kDType<PrimT<T>>, count);
 }
 
-template <typename T>
+template <typename T, typename Mask>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& srcOffset,
-            uint32_t srcBaseAddr, detail::Mask mask, uint8_t repeatTime, uint16_t dstRepStride) {
+            uint32_t srcBaseAddr, Mask mask, uint8_t repeatTime, uint16_t dstRepStride) {
     OPSBUILD_REFUSE_BY_MASK(Gather, PrimT<T>);
     detail::vector::Gather(detail::Strided(dst, 1, dstRepStride), src.AsOperand(), srcOffset.AsOperand(), srcBaseAddr,
                            detail::kDType<PrimT<T>>, {mask, repeatTime, true});
@@ -125,9 +126,9 @@ void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTe
                             detail::kDType<PrimT<T>>, count);
 }
 
-template <typename T>
+template <typename T, typename Mask>
 void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& dstOffset,
-             uint32_t dstBaseAddr, detail::Mask mask, uint8_t repeatTime, uint8_t srcRepStride) {
+             uint32_t dstBaseAddr, Mask mask, uint8_t repeatTime, uint8_t srcRepStride) {
     OPSBUILD_REFUSE_BY_MASK(Scatter, PrimT<T>);
     detail::vector::Scatter(dst.AsOperand(), detail::Strided(src, 1, srcRepStride), dstOffset.AsOperand(), dstBaseAddr,
                             detail::kDType<PrimT<T>>, {mask, repeatTime, true});

@@ -45,12 +45,38 @@ int64_t GetCtrlSpr() {
     return !GetSaturationFlag<SaturationMode::FLOAT>();
 }
 
+// How a count of elements splits into repeats, and those into calls.
+struct IntriInfo {
+    uint32_t c0Count = 0;
+    uint32_t repeat = 0;
+    uint32_t repeatRounding = 0;
+    uint32_t repeatRemaining = 0;
+    uint32_t tail = 0;
+};
+
 struct AscendCUtils {
     static void SetOverflow(uint64_t allowed) { SetSaturationFlag<SaturationMode::FLOAT>(allowed != 1); }
     static int64_t GetRsvdCnt() { return opsbuild::emu::vector::LastCompressedCount(); }
     static constexpr int32_t GetC0Size() { return ONE_BLK_SIZE; }
     static constexpr int32_t GetC0Count(int32_t elementBytes) { return ONE_BLK_SIZE / elementBytes; }
     static constexpr int32_t GetBitSize(int32_t bytes) { return 8 * bytes; }
+    static constexpr int32_t GetDefaultBlockNum() { return DEFAULT_BLK_NUM; }
+
+    template <bool isInt4 = false>
+    static IntriInfo CalIntriInfo(uint32_t elementBytes, uint32_t count, uint32_t repeatStride = DEFAULT_BLK_NUM) {
+        const uint32_t perBlock = isInt4 ? 2 * ONE_BLK_SIZE : GetC0Count(elementBytes);
+        const uint32_t repeats = count / (perBlock * repeatStride);
+        return {perBlock, repeats, repeats / MAX_REPEAT_TIMES, repeats % MAX_REPEAT_TIMES,
+                count % (perBlock * repeatStride)};
+    }
+
+    template <typename T>
+    static T* GetTemporaryBufferAddr(int32_t offset, int32_t) {
+        using opsbuild::emu::Memory;
+        return reinterpret_cast<T*>(opsbuild::emu::ThisCore().base[static_cast<int>(Memory::kUb)] + offset);
+    }
+    template <typename T>
+    static void FreeTemporaryBuffer(T*) {}
 
     template <typename T, bool isSetMask = true>
     static void SetMask(uint64_t high, uint64_t low) {

@@ -40,42 +40,42 @@ T FromBits(uint64_t bits) {
 
 }  // namespace detail
 
-template <ReduceType type, typename T, typename U, bool isSetMask = true>
-void ReduceRepeat(const LocalTensor<T>& dst, const LocalTensor<U>& src, detail::Mask mask, uint32_t repeatTime,
+template <ReduceType type, typename T, typename U, bool isSetMask = true, typename Mask>
+void ReduceRepeat(const LocalTensor<T>& dst, const LocalTensor<U>& src, Mask mask, int32_t repeatTime,
                   int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride,
                   ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {
     static_assert(type != ReduceType::NONE, "ReduceRepeat takes SUM, MAX or MIN");
     detail::ReduceGroups<detail::apis::kReduceRepeat>(type, detail::vector::Group::kRepeat, dst, src,
-                                                      {mask, repeatTime, isSetMask}, dstRepStride, srcBlkStride,
-                                                      srcRepStride, order);
+                                                      {mask, uint32_t(repeatTime), isSetMask}, dstRepStride,
+                                                      srcBlkStride, srcRepStride, order);
 }
 
-template <ReduceType type, typename T, typename U, bool isSetMask = true>
-void ReduceDataBlock(const LocalTensor<T>& dst, const LocalTensor<U>& src, detail::Mask mask, uint32_t repeatTime,
+template <ReduceType type, typename T, typename U, bool isSetMask = true, typename Mask>
+void ReduceDataBlock(const LocalTensor<T>& dst, const LocalTensor<U>& src, Mask mask, int32_t repeatTime,
                      int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride) {
     static_assert(type != ReduceType::NONE, "ReduceDataBlock takes SUM, MAX or MIN");
     detail::ReduceGroups<detail::apis::kReduceDataBlock>(type, detail::vector::Group::kBlock, dst, src,
-                                                         {mask, repeatTime, isSetMask}, dstRepStride, srcBlkStride,
-                                                         srcRepStride);
+                                                         {mask, uint32_t(repeatTime), isSetMask}, dstRepStride,
+                                                         srcBlkStride, srcRepStride);
 }
 
-template <ReduceType type, typename T, typename U, bool isSetMask = true>
-void ReducePairElem(const LocalTensor<T>& dst, const LocalTensor<U>& src, detail::Mask mask, uint32_t repeatTime,
+template <ReduceType type, typename T, typename U, bool isSetMask = true, typename Mask>
+void ReducePairElem(const LocalTensor<T>& dst, const LocalTensor<U>& src, Mask mask, int32_t repeatTime,
                     int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride) {
     static_assert(type == ReduceType::SUM, "ReducePairElem takes only SUM");
     detail::ReduceGroups<detail::apis::kReducePairElem>(type, detail::vector::Group::kPair, dst, src,
-                                                        {mask, repeatTime, isSetMask}, dstRepStride, srcBlkStride,
-                                                        srcRepStride);
+                                                        {mask, uint32_t(repeatTime), isSetMask}, dstRepStride,
+                                                        srcBlkStride, srcRepStride);
 }
 
 // The older names. These take the repeats before the mask.
-#define OPSBUILD_GROUP_REDUCTION(Name, type, group)                                                            \
-    template <typename T, bool isSetMask = true>                                                               \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t repeatTime, detail::Mask mask,    \
-              int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride) {                              \
-        detail::ReduceGroups<detail::apis::k##Name>(ReduceType::type, detail::vector::Group::group, dst, src,  \
-                                                    {mask, repeatTime, isSetMask}, dstRepStride, srcBlkStride, \
-                                                    srcRepStride);                                             \
+#define OPSBUILD_GROUP_REDUCTION(Name, type, group)                                                           \
+    template <typename T, bool isSetMask = true, typename Mask>                                               \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, Mask mask,            \
+              int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride) {                             \
+        detail::ReduceGroups<detail::apis::k##Name>(ReduceType::type, detail::vector::Group::group, dst, src, \
+                                                    {mask, uint32_t(repeatTime), isSetMask}, dstRepStride,    \
+                                                    srcBlkStride, srcRepStride);                              \
     }
 OPSBUILD_GROUP_REDUCTION(BlockReduceSum, SUM, kBlock)
 OPSBUILD_GROUP_REDUCTION(BlockReduceMax, MAX, kBlock)
@@ -84,29 +84,29 @@ OPSBUILD_GROUP_REDUCTION(PairReduceSum, SUM, kPair)
 #undef OPSBUILD_GROUP_REDUCTION
 
 template <typename T, bool isSetMask = true>
-void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t repeatTime, uint32_t mask,
+void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, int32_t mask,
                      int32_t /* dstBlkStride */, int32_t srcBlkStride, int32_t dstRepStride, int32_t srcRepStride) {
     detail::ReduceGroups<detail::apis::kRepeatReduceSum>(ReduceType::SUM, detail::vector::Group::kRepeat, dst, src,
-                                                         {mask, repeatTime, isSetMask}, dstRepStride, srcBlkStride,
-                                                         srcRepStride);
+                                                         {mask, uint32_t(repeatTime), isSetMask}, dstRepStride,
+                                                         srcBlkStride, srcRepStride);
 }
 
-template <typename T, bool isSetMask = true>
-void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::Mask mask, uint32_t repeatTime,
+template <typename T, bool isSetMask = true, typename Mask>
+void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask, int32_t repeatTime,
                     int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride) {
     detail::ReduceGroups<detail::apis::kWholeReduceSum>(ReduceType::SUM, detail::vector::Group::kRepeat, dst, src,
-                                                        {mask, repeatTime, isSetMask}, dstRepStride, srcBlkStride,
-                                                        srcRepStride);
+                                                        {mask, uint32_t(repeatTime), isSetMask}, dstRepStride,
+                                                        srcBlkStride, srcRepStride);
 }
 
 #define OPSBUILD_EXTREME(Name, type)                                                                                 \
-    template <typename T, bool isSetMask = true>                                                                     \
-    void Whole##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::Mask mask, uint32_t repeatTime,   \
+    template <typename T, bool isSetMask = true, typename Mask>                                                      \
+    void Whole##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask, int32_t repeatTime,            \
                      int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride,                               \
                      ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {                                           \
         detail::ReduceGroups<detail::apis::kWhole##Name>(ReduceType::type, detail::vector::Group::kRepeat, dst, src, \
-                                                         {mask, repeatTime, isSetMask}, dstRepStride, srcBlkStride,  \
-                                                         srcRepStride, order);                                       \
+                                                         {mask, uint32_t(repeatTime), isSetMask}, dstRepStride,      \
+                                                         srcBlkStride, srcRepStride, order);                         \
     }                                                                                                                \
     template <typename T>                                                                                            \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, int32_t count,       \
@@ -114,11 +114,12 @@ void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail
         OPSBUILD_REFUSE_TYPES(Name, PrimT<T>);                                                                       \
         detail::ReduceAll(ReduceType::type, dst, src, work, count, DEFAULT_REPEAT_STRIDE, calIndex);                 \
     }                                                                                                                \
-    template <typename T>                                                                                            \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, detail::Mask mask,   \
-              uint32_t repeatTime, int32_t srcRepStride, bool calIndex = false) {                                    \
+    template <typename T, typename Mask>                                                                             \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, Mask mask,           \
+              int32_t repeatTime, int32_t srcRepStride, bool calIndex = false) {                                     \
         OPSBUILD_REFUSE_BY_MASK(Name, PrimT<T>);                                                                     \
-        detail::ReduceAll(ReduceType::type, dst, src, work, {mask, repeatTime, true}, srcRepStride, calIndex);       \
+        detail::ReduceAll(ReduceType::type, dst, src, work, {mask, uint32_t(repeatTime), true}, srcRepStride,        \
+                          calIndex);                                                                                 \
     }
 OPSBUILD_EXTREME(ReduceMax, MAX)
 OPSBUILD_EXTREME(ReduceMin, MIN)
@@ -130,17 +131,21 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
     detail::ReduceAll(ReduceType::SUM, dst, src, work, {count, isSetMask}, DEFAULT_REPEAT_STRIDE, false);
 }
 
-template <typename T>
-void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, detail::Mask mask,
-               uint32_t repeatTime, int32_t srcRepStride) {
+template <typename T, typename Mask>
+void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, Mask mask,
+               int32_t repeatTime, int32_t srcRepStride) {
     OPSBUILD_REFUSE_BY_MASK(ReduceSum, PrimT<T>);
-    detail::ReduceAll(ReduceType::SUM, dst, src, work, {mask, repeatTime, true}, srcRepStride, false);
+    detail::ReduceAll(ReduceType::SUM, dst, src, work, {mask, uint32_t(repeatTime), true}, srcRepStride, false);
 }
 
 template <typename T>
 T GetReduceRepeatSumSpr() {
     return detail::FromBits<T>(detail::vector::ReadSumRegister(detail::kDType<T>));
 }
+
+// The register's bits, whatever their type.
+inline int64_t GetReduceRepeatSumSpr() { return detail::vector::ReadSumRegister(opsbuild::emu::DType::kOther); }
+inline int64_t GetAccVal() { return GetReduceRepeatSumSpr(); }
 
 template <typename T>
 T GetAccVal() {

@@ -1,4 +1,6 @@
 // The strides of vector instructions, and how an API's arguments become operands of the shared walk.
+// The APIs deduce the types of a mask and a count. One template then has each of CANN's signatures, so that a kernel
+// can pass `Add<T, false>` as a function pointer.
 #pragma once
 
 #include "basic_api/kernel_tensor.h"
@@ -61,6 +63,12 @@ struct BinaryRepeatParams {
     bool strideSizeMode = false;
 };
 
+struct BinaryDefaultType {};
+struct BinaryConfig {
+    int8_t scalarTensorIndex = 1;
+};
+inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG = {};
+
 namespace detail {
 
 namespace apis = opsbuild::emu::apis;
@@ -69,7 +77,6 @@ using opsbuild::emu::Extent;
 using opsbuild::emu::kBits;
 using opsbuild::emu::kDType;
 
-using opsbuild::emu::Mask;
 using opsbuild::emu::Operation;
 using opsbuild::emu::VectorOperand;
 

@@ -126,6 +126,29 @@ protected:
 };
 
 template <typename T>
+class Traited {};
+
+template <typename T, TPosition position, typename LayoutType>
+class Traited<TensorTrait<T, position, LayoutType>> {
+public:
+    using Trait = TensorTrait<T, position, LayoutType>;
+
+    Trait& GetTensorTrait() { return trait_; }
+    const Trait& GetTensorTrait() const { return trait_; }
+    void SetTensorTrait(const Trait& trait) { trait_ = trait; }
+    const auto& GetLayout() const { return trait_.GetLayout(); }
+    const auto& GetShape() const { return trait_.GetShape(); }
+    const auto& GetStride() const { return trait_.GetStride(); }
+
+private:
+    Trait trait_;
+};
+
+// Of a tensor, or of the trait itself.
+template <typename T>
+using TraitOf = typename std::conditional_t<is_tensorTrait_v<T>, Traited<T>, T>::Trait;
+
+template <typename T>
 constexpr int64_t BytesOf(int64_t elements) {
     return opsbuild::emu::kBits<T> == 4 ? elements >> 1 : static_cast<int64_t>(elements * sizeof(T));
 }
@@ -155,7 +178,7 @@ void WriteElement(const opsbuild::emu::Operand& operand, int64_t index, const T&
 }  // namespace detail
 
 template <typename T>
-class LocalTensor : public detail::LocalBytes {
+class LocalTensor : public detail::LocalBytes, public detail::Traited<T> {
 public:
     using PrimType = PrimT<T>;
 
@@ -164,6 +187,13 @@ public:
         static_assert(!is_tensorTrait<T>::value, "this constructor takes a plain element type, not a TensorTrait");
         Place(position, address, detail::BytesOf<PrimType>(count));
     }
+    // These two take their position from a TensorTrait.
+    template <typename LayoutType, typename Own = T, typename = typename Own::LiteType>
+    LocalTensor(uint32_t address, const LayoutType& layout) {
+        Place(Own::tPos, address, detail::BytesOf<PrimType>(layout.GetSize()));
+    }
+    template <typename Own = T, typename = typename Own::LiteType>
+    LocalTensor(uint32_t address) : LocalTensor(address, typename Own::LiteLayoutType()) {}
     // `z = x + y` and the like.
     template <typename Expression, typename = decltype(&Expression::EvaluateInto)>
     LocalTensor& operator=(const Expression& expression) {
@@ -171,6 +201,10 @@ public:
         return *this;
     }
 
+    // For a kernel that lays out its memory itself, and sets address_.logicPos.
+    void InitBuffer(uint32_t address, uint32_t count) {
+        SetAddr({static_cast<uint32_t>(detail::BytesOf<PrimType>(count)), address, nullptr, address_.logicPos});
+    }
     uint64_t GetPhyAddr() const { return opsbuild::emu::ExposeLocal(AsOperand()); }
     uint64_t GetPhyAddr(uint32_t offset) const { return GetPhyAddr() + detail::BytesOf<PrimType>(offset); }
     uint32_t GetSize() const { return static_cast<uint64_t>(address_.dataLen) * 8 / opsbuild::emu::kBits<PrimType>; }
@@ -204,7 +238,7 @@ public:
 };
 
 template <typename T>
-class GlobalTensor : public detail::Shaped {
+class GlobalTensor : public detail::Shaped, public detail::Traited<T> {
 public:
     using PrimType = PrimT<T>;
 
@@ -214,6 +248,7 @@ public:
         address_ = buffer;
         size_ = count;
     }
+    void SetAddr(uint64_t offset) { address_ = GetPhyAddr(offset); }
     PrimType* GetPhyAddr() const { return address_; }
     PrimType* GetPhyAddr(uint64_t offset) const {
         return reinterpret_cast<PrimType*>(reinterpret_cast<uintptr_t>(address_) + detail::BytesOf<PrimType>(offset));
@@ -256,6 +291,13 @@ private:
     uint64_t size_ = 0;
 };
 
+template <typename T>
+using GetLayoutType = typename detail::TraitOf<T>::LiteLayoutType;
+template <typename T>
+using GetShapeType = decltype(GetLayoutType<T>::shape);
+template <typename T>
+using GetStrideType = decltype(GetLayoutType<T>::stride);
+
 // Hands out local memory from address 0 upwards, for kernels that use no TPipe.
 template <Hardware hardware = Hardware::UB>
 class LocalMemAllocator {
@@ -280,9 +322,7 @@ public:
     }
     template <typename T>
     LocalTensor<T> Alloc(uint32_t count) {
-        constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
-                                            TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
-        return Alloc<kPositions[static_cast<int>(hardware)], T>(count);
+        return Alloc<GetDefaultPosition(hardware), T>(count);
     }
     template <typename T, uint32_t count>
     LocalTensor<T> Alloc() {

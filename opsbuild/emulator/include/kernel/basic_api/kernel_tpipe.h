@@ -134,6 +134,9 @@ public:
         return true;
     }
     TBufHandle DeQue() { return DeQue<uint8_t>().GetBufferHandle(); }
+    TBuffAddr GetBufferAddr(TBufHandle buffer) const {
+        return TensorOf<uint8_t>(reinterpret_cast<opsbuild::emu::BufferSlot*>(buffer)).address_;
+    }
     void FreeBuffer(TBufHandle buffer) {
         opsbuild::emu::FreeSlot(State(), reinterpret_cast<opsbuild::emu::BufferSlot*>(buffer));
     }
@@ -229,6 +232,11 @@ public:
         opsbuild::emu::CheckPart(*slot, offsetBytes, detail::BytesOf<PrimT<T>>(count));
         tensor.SetSize(count);
         return tensor;
+    }
+    TBuffAddr GetBufferAddr(TBufHandle buffer) const {
+        LocalTensor<uint8_t> tensor;
+        tensor.Attach(reinterpret_cast<opsbuild::emu::BufferSlot*>(buffer), position);
+        return tensor.address_;
     }
     // On the device too, a TBuf accepts a queue's calls and orders nothing.
     template <typename T>

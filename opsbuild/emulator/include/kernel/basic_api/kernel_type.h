@@ -15,13 +15,30 @@
 using float32_t = float;
 using float16_t = half;
 
+// Chips without these types have their names all the same, for kernels that also serve later ones.
+#if !OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+using fp4x2_e2m1_t = uint8_t;
+using fp4x2_e1m2_t = uint8_t;
+using fp8_e5m2_t = uint8_t;
+using fp8_e4m3fn_t = uint8_t;
+using fp8_e8m0_t = uint8_t;
 namespace AscendC {
+using ::fp8_e8m0_t;
+}
+#endif
+
+namespace AscendC {
+
+namespace Reg {}
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+namespace MicroAPI = Reg;
+#endif
 
 using int4b_t = opsbuild::emu::Int4;
 
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
-enum class TPosition : int32_t {
+enum class TPosition : uint8_t {
     GM,
     A1,
     A2,
@@ -52,7 +69,8 @@ enum class RoundMode : uint8_t {
     CAST_ROUND,
     CAST_TRUNC,
     CAST_ODD,
-    CAST_HYBRID
+    CAST_HYBRID,
+    UNKNOWN = 0xff
 };
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
@@ -83,6 +101,17 @@ constexpr Hardware GetPhyType(TPosition position) {
             return Hardware::UB;
     }
 }
+
+constexpr TPosition GetDefaultPosition(Hardware hardware) {
+    constexpr TPosition kPositions[] = {TPosition::MAX, TPosition::VECCALC,   TPosition::A1,
+                                        TPosition::A2,  TPosition::B2,        TPosition::CO1,
+                                        TPosition::C2,  TPosition::C2PIPE2GM, TPosition::MAX};
+    return kPositions[static_cast<int>(hardware)];
+}
+
+// Where a queue between two positions keeps its buffers.
+constexpr TPosition GetPosition(TPosition from, TPosition to) { return GetPhyType(to) == Hardware::GM ? from : to; }
+constexpr Hardware GetBufferPos(TPosition from, TPosition to) { return GetPhyType(GetPosition(from, to)); }
 
 constexpr int32_t MIX = 0;
 constexpr int32_t AIC = 1;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "basic_api/kernel_type.h"
+#include "basic_api/kernel_utils_constants.h"
 
 // A device build drops these without compiling their arguments, and kernels rely on that.
 #ifndef ASSERT
@@ -11,6 +12,14 @@
 #define ASCENDC_ASSERT(...)
 #define ASCENDC_DEBUG_ASSERT(...)
 #define KERNEL_LOG(...)
+
+#define UB_ADDR __ubuf__ uint8_t*
+#define ASCENDC_SHAPE(dimensions, ...)     \
+    dimensions, ::AscendC::detail::Sizes { \
+        {                                  \
+            __VA_ARGS__                    \
+        }                                  \
+    }
 
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)
@@ -72,13 +81,75 @@ constexpr int32_t CeilDivision(int32_t value, int32_t divisor) {
     return divisor == 0 ? 0 : (value + divisor - 1) / divisor;
 }
 
+namespace detail {
+
+// It lasts as long as the call that it is an argument of.
+struct Sizes {
+    operator const uint32_t*() const { return each; }
+
+    uint32_t each[8];
+};
+
+}  // namespace detail
+
+template <bool truth>
+struct BoolInst : std::bool_constant<truth> {
+    using Type = BoolInst;
+};
+using TrueType = BoolInst<true>;
+using FalseType = BoolInst<false>;
+
 template <typename T, typename U>
-struct IsSameType : std::is_same<T, U> {};
+struct IsSameType : BoolInst<std::is_same_v<T, U>> {};
+
+// Only a list of types, for SupportType.
+template <typename... T>
+struct Tuple {};
 
 template <typename T, typename... Choices>
 constexpr bool SupportType() {
     return (std::is_same_v<T, Choices> || ...);
 }
+
+template <auto value, auto... choices>
+constexpr bool SupportEnum() {
+    return ((value == choices) || ...);
+}
+
+template <typename T, int... choices>
+constexpr bool SupportBytes() {
+    return ((sizeof(T) == choices) || ...);
+}
+
+template <typename T>
+struct SizeOfBits : std::integral_constant<uint32_t, opsbuild::emu::kBits<T>> {};
+
+template <typename T>
+constexpr bool IsHalfByteDataType() {
+    return opsbuild::emu::kBits<T> == 4;
+}
+
+template <typename T>
+struct GetPadValueType {
+    using Type = T;
+};
+
+union NotNumUnion {
+    float f;
+    uint32_t i;
+};
+
+union HalfUnion {
+    half f;
+    uint16_t i;
+};
+
+// They tell the device's optional check of addresses about a kernel's own arrays. The emulator knows of those.
+template <typename T>
+void OOMCheckAddrRange(T*, uint64_t) {}
+template <typename T>
+void OOMCheckTensorListRange(T*, int) {}
+inline void OOMInit() {}
 
 template <bool condition, typename IfTrue, typename IfFalse>
 struct Conditional : std::conditional<condition, IfTrue, IfFalse> {};

@@ -11,4 +11,5 @@
 #include "basic_api/kernel_operator_vec_mode_intf.h"
 #include "basic_api/kernel_operator_vec_reduce_intf.h"
 #include "basic_api/kernel_operator_vec_transpose_intf.h"
+#include "basic_api/kernel_vec_unmodelled.h"
 #include "opsbuild_emu/cce_intrinsics.h"

@@ -39,6 +39,17 @@ struct ReducedCount {
     uint64_t value;
 };
 
+// The instructions have wider fields for these than the APIs have.
+inline uint8_t RepeatStride(uint16_t blocks) {
+    if (blocks > UINT8_MAX) Unsupported("a vector intrinsic", "with a repeat stride over 255");
+    return blocks;
+}
+
+// The VA registers. Each holds eight addresses, and a transposition takes two neighbours for each side.
+struct BlockAddresses {
+    uint64_t each[64];
+};
+
 template <typename T>
 struct Exactly {
     using Type = T;
@@ -51,14 +62,20 @@ namespace opsbuild::emu::builtins {
 enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 
 #define OPSBUILD_CCE_UNARY_STRIDES \
-    uint8_t repeats, uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat
-#define OPSBUILD_CCE_UNARY_PARAMS repeats, AscendC::UnaryRepeatParams(dstBlock, srcBlock, dstRepeat, srcRepeat)
+    uint8_t repeats, uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat
+#define OPSBUILD_CCE_UNARY_PARAMS \
+    repeats, AscendC::UnaryRepeatParams(dstBlock, srcBlock, cce::RepeatStride(dstRepeat), cce::RepeatStride(srcRepeat))
 #define OPSBUILD_CCE_BINARY_STRIDES                                                                        \
     uint8_t repeats, uint8_t dstBlock, uint8_t aBlock, uint8_t bBlock, uint8_t dstRepeat, uint8_t aRepeat, \
         uint8_t bRepeat
 #define OPSBUILD_CCE_BINARY_PARAMS AscendC::BinaryRepeatParams(dstBlock, aBlock, bBlock, dstRepeat, aRepeat, bRepeat)
 
+// The form with all strides in one word, whose layout nothing describes.
+#define OPSBUILD_CCE_PACKED(name, ...) \
+    inline void name(__VA_ARGS__, uint64_t) { Unsupported(#name, "with its strides packed into one word"); }
+
 #define OPSBUILD_CCE_UNARY(name, Api)                                                                             \
+    OPSBUILD_CCE_PACKED(name, void*, const void*)                                                                 \
     template <typename T>                                                                                         \
     void name(T* dst, const T* src, OPSBUILD_CCE_UNARY_STRIDES) {                                                 \
         AscendC::Api<T, false>(cce::Ub(dst), cce::Ub(src), AscendC::MASK_PLACEHOLDER, OPSBUILD_CCE_UNARY_PARAMS); \
@@ -73,6 +90,7 @@ OPSBUILD_CCE_UNARY(vrelu, Relu)
 OPSBUILD_CCE_UNARY(vnot, Not)
 
 #define OPSBUILD_CCE_BINARY(name, ...)                                                                 \
+    OPSBUILD_CCE_PACKED(name, void*, const void*, const void*)                                         \
     template <typename T, typename U>                                                                  \
     void name(T* dst, const U* a, const U* b, OPSBUILD_CCE_BINARY_STRIDES) {                           \
         AscendC::__VA_ARGS__(cce::Ub(dst), cce::Ub(a), cce::Ub(b), AscendC::MASK_PLACEHOLDER, repeats, \
@@ -91,8 +109,25 @@ OPSBUILD_CCE_BINARY(vsubrelu, SubRelu<T, false>)
 OPSBUILD_CCE_BINARY(vmadd, FusedMulAdd<T, false>)
 OPSBUILD_CCE_BINARY(vmaddrelu, FusedMulAddRelu<T, false>)
 OPSBUILD_CCE_BINARY(vmla, MulAddDst<T, U, false>)
+OPSBUILD_CCE_BINARY(vmulconv_f162s8, MulCast<T, U, false>)
+OPSBUILD_CCE_BINARY(vmulconv_f162u8, MulCast<T, U, false>)
+
+#define OPSBUILD_CCE_RELU_CAST(name, Api)                                                                   \
+    template <typename T, typename U>                                                                       \
+    void name(T* dst, const U* a, const U* b, OPSBUILD_CCE_BINARY_STRIDES, bool highHalf) {                 \
+        if (highHalf) Unsupported(#name, "into the high halves of blocks");                                 \
+        AscendC::Api<T, U, false>(cce::Ub(dst), cce::Ub(a), cce::Ub(b), AscendC::MASK_PLACEHOLDER, repeats, \
+                                  OPSBUILD_CCE_BINARY_PARAMS);                                              \
+    }
+OPSBUILD_CCE_RELU_CAST(vaddreluconv_f322f16, AddReluCast)
+OPSBUILD_CCE_RELU_CAST(vaddreluconv_f162s8, AddReluCast)
+OPSBUILD_CCE_RELU_CAST(vaddreluconv_s162s8, AddReluCast)
+OPSBUILD_CCE_RELU_CAST(vsubreluconv_f322f16, SubReluCast)
+OPSBUILD_CCE_RELU_CAST(vsubreluconv_f162s8, SubReluCast)
+OPSBUILD_CCE_RELU_CAST(vsubreluconv_s162s8, SubReluCast)
 
 #define OPSBUILD_CCE_SCALAR(name, ...)                                                                   \
+    OPSBUILD_CCE_PACKED(name, void*, const void*, double)                                                \
     template <typename T, typename U>                                                                    \
     void name(T* dst, const U* src, typename cce::Exactly<U>::Type scalar, OPSBUILD_CCE_UNARY_STRIDES) { \
         AscendC::__VA_ARGS__(cce::Ub(dst), cce::Ub(src), scalar, AscendC::MASK_PLACEHOLDER,              \
@@ -116,19 +151,39 @@ void vshr(T* dst, const T* src, typename cce::Exactly<T>::Type places, OPSBUILD_
 // It has a source's strides and no source.
 template <typename T>
 void vector_dup(T* dst, typename cce::Exactly<T>::Type value, uint8_t repeats, uint16_t dstBlock, uint16_t,
-                uint8_t dstRepeat, uint8_t) {
-    AscendC::Duplicate<T, false>(cce::Ub(dst), value, AscendC::MASK_PLACEHOLDER, repeats, dstBlock, dstRepeat);
+                uint16_t dstRepeat, uint16_t) {
+    AscendC::Duplicate<T, false>(cce::Ub(dst), value, AscendC::MASK_PLACEHOLDER, repeats, dstBlock,
+                                 cce::RepeatStride(dstRepeat));
 }
 
-// The types come from the pointers, as the device's compiler insists that they match the name.
+// The types come from the pointers, as the device's compiler insists that they match the name. Those of
+// int4b_t are void.
 template <AscendC::RoundMode mode>
 struct Conversion {
     template <typename T, typename U>
     void operator()(T* dst, const U* src, OPSBUILD_CCE_UNARY_STRIDES) const {
-        AscendC::Cast<T, U, false>(cce::Ub(dst), cce::Ub(src), mode, AscendC::MASK_PLACEHOLDER,
-                                   OPSBUILD_CCE_UNARY_PARAMS);
+        using To = std::conditional_t<std::is_void_v<T>, Int4, T>;
+        using From = std::conditional_t<std::is_void_v<U>, Int4, U>;
+        AscendC::Cast<To, From, false>(cce::UbOf<To>(dst), cce::UbOf<From>(src), mode, AscendC::MASK_PLACEHOLDER,
+                                       OPSBUILD_CCE_UNARY_PARAMS);
     }
 };
+template <bool scalePerLane, bool highHalf>
+struct Dequantisation {
+    template <typename T>
+    void operator()(T* dst, const int16_t* src, OPSBUILD_CCE_UNARY_STRIDES) const {
+        // Only now is it known that set_deqscale's word was a table's block.
+        DeqForm& form = ThisCore().registers.deqForm;
+        if (scalePerLane && form == DeqForm::kFloat) form = DeqForm::kTable;
+        AscendC::CastDequant<T, int16_t, false, scalePerLane, highHalf>(cce::Ub(dst), cce::Ub(src), 0,
+                                                                        OPSBUILD_CCE_UNARY_PARAMS);
+    }
+};
+inline constexpr Dequantisation<false, false> vconv_deqs162b8l;
+inline constexpr Dequantisation<false, true> vconv_deqs162b8h;
+inline constexpr Dequantisation<true, false> vconv_vdeqs162b8l;
+inline constexpr Dequantisation<true, true> vconv_vdeqs162b8h;
+
 #define OPSBUILD_CCE_CONVERSION(name, mode) inline constexpr Conversion<AscendC::RoundMode::mode> vconv_##name;
 #define OPSBUILD_CCE_ROUNDINGS(types)             \
     OPSBUILD_CCE_CONVERSION(types##r, CAST_RINT)  \
@@ -141,7 +196,7 @@ OPSBUILD_CCE_ROUNDINGS(f162s8) OPSBUILD_CCE_ROUNDINGS(f162u8) OPSBUILD_CCE_ROUND
 OPSBUILD_CCE_ROUNDINGS(f162s32) OPSBUILD_CCE_ROUNDINGS(f322f16) OPSBUILD_CCE_ROUNDINGS(f322bf16)
 OPSBUILD_CCE_ROUNDINGS(f322f32) OPSBUILD_CCE_ROUNDINGS(f322s16) OPSBUILD_CCE_ROUNDINGS(f322s32)
 OPSBUILD_CCE_ROUNDINGS(f322s64) OPSBUILD_CCE_ROUNDINGS(bf162s32) OPSBUILD_CCE_ROUNDINGS(s162f16)
-OPSBUILD_CCE_ROUNDINGS(s322f32) OPSBUILD_CCE_ROUNDINGS(s642f32)
+OPSBUILD_CCE_ROUNDINGS(s322f32) OPSBUILD_CCE_ROUNDINGS(s642f32) OPSBUILD_CCE_ROUNDINGS(f162s4)
 OPSBUILD_CCE_CONVERSION(f322f16o, CAST_ODD) OPSBUILD_CCE_CONVERSION(f322f16, CAST_NONE)
 OPSBUILD_CCE_CONVERSION(f162f32, CAST_NONE) OPSBUILD_CCE_CONVERSION(bf162f32, CAST_NONE)
 OPSBUILD_CCE_CONVERSION(f162s8, CAST_NONE) OPSBUILD_CCE_CONVERSION(f162u8, CAST_NONE)
@@ -149,6 +204,7 @@ OPSBUILD_CCE_CONVERSION(s82f16, CAST_NONE) OPSBUILD_CCE_CONVERSION(u82f16, CAST_
 OPSBUILD_CCE_CONVERSION(s162f16, CAST_NONE) OPSBUILD_CCE_CONVERSION(s162f32, CAST_NONE)
 OPSBUILD_CCE_CONVERSION(s322f32, CAST_NONE) OPSBUILD_CCE_CONVERSION(s322s16, CAST_NONE)
 OPSBUILD_CCE_CONVERSION(s322s64, CAST_NONE) OPSBUILD_CCE_CONVERSION(s642s32, CAST_NONE)
+OPSBUILD_CCE_CONVERSION(f162s4, CAST_NONE) OPSBUILD_CCE_CONVERSION(s42f16, CAST_NONE)
 OPSBUILD_CCE_CONVERSION(deq, CAST_NONE)
 
 #define OPSBUILD_CCE_COMPARISONS(name, mode)                                                                          \
@@ -217,10 +273,20 @@ OPSBUILD_CCE_GROUP_REDUCTION(vcpadd, PairReduceSum)
 OPSBUILD_CCE_EXTREME(vcmax, WholeReduceMax)
 OPSBUILD_CCE_EXTREME(vcmin, WholeReduceMin)
 
+// A sum that accumulates goes to the register that get_acc_val reads, so `dst` may be null.
 template <typename T>
-void vcadd(T* dst, const T* src, OPSBUILD_CCE_REDUCE_STRIDES, bool accumulates = false) {
-    if (accumulates) Unsupported("vcadd", "into the accumulator");
+void vcadd(typename cce::Exactly<T>::Type* dst, const T* src, OPSBUILD_CCE_REDUCE_STRIDES, bool accumulates = false) {
+    if (accumulates) {
+        return vector::Accumulate(AscendC::detail::Strided(cce::Ub(src), srcBlock, srcRepeat), kDType<T>,
+                                  {AscendC::MASK_PLACEHOLDER, repeats, false});
+    }
     AscendC::WholeReduceSum<T, false>(cce::Ub(dst), cce::Ub(src), 0, repeats, dstRepeat, srcBlock, srcRepeat);
+}
+
+inline int64_t get_acc_val() { return AscendC::GetAccVal(); }
+inline int64_t get_max_min_cnt() {
+    const vector::Extreme extreme = vector::ReadExtremeRegister(DType::kOther);
+    return extreme.value | extreme.index << 32;
 }
 
 template <typename T>
@@ -246,6 +312,59 @@ void vgather(T* dst, const uint32_t* offsets, uint32_t base, uint16_t dstRepeat,
     vector::Gather(AscendC::detail::Strided(cce::Ub(dst), 1, dstRepeat), cce::Ub(static_cast<T*>(nullptr)).AsOperand(),
                    cce::Ub(offsets).AsOperand(), base, kDType<T>, {AscendC::MASK_PLACEHOLDER, repeats, false});
 }
+
+template <typename T>
+void vgatherb(T* dst, const uint32_t* offsets, uint32_t base, uint16_t dstRepeat, uint8_t dstBlock, uint8_t repeats) {
+    const cce::KeptMask mask;
+    vector::GatherBlocks(AscendC::detail::Strided(cce::Ub(dst), dstBlock, dstRepeat),
+                         cce::Ub(reinterpret_cast<T*>(uintptr_t{base})).AsOperand(), cce::Ub(offsets).AsOperand(),
+                         kDType<T>, repeats);
+}
+
+template <typename T>
+void vbitsort(T* dst, const T* scores, const uint32_t* indices, uint8_t repeats) {
+    AscendC::Sort32(cce::Ub(dst), cce::Ub(scores), cce::Ub(indices), repeats);
+}
+
+template <typename T>
+void vmrgsort4(T* dst, T* const* lists, uint8_t repeats, uint16_t length0, uint16_t length1, uint16_t length2,
+               uint16_t length3, bool stopsAtEmptyList, uint8_t validLists) {
+    const uint16_t lengths[] = {length0, length1, length2, length3};
+    AscendC::MrgSort<T>(cce::Ub(dst), {cce::Ub(lists[0]), cce::Ub(lists[1]), cce::Ub(lists[2]), cce::Ub(lists[3])},
+                        AscendC::MrgSort4Info(lengths, stopsAtEmptyList, validLists, repeats));
+}
+
+// Each length has 16 bits. `config` has the repeats in bits 0 to 7, the valid lists in 8 to 11, and the stop in 12.
+template <typename T>
+void vmrgsort4(T* dst, T* const* lists, uint64_t lengths, uint64_t config) {
+    vmrgsort4(dst, lists, config, lengths, lengths >> 16, lengths >> 32, lengths >> 48, config >> 12 & 1,
+              config >> 8 & 15);
+}
+
+inline int64_t get_vms4_sr() {
+    int64_t counts;
+    __builtin_memcpy(&counts, vector::LastMergedCounts(), sizeof(counts));
+    return counts;
+}
+
+enum ub_addr8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
+
+inline void set_va_reg_sb(ub_addr8_t which, const uint64_t* addresses) {
+    for (int index = 0; index < 8; ++index) CoreLocal<cce::BlockAddresses>().each[8 * which + index] = addresses[index];
+}
+
+#define OPSBUILD_CCE_TRANSPOSITION(bits)                                                                    \
+    template <typename T = uint##bits##_t>                                                                  \
+    void scatter_vnchwconv_b##bits(ub_addr8_t dst, ub_addr8_t src, uint8_t repeats, uint16_t dstRepeat,     \
+                                   uint16_t srcRepeat, bool dstHigh = false, bool srcHigh = false) {        \
+        if (dst % 2 != 0 || src % 2 != 0) Unsupported("scatter_vnchwconv_b" #bits, "from an odd register"); \
+        const uint64_t* addresses = CoreLocal<cce::BlockAddresses>().each;                                  \
+        AscendC::TransDataTo5HD<T>(addresses + 8 * dst, addresses + 8 * src,                                \
+                                   {dstHigh, srcHigh, repeats, dstRepeat, srcRepeat});                      \
+    }
+OPSBUILD_CCE_TRANSPOSITION(8)
+OPSBUILD_CCE_TRANSPOSITION(16)
+OPSBUILD_CCE_TRANSPOSITION(32)
 
 // Pattern 0 takes the selecting bits from `bits`.
 template <typename T>
@@ -301,7 +420,16 @@ inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message) {
 }
 inline void wait_flag_dev(uint32_t flag) { WaitCrossCoreFlag(flag); }
 
-inline void set_deqscale(half scale) { AscendC::SetDeqScale(scale); }
+// A half is the scale of vconv_deq. A word holds a float's bits, an offset and a sign mode, or else a table's block.
+template <typename T>
+void set_deqscale(T scale) {
+    if constexpr (std::is_integral_v<T>) {
+        ThisCore().registers.deqScale = scale;
+        ThisCore().registers.deqForm = DeqForm::kFloat;
+    } else {
+        AscendC::SetDeqScale(half(scale));
+    }
+}
 
 inline void set_atomic_add() { SetAtomicMode(Atomic::kAdd); }
 inline void set_atomic_max() { SetAtomicMode(Atomic::kMax); }

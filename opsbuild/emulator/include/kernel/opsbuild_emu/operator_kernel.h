@@ -7,6 +7,7 @@
 #include "kernel_tiling/kernel_tiling.h"
 #include "opsbuild_emu/core_use.h"
 #include "opsbuild_emu/kernel_object.h"
+#include "version/asc_devkit_version.h"
 
 // The host's graph/types.h has enumerators of the same names. A kernel that includes it gets the macros later.
 #ifndef OPSBUILD_LATE_TYPE_IDS
@@ -21,11 +22,20 @@ enum addr_cal_mode_t { inc, dec };
 #undef KERNEL_TASK_TYPE
 #undef KERNEL_TASK_TYPE_DEFAULT
 
+// Up to eight keys.
+#define TILING_KEY_LIST(key, ...) (TILING_KEY_IS(key) __VA_OPT__(|| OPSBUILD_KEYS_7(__VA_ARGS__)))
+#define OPSBUILD_KEYS_7(key, ...) TILING_KEY_IS(key) __VA_OPT__(|| OPSBUILD_KEYS_6(__VA_ARGS__))
+#define OPSBUILD_KEYS_6(key, ...) TILING_KEY_IS(key) __VA_OPT__(|| OPSBUILD_KEYS_5(__VA_ARGS__))
+#define OPSBUILD_KEYS_5(key, ...) TILING_KEY_IS(key) __VA_OPT__(|| OPSBUILD_KEYS_4(__VA_ARGS__))
+#define OPSBUILD_KEYS_4(key, ...) TILING_KEY_IS(key) __VA_OPT__(|| OPSBUILD_KEYS_3(__VA_ARGS__))
+#define OPSBUILD_KEYS_3(key, ...) TILING_KEY_IS(key) __VA_OPT__(|| OPSBUILD_KEYS_2(__VA_ARGS__))
+#define OPSBUILD_KEYS_2(key, ...) TILING_KEY_IS(key) __VA_OPT__(|| OPSBUILD_KEYS_1(__VA_ARGS__))
+#define OPSBUILD_KEYS_1(key) TILING_KEY_IS(key)
+
 #ifdef OPSBUILD_EMU_SCAN
 
 // The build looks for these names in the preprocessed text.
 #define TILING_KEY_IS(key) (opsbuild_scan_key == (key))
-#define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 #define KERNEL_TASK_TYPE(key, value) opsbuild_scan_task_type(key, value)
 #define KERNEL_TASK_TYPE_DEFAULT(value) opsbuild_scan_task_type(default, value)
 #define REGISTER_TILING_DEFAULT(...) opsbuild_scan_tiling(__VA_ARGS__)
@@ -34,7 +44,6 @@ enum addr_cal_mode_t { inc, dec };
 #else
 
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
-#define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 #define KERNEL_TASK_TYPE(key, value)
 #define KERNEL_TASK_TYPE_DEFAULT(value)
 #define REGISTER_TILING_DEFAULT(...)

@@ -56,7 +56,10 @@ OPSBUILD_EMU_API void ReduceGroups(const Api& api, Reduction reduction, Group gr
 OPSBUILD_EMU_API void ReduceAll(Reduction reduction, const Operand& dst, const Operand& src, int32_t srcRepeatStride,
                                 const WorkBuffer& work, DType type, const Extent& extent, bool withIndex);
 
-// What the last reductions left, as the bits of their elements.
+// Adds up all repeats in the sum's register, and writes nothing.
+OPSBUILD_EMU_API void Accumulate(const VectorOperand& src, DType type, const Extent& extent);
+
+// What the last reductions left, as the bits of their elements. DType::kOther accepts any type.
 struct Extreme {
     uint64_t value;
     uint64_t index;

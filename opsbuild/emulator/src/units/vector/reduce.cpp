@@ -94,6 +94,18 @@ void RememberExtreme(const Result& best, Taint taint, DType type, const VectorOp
     registers.extremeType = dense && !ThisCore().registers.counterMode ? type : DType::kOther;
 }
 
+void RememberSum(float sum, Taint taint, DType type) {
+    ReductionRegisters& registers = CoreLocal<ReductionRegisters>();
+    registers.sum = ElementBits(sum, type);
+    registers.sumType = type;
+    registers.sumTaint = taint;
+}
+
+// An empty register is never of the type that this gives, so reading it is reported.
+DType AskedOrHeld(DType asked, DType held) {
+    return asked != DType::kOther ? asked : held != DType::kOther ? held : DType::kFloat;
+}
+
 // The instruction keeps 16 bits of a stride.
 uint16_t WrapStride(const Api& api, const Argument& stride) {
     Validate(api, stride);
@@ -151,9 +163,7 @@ private:
             if (!extent_.counted || repeats_.count > kRepeatsInRegisters) StoreFirstLevel();
         }
         if (extent_.counted) {
-            CoreLocal<ReductionRegisters>().sum = ElementBits(total.value, type_);
-            CoreLocal<ReductionRegisters>().sumType = type_;
-            CoreLocal<ReductionRegisters>().sumTaint = taint_;
+            RememberSum(total.value, taint_, type_);
         } else if (repeats_.count > 1 && !RunsOnRegisters()) {
             // The second step sets a count, and a third sets bits.
             const uint64_t left = (repeats_.count - 1) / repeats_.lanes + 1;
@@ -306,8 +316,25 @@ void ReduceAll(Reduction reduction, const Operand& dst, const Operand& source, i
     OrderPipes(Pipe::kScalar, Pipe::kMte3);
 }
 
+void Accumulate(const VectorOperand& src, DType type, const Extent& extent) {
+    if (!HasPipe(Pipe::kVector)) return;
+    Validate(apis::kWholeReduceSum, type);
+    Instruction instruction(apis::kWholeReduceSum);
+    const Repeats repeats = ResolveRepeats(instruction, extent, src.bits);
+    if (repeats.count == 0) return;
+    Validate(instruction.row, Src(src.tensor));
+    Result total{0, 0, true};
+    for (uint64_t repeat = 0; repeat < repeats.count; ++repeat) {
+        const Result sum = Lanes(instruction, src, type, repeats, repeat).Reduce(Reduction::kSum, 0, repeats.lanes);
+        total.value += sum.value;
+        total.taint = WorseTaint(total.taint, sum.taint);
+    }
+    RememberSum(total.value, total.taint, type);
+}
+
 uint64_t ReadSumRegister(DType type) {
     if (!HasPipe(Pipe::kVector)) return 0;
+    type = AskedOrHeld(type, CoreLocal<ReductionRegisters>().sumType);
     Validate(apis::kGetReduceRepeatSumSpr, type);
     if (CoreLocal<ReductionRegisters>().sumType != type) {
         Report(rules::kStaleRegister, "Read the reduction's destination instead.",
@@ -319,6 +346,7 @@ uint64_t ReadSumRegister(DType type) {
 
 Extreme ReadExtremeRegister(DType type) {
     if (!HasPipe(Pipe::kVector)) return {};
+    type = AskedOrHeld(type, CoreLocal<ReductionRegisters>().extremeType);
     Validate(apis::kGetReduceRepeatMaxMinSpr, type);
     if (CoreLocal<ReductionRegisters>().extremeType != type) {
         Report(

@@ -22,4 +22,19 @@ T sqrt(const T value) {
     }
 }
 
+template <typename T, typename U>
+constexpr auto divide(const T& value, const U& divisor) {
+    return value / divisor;
+}
+
+template <typename T, typename U>
+constexpr auto ceil_division(const T& value, const U& divisor) {
+    return divide(value + divisor - 1, divisor);
+}
+
+template <typename T, typename U>
+constexpr auto ceil_align(const T& value, const U& unit) {
+    return ceil_division(value, unit) * unit;
+}
+
 }  // namespace AscendC::Std

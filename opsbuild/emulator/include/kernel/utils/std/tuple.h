@@ -73,4 +73,19 @@ constexpr tuple<Elements&...> tie(Elements&... elements) noexcept {
     return {elements...};
 }
 
+template <typename... Elements>
+constexpr tuple<Elements&...> forward_as_tuple(Elements&&... elements) noexcept {
+    return {elements...};
+}
+
+struct ignore_t {
+    template <typename... Anything>
+    constexpr ignore_t(const Anything&...) noexcept {}
+    template <typename Anything>
+    constexpr const ignore_t& operator=(const Anything&) const noexcept {
+        return *this;
+    }
+};
+inline constexpr ignore_t ignore{};
+
 }  // namespace AscendC::Std
