@@ -7,6 +7,9 @@ from pathlib import Path
 
 from opsbuild.errors import OpsbuildError, unknown_name
 
+# The components that are always built share one library, so that each of CANN's can be a link to it.
+BASE_LIBRARY = "lib64/libopsbuild_machine.so"
+
 
 @dataclass(frozen=True)
 class Component:
@@ -21,7 +24,7 @@ class Component:
     @property
     def file(self) -> str:
         """Its place in the toolkit folder."""
-        return self.program or f"lib64/libopsbuild_{self.name}.so"
+        return self.program or (f"lib64/libopsbuild_{self.name}.so" if self.on_demand else BASE_LIBRARY)
 
 
 @dataclass(frozen=True)

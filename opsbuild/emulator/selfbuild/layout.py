@@ -9,8 +9,9 @@ from pathlib import Path
 
 from opsbuild import __version__
 from opsbuild.emulator.environment import home_search_paths, home_variables
-from opsbuild.emulator.selfbuild.components import Component, Tool, read_tools, with_needs
+from opsbuild.emulator.selfbuild.components import Component, Tool, read_tools
 from opsbuild.emulator.selfbuild.forwarding import forwarding_headers, forwarding_links
+from opsbuild.emulator.selfbuild.libraries import archives, library_links
 from opsbuild.emulator.selfbuild.objects import remove
 from opsbuild.emulator.selfbuild.record import digest
 
@@ -23,18 +24,6 @@ COPIED = {
     "include/kernel": "asc/include",
     "cmake": "lib64/cmake",
 }
-
-# Projects name these whether or not they call into them, so each resolves even if no component answers to it.
-LINK_NAMES = """
-    acl_op_compiler acl_rt acl_rtc alog ascend_dump ascend_hal ascend_protobuf ascendalog ascendc_runtime
-    ascendcl c_sec error_manager exe_graph ge_common ge_common_base ge_compiler ge_runner gert graph
-    graph_base lowering metadef mmpa msprofiler nnopbase npu_drv_camodel opapi opapi_cv opapi_math opapi_nn
-    opp_registry ops_base platform profapi register rt2_registry runtime runtime_camodel slog tiling_api
-    unified_dlog
-"""
-
-# Libraries of AI CPU kernels link these. They are empty, as the emulator's headers hold it all.
-AICPU_ARCHIVES = ("lib64/libaicpu_context.a", "lib64/libbase_ascend_protobuf.a")
 
 TOOL_START = (
     "import sys; sys.path.append(sys.argv.pop(1)); from {module} import main; sys.exit(main(sys.argv[1:]))"
@@ -67,16 +56,29 @@ def write_layout(
         for file in (sources / part).rglob("*")
         if file.is_file()
     }
-    targets = {**_links(processor), **forwarding_links(sources)}
+    targets = {
+        **_links(processor),
+        **forwarding_links(sources),
+        **library_links(components, built, processor),
+    }
     links = {home / name: home / target for name, target in targets.items()}
     # As links to a few files, they cost next to nothing in the survey that every command makes.
     for name, text in forwarding_headers(sources).items():
         if home / name not in files:
             links[home / name] = home / "forwarding" / f"{digest(text)[:16]}.h"
             files[links[home / name]] = text.encode()
-    texts = {**_link_scripts(home, components, built), **_descriptions(home)}
-    texts.update(dict.fromkeys(AICPU_ARCHIVES, "!<arch>\n"))
+    texts = {**archives(home, components, built), **_descriptions(home, processor)}
     files.update({home / name: os.fsencode(text) for name, text in texts.items()})
+    # What was a link to a folder may have become a folder, and nothing is to be written through it.
+    for folder in sorted(
+        {
+            folder
+            for parent in {path.parent for path in (*files, *links)}
+            for folder in (parent, *parent.parents)
+        }
+    ):
+        if home in folder.parents and folder not in links and folder.is_symlink():
+            folder.unlink()
     for file, content in files.items():
         write_file(file, content)
 
@@ -97,32 +99,16 @@ def write_layout(
 def _links(processor: str) -> dict[str, str]:
     return {
         **{f"{processor}-linux/{name}": name for name in ("asc", "bin", "include", "lib64", "pkg_inc")},
-        **{f"{processor}-linux/{name}": name for name in ("ascendc", "tikcpp")},
+        **{f"{processor}-linux/{name}": name for name in ("ascendc", "devlib", "tikcpp")},
         f"{processor}-linux/ccec_compiler/bin": "bin",
         "compiler/ccec_compiler/bin": "bin",
         "compiler/tikcpp/ascendc_kernel_cmake": "lib64/cmake",
         "tools/tikcpp/ascendc_kernel_cmake": "lib64/cmake",
         "tikcpp/ascendc_kernel_cmake": "lib64/cmake",
-        "runtime/include": "include",
-        "runtime/lib64": "lib64",
     }
 
 
-def _link_scripts(home: Path, components: Mapping[str, Component], built: set[str]) -> dict[str, str]:
-    """Each CANN library is a linker script, so a binary records only the components that it uses."""
-    answering: dict[str, list[str]] = {name: [] for name in LINK_NAMES.split()}
-    for component in components.values():
-        for name in component.link_names:
-            answering.setdefault(name, []).append(component.name)
-    scripts = {}
-    for name, names in answering.items():
-        present = [c for c in reversed(with_needs(names, components)) if c.name in built and not c.program]
-        inputs = "".join(f'INPUT(AS_NEEDED("{home / component.file}"))\n' for component in present)
-        scripts[f"lib64/lib{name}.so"] = f"/* The opsbuild emulator's lib{name}. */\n{inputs}"
-    return scripts
-
-
-def _descriptions(home: Path) -> dict[str, str]:
+def _descriptions(home: Path, processor: str) -> dict[str, str]:
     lines = ["# Source this file to build and run with the opsbuild emulator."]
     for name, value in home_variables(home, Path()).items():
         if name != "ASCEND_OPP_PATH":
@@ -139,6 +125,10 @@ def _descriptions(home: Path) -> dict[str, str]:
         "bin/setenv.bash": set_env,
         "version.info": version,
         "compiler/version.info": version,
+        "opp/version.info": version,
+        f"{processor}-linux/ascend_toolkit_install.info": (
+            f"package_name=opsbuild-emulator\nversion={CANN_VERSION}\narch={processor}\nos=linux\n"
+        ),
     }
 
 

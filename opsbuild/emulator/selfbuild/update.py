@@ -59,11 +59,15 @@ def _update(
 
     store = ObjectStore(home.parent / STORE_NAME, sources, compiler)
     objects = _compile(store, chosen, jobs, on_progress)
-    for component in chosen:
-        needs = with_needs([component.name], components)[:-1]
-        libraries = [home / need.file for need in needs if not need.program]
-        linked = store.link(component, [objects[unit] for unit in component.units], libraries)
-        write_file(home / component.file, linked.read_bytes(), executable=True)
+    for file in dict.fromkeys(built.values()):
+        # The machine comes first, so that the linker keeps its optimised copies of inline functions.
+        parts = [component for component in chosen if component.file == file]
+        needs = with_needs((part.name for part in parts), components)
+        libraries = dict.fromkeys(
+            home / need.file for need in needs if not need.program and need.file != file
+        )
+        linked = store.link(parts[0], [objects[unit] for part in parts for unit in part.units], [*libraries])
+        write_file(home / file, linked.read_bytes(), executable=True)
 
     owned = write_layout(home, sources, store.processor, components, set(built))
     _remove_others(home, owned | {home / file for file in (RECORD_NAME, *built.values())})

@@ -24,7 +24,7 @@ def test_a_damaged_or_moved_cache_mends_itself(emulator_cache, tmp_path, monkeyp
     monkeypatch.setenv("OPSBUILD_CACHE", str(tmp_path / "cache"))
     home = ensure_home()
     whole = contents(home)
-    library = home / "lib64/libopsbuild_acl.so"
+    library = home / "lib64/libopsbuild_machine.so"
     stored = [f for f in (home.parent / "objects").iterdir() if f.stat().st_size == library.stat().st_size]
     link = home / "runtime/include"
     damages = [

@@ -1,7 +1,10 @@
 #include "host/acl/state.h"
 
+#include <pthread.h>
+
 #include <cstdarg>
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <mutex>
 
@@ -20,14 +23,24 @@ std::mutex handlesMutex;
 std::map<const void*, Handle>& handles = *new std::map<const void*, Handle>;
 
 constexpr size_t kMessageBytes = 1024;
-thread_local char recentMessage[kMessageBytes];
 thread_local bool hasMessage = false;
 thread_local aclError lastError = ACL_SUCCESS;
+
+// On the heap, because dlopen has little room for this library's thread-local variables.
+char* RecentMessage() {
+    static const pthread_key_t key = [] {
+        pthread_key_t made;
+        pthread_key_create(&made, std::free);
+        return made;
+    }();
+    if (pthread_getspecific(key) == nullptr) pthread_setspecific(key, std::malloc(kMessageBytes));
+    return static_cast<char*>(pthread_getspecific(key));
+}
 
 }  // namespace
 
 int SetRecentError(int code, const char* message) {
-    std::snprintf(recentMessage, kMessageBytes, "%s", message);
+    std::snprintf(RecentMessage(), kMessageBytes, "%s", message);
     hasMessage = true;
     return lastError = code;
 }
@@ -80,7 +93,7 @@ using namespace opsbuild::emu;
 const char* aclGetRecentErrMsg() {
     const bool had = hasMessage;
     hasMessage = false;
-    return had ? recentMessage : nullptr;
+    return had ? RecentMessage() : nullptr;
 }
 
 aclError aclrtPeekAtLastError(aclrtLastErrLevel) { return lastError; }
