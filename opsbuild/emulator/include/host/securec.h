@@ -111,3 +111,39 @@ static inline int sprintf_s(char* dest, size_t destMax, const char* format, ...)
     va_end(values);
     return length;
 }
+
+// These two return the length of what fitted.
+static inline int vsnprintf_truncated_s(char* dest, size_t destMax, const char* format, va_list values) {
+    int length;
+    if (opsbuild_check_destination(dest, destMax) != EOK || format == NULL) return -1;
+    length = vsnprintf(dest, destMax, format, values);
+    return length >= 0 && (size_t)length >= destMax ? (int)(destMax - 1) : length;
+}
+static inline int snprintf_truncated_s(char* dest, size_t destMax, const char* format, ...) {
+    int length;
+    va_list values;
+    va_start(values, format);
+    length = vsnprintf_truncated_s(dest, destMax, format, values);
+    va_end(values);
+    return length;
+}
+
+// Numbers only: a conversion that writes text takes its buffer's size too, which sscanf would misread.
+static inline int sscanf_s(const char* text, const char* format, ...) {
+    const char* at = format;
+    int count;
+    va_list values;
+    if (text == NULL || format == NULL) return -1;
+    while ((at = strchr(at, '%')) != NULL) {
+        at += 1 + strspn(at + 1, "0123456789hlLjzt");
+        if (*at == 's' || *at == 'c' || *at == '[') {
+            fputs("opsbuild: the emulator does not support sscanf_s with %s, %c or %[\n", stderr);
+            abort();
+        }
+        if (*at != '\0') ++at;
+    }
+    va_start(values, format);
+    count = vsscanf(text, format, values);
+    va_end(values);
+    return count;
+}

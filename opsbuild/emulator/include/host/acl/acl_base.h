@@ -1,8 +1,10 @@
-// The runtime's handles, status codes, element types and formats.
+// The runtime's handles, element types and formats.
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
+
+#include "acl/error_codes/rt_error_codes.h"
 
 #define ACL_FUNC_VISIBILITY __attribute__((visibility("default")))
 #define ACL_DEPRECATED_MESSAGE(message) __attribute__((deprecated(message)))
@@ -18,57 +20,6 @@ typedef void* aclrtContext;
 typedef uint16_t aclFloat16;
 typedef struct aclDataBuffer aclDataBuffer;
 typedef struct aclTensorDesc aclTensorDesc;
-
-static const int ACL_SUCCESS = 0;
-static const int ACL_ERROR_NONE = 0;
-static const int ACL_ERROR_INVALID_PARAM = 100000;
-static const int ACL_ERROR_UNINITIALIZE = 100001;
-static const int ACL_ERROR_REPEAT_INITIALIZE = 100002;
-static const int ACL_ERROR_INVALID_FILE = 100003;
-static const int ACL_ERROR_WRITE_FILE = 100004;
-static const int ACL_ERROR_INVALID_FILE_SIZE = 100005;
-static const int ACL_ERROR_PARSE_FILE = 100006;
-static const int ACL_ERROR_INVALID_DUMP_CONFIG = 100009;
-static const int ACL_ERROR_FORMAT_NOT_MATCH = 100027;
-static const int ACL_ERROR_REPEAT_FINALIZE = 100037;
-static const int ACL_ERROR_INVALID_DEVICE = 200002;
-static const int ACL_ERROR_BAD_ALLOC = 200000;
-static const int ACL_ERROR_API_NOT_SUPPORT = 200001;
-static const int ACL_ERROR_MEMORY_ADDRESS_UNALIGNED = 200003;
-static const int ACL_ERROR_RESOURCE_NOT_MATCH = 200004;
-static const int ACL_ERROR_INVALID_RESOURCE_HANDLE = 200005;
-static const int ACL_ERROR_FEATURE_UNSUPPORTED = 200006;
-static const int ACL_ERROR_STORAGE_OVER_LIMIT = 300000;
-static const int ACL_ERROR_INTERNAL_ERROR = 500000;
-static const int ACL_ERROR_FAILURE = 500001;
-static const int ACL_ERROR_GE_FAILURE = 500002;
-static const int ACL_ERROR_RT_FAILURE = 500003;
-static const int ACL_ERROR_DRV_FAILURE = 500004;
-static const int ACL_ERROR_PROFILING_FAILURE = 500005;
-
-#define ACL_RT_SUCCESS 0
-#define ACL_ERROR_RT_PARAM_INVALID 107000
-#define ACL_ERROR_RT_INVALID_DEVICEID 107001
-#define ACL_ERROR_RT_CONTEXT_NULL 107002
-#define ACL_ERROR_RT_STREAM_CONTEXT 107003
-#define ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID 107006
-#define ACL_ERROR_RT_EVENT_TIMESTAMP_REVERSAL 107007
-#define ACL_ERROR_RT_ADDR_UNALIGNED 107008
-#define ACL_ERROR_RT_INVALID_MEMORY_TYPE 107016
-#define ACL_ERROR_RT_INVALID_HANDLE 107017
-#define ACL_ERROR_RT_WAIT_TIMEOUT 107019
-#define ACL_ERROR_RT_FEATURE_NOT_SUPPORT 207000
-#define ACL_ERROR_RT_MEMORY_ALLOCATION 207001
-#define ACL_ERROR_RT_MEMORY_FREE 207002
-#define ACL_ERROR_RT_NO_DEVICE 207004
-#define ACL_ERROR_RT_INTERNAL_ERROR 507000
-#define ACL_ERROR_RT_AICORE_TIMEOUT 507014
-#define ACL_ERROR_RT_AICORE_EXCEPTION 507015
-#define ACL_ERROR_RT_AICPU_EXCEPTION 507018
-#define ACL_ERROR_RT_VECTOR_CORE_TIMEOUT 507034
-#define ACL_ERROR_RT_VECTOR_CORE_EXCEPTION 507035
-#define ACL_ERROR_RT_STREAM_SYNC_TIMEOUT 507046
-#define ACL_ERROR_RT_EVENT_SYNC_TIMEOUT 507047
 
 typedef enum aclDataType {
     ACL_DT_UNDEFINED = -1,
@@ -124,6 +75,15 @@ typedef enum aclFormat {
     ACL_FORMAT_FRACTAL_NZ_C0_8 = 54
 } aclFormat;
 
+typedef enum aclMemType { ACL_MEMTYPE_DEVICE, ACL_MEMTYPE_HOST, ACL_MEMTYPE_HOST_COMPILE_INDEPENDENT } aclMemType;
+
+typedef enum aclDeviceInfo {
+    ACL_DEVICE_INFO_UNDEFINED = -1,
+    ACL_DEVICE_INFO_AI_CORE_NUM,
+    ACL_DEVICE_INFO_VECTOR_CORE_NUM,
+    ACL_DEVICE_INFO_L2_SIZE
+} aclDeviceInfo;
+
 typedef enum aclLogLevel { ACL_DEBUG = 0, ACL_INFO, ACL_WARNING, ACL_ERROR } aclLogLevel;
 
 #pragma GCC visibility push(default)
@@ -136,6 +96,7 @@ aclFloat16 aclFloatToFloat16(float value);
 // 0 for a type whose elements are not whole bytes.
 size_t aclDataTypeSize(aclDataType type);
 const char* aclrtGetSocName(void);
+aclError aclGetDeviceCapability(uint32_t device, aclDeviceInfo what, int64_t* value);
 
 aclDataBuffer* aclCreateDataBuffer(void* data, size_t size);
 aclError aclUpdateDataBuffer(aclDataBuffer* buffer, void* data, size_t size);

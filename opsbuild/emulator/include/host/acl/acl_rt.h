@@ -1,7 +1,10 @@
 // Devices, contexts, streams, events and memory. Work is done when it is queued, so streams are always idle.
 #pragma once
 
+#include <stdbool.h>
+
 #include "acl/acl_base.h"
+#include "opsbuild_emu/acl_unmodelled.h"
 
 #define ACL_EVENT_SYNC 0x00000001U
 #define ACL_EVENT_CAPTURE_STREAM_PROGRESS 0x00000002U
@@ -18,7 +21,10 @@ typedef enum aclrtMemcpyKind {
     ACL_MEMCPY_HOST_TO_DEVICE,
     ACL_MEMCPY_DEVICE_TO_HOST,
     ACL_MEMCPY_DEVICE_TO_DEVICE,
-    ACL_MEMCPY_DEFAULT
+    ACL_MEMCPY_DEFAULT,
+    ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE,
+    ACL_MEMCPY_INNER_DEVICE_TO_DEVICE,
+    ACL_MEMCPY_INTER_DEVICE_TO_DEVICE
 } aclrtMemcpyKind;
 
 typedef enum aclrtMemMallocPolicy {
@@ -40,7 +46,15 @@ typedef enum aclrtMemAttr {
     ACL_DDR_MEM_HUGE,
     ACL_DDR_MEM_NORMAL,
     ACL_HBM_MEM_HUGE,
-    ACL_HBM_MEM_NORMAL
+    ACL_HBM_MEM_NORMAL,
+    ACL_DDR_MEM_P2P_HUGE,
+    ACL_DDR_MEM_P2P_NORMAL,
+    ACL_HBM_MEM_P2P_HUGE,
+    ACL_HBM_MEM_P2P_NORMAL,
+    ACL_HBM_MEM_HUGE1G,
+    ACL_HBM_MEM_P2P_HUGE1G,
+    ACL_MEM_NORMAL,
+    ACL_MEM_HUGE
 } aclrtMemAttr;
 
 typedef enum aclrtStreamStatus {
@@ -73,15 +87,52 @@ typedef enum aclSysParamOpt {
 typedef enum aclrtDevResLimitType { ACL_RT_DEV_RES_CUBE_CORE, ACL_RT_DEV_RES_VECTOR_CORE } aclrtDevResLimitType;
 
 typedef enum aclrtDevAttr {
+    ACL_DEV_ATTR_AICPU_CORE_NUM = 1,
     ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
     ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
     ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
+    ACL_DEV_ATTR_WARP_SIZE = 202,
+    ACL_DEV_ATTR_MAX_THREAD_PER_VECTOR_CORE = 203,
     ACL_DEV_ATTR_UBUF_PER_VECTOR_CORE = 204,
     ACL_DEV_ATTR_LOCAL_MEM_PER_VECTOR_CORE = 204,
     ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE = 301,
     ACL_DEV_ATTR_L2_CACHE_SIZE = 302,
     ACL_DEV_ATTR_NPU_ARCH = 601
 } aclrtDevAttr;
+
+typedef enum aclrtMemLocationType {
+    ACL_MEM_LOCATION_TYPE_HOST,
+    ACL_MEM_LOCATION_TYPE_DEVICE,
+    ACL_MEM_LOCATION_TYPE_UNREGISTERED,
+    ACL_MEM_LOCATION_TYPE_MANAGED,
+    ACL_MEM_LOCATION_TYPE_HOST_NUMA
+} aclrtMemLocationType;
+
+typedef struct aclrtMemLocation {
+    uint32_t id;
+    aclrtMemLocationType type;
+} aclrtMemLocation;
+
+typedef struct aclrtMemcpyBatchAttr {
+    aclrtMemLocation dstLoc;
+    aclrtMemLocation srcLoc;
+    uint8_t rsv[16];
+} aclrtMemcpyBatchAttr;
+
+typedef struct aclrtPhysicalMemProp {
+    aclrtMemHandleType handleType;
+    aclrtMemAllocationType allocationType;
+    aclrtMemAttr memAttr;
+    aclrtMemLocation location;
+    uint64_t reserve;
+} aclrtPhysicalMemProp;
+
+typedef enum aclrtCmoType {
+    ACL_RT_CMO_TYPE_PREFETCH,
+    ACL_RT_CMO_TYPE_WRITEBACK,
+    ACL_RT_CMO_TYPE_INVALID,
+    ACL_RT_CMO_TYPE_FLUSH
+} aclrtCmoType;
 
 typedef void (*aclrtCallback)(void* userData);
 typedef void (*aclrtHostFunc)(void* userData);
@@ -100,6 +151,9 @@ aclError aclrtGetRunMode(aclrtRunMode* mode);
 aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* value);
 aclError aclrtGetDeviceResLimit(int32_t device, aclrtDevResLimitType type, uint32_t* value);
 aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* value);
+aclError aclrtGetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t* value);
+// What a mixed kernel hands to SetSyncBaseAddr.
+aclError aclrtGetHardwareSyncAddr(void** address);
 aclError aclrtSynchronizeDevice(void);
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t milliseconds);
 aclError aclrtGetLastError(aclrtLastErrLevel level);
@@ -154,6 +208,14 @@ aclError aclrtMemsetAsync(void* pointer, size_t capacity, int32_t value, size_t 
 aclError aclrtMemcpy(void* dst, size_t capacity, const void* src, size_t count, aclrtMemcpyKind kind);
 aclError aclrtMemcpyAsync(void* dst, size_t capacity, const void* src, size_t count, aclrtMemcpyKind kind,
                           aclrtStream stream);
+// As in aclrtMemcpy, the addresses decide each direction. `failed` gets the index of a copy that fails, else SIZE_MAX.
+aclError aclrtMemcpyBatch(void** dsts, size_t* capacities, void** srcs, size_t* counts, size_t copies,
+                          aclrtMemcpyBatchAttr* places, size_t* firstCopies, size_t placeCount, size_t* failed);
+aclError aclrtMemcpyBatchAsync(void** dsts, size_t* capacities, void** srcs, size_t* counts, size_t copies,
+                               aclrtMemcpyBatchAttr* places, size_t* firstCopies, size_t placeCount, size_t* failed,
+                               aclrtStream stream);
+// Only prefetching is modelled, which changes no value.
+aclError aclrtCmoAsync(void* pointer, size_t size, aclrtCmoType type, aclrtStream stream);
 aclError aclrtMemcpy2d(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width, size_t height,
                        aclrtMemcpyKind kind);
 aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width, size_t height,

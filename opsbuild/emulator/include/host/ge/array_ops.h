@@ -1,4 +1,5 @@
-// The nodes that bring tensors into a graph. They are the only built-in operators that graph mode has.
+// The nodes that bring tensors into a graph. They are the only built-in operators that graph mode has,
+// so the headers of the others stand for this one, and using one of those fails to compile, by its name.
 #pragma once
 
 #include "graph/operator_reg.h"

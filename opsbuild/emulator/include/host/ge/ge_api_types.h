@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "exe_graph/runtime/tensor.h"
 #include "graph/tensor.h"
 
 namespace ge {
@@ -16,6 +17,7 @@ using Status = uint32_t;
 
 constexpr Status SUCCESS = 0;
 constexpr Status FAILED = 0xFFFFFFFF;
+constexpr Status END_OF_SEQUENCE = 0x50100007;
 
 constexpr const char* OPTION_EXEC_DEVICE_ID = "ge.exec.deviceId";
 constexpr const char* OPTION_GRAPH_RUN_MODE = "ge.graphRunMode";

@@ -1,11 +1,14 @@
 // Element types and memory formats of tensors. The numbers are CANN's, and equal aclDataType's and aclFormat's.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <vector>
+
+#include "graph/c_types.h"
 
 // X(name, number, bits in an element)
 #define OPSBUILD_DATA_TYPES(X)  \
@@ -135,6 +138,17 @@ static const std::vector<int64_t> UNKNOWN_SHAPE{UNKNOWN_DIM};
 static const std::vector<int64_t> UNKNOWN_RANK{UNKNOWN_DIM_NUM};
 constexpr int32_t kDataTypeSizeBitOffset = 1000;
 constexpr uint32_t kBitNumOfOneByte = 8;
+constexpr uint32_t kBitThreeBytes = 24;
+
+struct StringHead {
+    int64_t addr;
+    int64_t len;
+};
+
+struct TensorDescInfo {
+    Format format_ = FORMAT_RESERVED;
+    DataType dataType_ = DT_UNDEFINED;
+};
 
 }  // namespace ge
 
@@ -215,3 +229,17 @@ inline int32_t GetFormatFromSubAndC0(int32_t primary, int32_t sub, int32_t c0) {
 inline const char* GetFormatName(Format format) { return opsbuild::emu::NameOf(format) + sizeof("FORMAT"); }
 
 }  // namespace ge
+
+namespace domi {
+enum class ImplyType : unsigned {
+    BUILDIN = 0,
+    BUILTIN = 0,
+    TVM,
+    CUSTOM,
+    AI_CPU,
+    CCE,
+    GELOCAL,
+    HCCL,
+    INVALID = 0xFFFFFFFF
+};
+}  // namespace domi

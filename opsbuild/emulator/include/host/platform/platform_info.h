@@ -1,6 +1,9 @@
 // Looking a chip up outside a tiling function. Functions return 0 on success.
 #pragma once
 
+#include <array>
+#include <unordered_set>
+
 #include "platform/platform_info_def.h"
 #include "platform/platform_infos_def.h"
 
@@ -48,7 +51,14 @@ public:
     uint32_t GetPlatformInfoWithOutSocVersion(PlatformInfo& platform, OptionalInfo& optional) {
         return GetPlatformInfo(opsbuild::emu::CurrentChip().name, platform, optional);
     }
-    uint32_t GetRuntimePlatformInfosByDevice(uint32_t device, PlatFormInfos& platform) {
+    uint32_t InitRuntimePlatformInfos(const std::string& socVersion) {
+        return opsbuild::emu::FindChip(socVersion.c_str()) != nullptr ? 0U : uint32_t{kFailed};
+    }
+    uint32_t GetPlatformInstanceByDevice(uint32_t device, PlatFormInfos& platform) {
+        return GetRuntimePlatformInfosByDevice(device, platform);
+    }
+    // Every one is a copy, whatever the last argument asks for.
+    uint32_t GetRuntimePlatformInfosByDevice(uint32_t device, PlatFormInfos& platform, bool = false) {
         platform = PlatFormInfos();
         return device == 0 ? 0U : uint32_t{kFailed};
     }

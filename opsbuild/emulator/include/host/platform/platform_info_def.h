@@ -2,7 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
+#include <vector>
+
+// CANN's header has these, and tiling functions rely on them.
+using std::map;
+using std::string;
+using std::vector;
 
 namespace fe {
 
@@ -24,6 +31,11 @@ struct AiCoreSpec {
     uint64_t l1_size = 0;
     uint64_t ub_size = 0;
     uint64_t ubblock_size = 0;
+    uint64_t cube_m_size = 16;
+    uint64_t cube_n_size = 16;
+    uint64_t cube_k_size = 16;
+    uint64_t vec_calc_size = 128;
+    uint8_t cube_vector_split = 1;
 };
 
 struct PlatformInfo {

@@ -10,11 +10,7 @@
 
 #include "opsbuild_emu/device.h"
 #include "opsbuild_emu/spec/archs.h"
-
-// CANN's header has these, and tiling functions rely on them.
-using std::map;
-using std::string;
-using std::vector;
+#include "platform/platform_info_def.h"
 
 namespace fe {
 
@@ -109,6 +105,20 @@ public:
     template <typename Text>
     bool GetPlatformResWithLock(const std::string& section, std::map<Text, Text>& values) const {
         return GetPlatformRes(section, values);
+    }
+
+    template <typename Text = std::string>
+    std::map<Text, std::vector<Text>> GetAICoreIntrinsicDtype() const {
+        std::map<Text, Text> lists;
+        GetPlatformRes("AICoreintrinsicDtypeMap", lists);
+        std::map<Text, std::vector<Text>> dtypes;
+        for (const auto& list : lists) {
+            for (size_t start = 0, end = 0; end != Text::npos; start = end + 1) {
+                end = list.second.find(',', start);
+                dtypes[list.first].push_back(list.second.substr(start, end - start));
+            }
+        }
+        return dtypes;
     }
 
 private:

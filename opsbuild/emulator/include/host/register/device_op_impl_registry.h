@@ -3,6 +3,10 @@
 
 #include "register/op_impl_registry.h"
 
+namespace optiling {
+using SinkTilingFunc = std::function<ge::graphStatus(gert::TilingContext*)>;
+}
+
 #define DEVICE_IMPL_OP_OPTILING(opType)                                                    \
     static ::gert::OpImplRegisterV2 opsbuildDeviceTiling##opType __attribute__((unused)) = \
         ::gert::OpImplRegisterV2(#opType)

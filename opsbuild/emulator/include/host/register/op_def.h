@@ -1,20 +1,29 @@
 // An operator's definition: its parameters, and how each kind of core runs it.
 #pragma once
 
+#include <iostream>
 #include <vector>
 
+#include "graph/operator_reg.h"
 #include "register/op_impl_registry.h"
 #include "register/op_param_def.h"
 
-namespace ge {
-class Operator;
-}
+#define FUNC_CHECK_SUPPORTED "check_supported"
+#define FUNC_OP_SELECT_FORMAT "op_select_format"
+#define FUNC_GET_OP_SUPPORT_INFO "get_op_support_info"
+#define FUNC_GET_SPECIFIC_INFO "get_op_specific_info"
 
 namespace optiling {
 
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator& op, ge::AscendString& result);
 using PARAM_GENERALIZE_FUNC = ge::graphStatus (*)(const ge::Operator& op, const ge::AscendString& config,
                                                   ge::AscendString& result);
+
+// Hands a function to CANN's graph compiler. See OpAICoreDef::SetCheckSupport.
+struct OpCheckFuncHelper {
+    OpCheckFuncHelper(const ge::AscendString&, const ge::AscendString&, OP_CHECK_FUNC) {}
+    OpCheckFuncHelper(const ge::AscendString&, PARAM_GENERALIZE_FUNC) {}
+};
 
 }  // namespace optiling
 

@@ -6,10 +6,14 @@
 #include "exe_graph/runtime/infer_shape_range_context.h"
 #include "exe_graph/runtime/tiling_context.h"
 #include "exe_graph/runtime/tiling_parse_context.h"
+#include "graph/compiler_def.h"
 #include "opsbuild_emu/attribute.h"
 #include "opsbuild_emu/device.h"
+#include "opsbuild_emu/graph_contexts.h"
 
 using UINT32 = uint32_t;
+using KernelStatus = uint32_t;
+typedef struct rtExceptionInfo aclrtExceptionInfo;
 
 namespace gert {
 
@@ -23,6 +27,14 @@ struct OpImplKernelRegistry {
     using GenSimplifiedKeyKernelFunc = ge::graphStatus (*)(TilingContext*, char*);
     using CompileInfoCreatorFunc = void* (*)();
     using CompileInfoDeleterFunc = void (*)(void*);
+    using InferFormatFunc = ge::graphStatus (*)(InferFormatContext*);
+    using OpExecFunc = ge::graphStatus (*)(OpExecuteContext*);
+    using OpExecPrepareFunc = ge::graphStatus (*)(OpExecutePrepareContext*);
+    using OpExecLaunchFunc = ge::graphStatus (*)(OpExecuteLaunchContext*);
+    using OpCalcParamKernelFunc = ge::graphStatus (*)(ExeResGenerationContext*);
+    using OpGenTaskKernelFunc = ge::graphStatus (*)(const ExeResGenerationContext*, std::vector<std::vector<uint8_t>>&);
+    using OP_CHECK_FUNC_V2 = ge::graphStatus (*)(const OpCheckContext*, ge::AscendString&);
+    using ExceptionDumpFunc = void (*)(aclrtExceptionInfo*, void*);
 };
 
 }  // namespace gert

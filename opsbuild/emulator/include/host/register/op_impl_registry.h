@@ -20,7 +20,7 @@
 
 namespace gert {
 
-enum class TilingPlacement { TILING_ON_HOST = 0, TILING_ON_AICPU = 1 };
+enum TilingPlacement { TILING_ON_HOST = 0, TILING_ON_AICPU = 1 };
 
 // Each call takes effect at once. Several registrations of one type add up, and a null function is ignored.
 class OpImplRegisterV2 : public OpImplKernelRegistry {
@@ -84,6 +84,17 @@ public:
     // The key names a compiled binary. The emulator finds kernels by their dtypes.
     OpImplRegisterV2& GenSimplifiedKey(GenSimplifiedKeyKernelFunc) { return *this; }
 
+    // With these CANN's graph compiler chooses formats and implementations. The emulator keeps the formats that it is
+    // given, and launches the kernel.
+    OpImplRegisterV2& InferFormat(InferFormatFunc) { return *this; }
+    OpImplRegisterV2& CheckSupport(OP_CHECK_FUNC_V2) { return *this; }
+    OpImplRegisterV2& OpSelectFormat(OP_CHECK_FUNC_V2) { return *this; }
+    OpImplRegisterV2& OpExecuteFunc(OpExecFunc) { return *this; }
+    OpImplRegisterV2& Op2StageExecuteFuncs(OpExecPrepareFunc, OpExecLaunchFunc) { return *this; }
+    OpImplRegisterV2& CalcOpParam(OpCalcParamKernelFunc) { return *this; }
+    OpImplRegisterV2& GenerateTask(OpGenTaskKernelFunc) { return *this; }
+    OpImplRegisterV2& ExceptionDumpParseFunc(ExceptionDumpFunc) { return *this; }
+
 private:
     static ge::graphStatus FollowFirstInput(InferDataTypeContext* context) {
         for (size_t index = 0; index < context->GetComputeNodeOutputNum(); ++index) {
@@ -112,3 +123,4 @@ private:
 #define IMPL_OP(type) OPSBUILD_IMPL_OP(type, __COUNTER__)
 #define IMPL_OP_INFERSHAPE(type) IMPL_OP(type)
 #define IMPL_OP_OPTILING(type) IMPL_OP(type)
+#define IMPL_OP_CT(type) IMPL_OP(type)

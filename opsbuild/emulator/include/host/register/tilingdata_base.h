@@ -11,6 +11,7 @@
 
 #include "graph/ascend_string.h"
 #include "opsbuild_emu/device.h"
+#include "securec.h"
 
 namespace optiling {
 

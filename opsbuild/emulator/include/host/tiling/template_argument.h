@@ -39,6 +39,9 @@
 
 constexpr uint64_t INVALID_TILING_KEY = UINT64_MAX;
 
+// Tiling code that includes nothing else of Ascend C says `using namespace AscendC`.
+namespace AscendC {}
+
 #if defined(OPSBUILD_EMU_SCAN)
 
 // The inner macros stay undefined, so the build finds them in the preprocessed text with their values expanded.

@@ -2,7 +2,10 @@
 #pragma once
 
 // Programs count on these, which CANN's header brings with it.
+#include <algorithm>
+#include <cmath>
 #include <iostream>
+#include <map>
 #include <string>
 
 #include "graph/types.h"

@@ -80,7 +80,8 @@ aclError Copy(const char* api, StreamKey stream, void* dst, const void* src, con
     if (dst == nullptr || src == nullptr) {
         return Fail(ACL_ERROR_INVALID_PARAM, "%s: %s is null", api, dst == nullptr ? "dst" : "src");
     }
-    if (kind > ACL_MEMCPY_DEFAULT) return Fail(ACL_ERROR_INVALID_PARAM, "%s: unknown kind %d", api, kind);
+    if (kind > ACL_MEMCPY_INTER_DEVICE_TO_DEVICE)
+        return Fail(ACL_ERROR_INVALID_PARAM, "%s: unknown kind %d", api, kind);
     if (rows.width > rows.dstPitch || rows.width > rows.srcPitch) {
         return Fail(ACL_ERROR_INVALID_PARAM, "%s: the width, %zu, exceeds a pitch", api, rows.width);
     }
@@ -105,6 +106,15 @@ aclError CopyBytes(const char* api, StreamKey stream, void* dst, size_t capacity
     if (count == 0) return ACL_SUCCESS;
     if (dst != nullptr && src != nullptr) ACL_TRY(NeedCapacity(api, capacity, count));
     return Copy(api, stream, dst, src, {count, count, count, 1}, kind);
+}
+
+template <typename CopyOne>
+aclError CopyEach(const char* api, bool listed, size_t copies, size_t* failed, CopyOne copy) {
+    if (!listed || failed == nullptr || copies == 0)
+        return Fail(ACL_ERROR_INVALID_PARAM, "%s: a list is null or empty", api);
+    for (*failed = 0; *failed < copies; ++*failed) ACL_TRY(copy(*failed));
+    *failed = SIZE_MAX;
+    return ACL_SUCCESS;
 }
 
 }  // namespace
@@ -199,4 +209,24 @@ aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t 
                             aclrtMemcpyKind kind, aclrtStream stream) {
     ACL_TRY(NeedStream(__func__, stream));
     return Copy(__func__, KeyOf(stream), dst, src, {dstPitch, srcPitch, width, height}, kind);
+}
+
+aclError aclrtMemcpyBatch(void** dsts, size_t* capacities, void** srcs, size_t* counts, size_t copies,
+                          aclrtMemcpyBatchAttr*, size_t*, size_t, size_t* failed) {
+    return CopyEach(__func__, dsts && capacities && srcs && counts, copies, failed, [&](size_t at) {
+        return aclrtMemcpy(dsts[at], capacities[at], srcs[at], counts[at], ACL_MEMCPY_DEFAULT);
+    });
+}
+
+aclError aclrtMemcpyBatchAsync(void** dsts, size_t* capacities, void** srcs, size_t* counts, size_t copies,
+                               aclrtMemcpyBatchAttr*, size_t*, size_t, size_t* failed, aclrtStream stream) {
+    return CopyEach(__func__, dsts && capacities && srcs && counts, copies, failed, [&](size_t at) {
+        return aclrtMemcpyAsync(dsts[at], capacities[at], srcs[at], counts[at], ACL_MEMCPY_DEFAULT, stream);
+    });
+}
+
+aclError aclrtCmoAsync(void* pointer, size_t size, aclrtCmoType type, aclrtStream stream) {
+    if (type != ACL_RT_CMO_TYPE_PREFETCH) Unsupported("aclrtCmoAsync", "other than to prefetch");
+    ACL_TRY(NeedStream(__func__, stream));
+    return NeedDeviceMemory(__func__, pointer, size);
 }

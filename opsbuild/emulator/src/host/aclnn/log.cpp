@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "dlog_pub.h"
+#include "base/alog_pub.h"
 #include "host/aclnn/failure.h"
 #include "opsbuild_emu/acl_errors.h"
 
@@ -66,6 +66,16 @@ void DlogRecord(int32_t, int32_t level, const char* format, ...) {
     va_start(values, format);
     Print(level, "dlog", Format(format, values));
     va_end(values);
+}
+
+int32_t AlogCheckDebugLevel(uint32_t, int32_t level) { return CheckLogLevel(0, level); }
+
+int32_t AlogRecord(uint32_t, uint32_t, int32_t level, const char* format, ...) {
+    va_list values;
+    va_start(values, format);
+    Print(level, "alog", Format(format, values));
+    va_end(values);
+    return 0;
 }
 
 void OpsbuildLog(int32_t level, const char* file, int line, const char* subject, const char* format, ...) {

@@ -123,6 +123,9 @@ aclnnStatus Infer(const OperatorCall& call, const HostFunctions& functions, ge::
 
 }  // namespace
 
+// For the context builders.
+OPSBUILD_EMU_API Words EncodeAttribute(const Attribute& attribute) { return Encode(attribute, attribute.kind); }
+
 Node MakeNode(const OperatorCall& call, const OperatorDescription* description, const HostFunctions& functions) {
     const OperatorDescription declared = description == nullptr ? OperatorDescription{} : *description;
     std::vector<Words> attrs;

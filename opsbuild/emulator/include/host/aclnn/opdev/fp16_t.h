@@ -1,9 +1,17 @@
 // The narrow floating-point types of hand-written aclnn functions.
 #pragma once
 
+#include <math.h>
+
+#include <algorithm>
+
 #include "opsbuild_emu/host_floats.h"
 
 namespace op {
+
+// Operators use these as the numbers of axes.
+constexpr uint16_t DIM_0 = 0, DIM_1 = 1, DIM_2 = 2, DIM_3 = 3, DIM_4 = 4, DIM_5 = 5, DIM_6 = 6, DIM_7 = 7, DIM_8 = 8,
+                   DIM_9 = 9, DIM_10 = 10, DIM_11 = 11, DIM_12 = 12, DIM_13 = 13, DIM_14 = 14, DIM_15 = 15, DIM_16 = 16;
 
 using fp16_t = opsbuild::emu::HostHalf;
 using bfloat16 = opsbuild::emu::HostBfloat16;

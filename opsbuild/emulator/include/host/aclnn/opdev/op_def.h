@@ -12,6 +12,10 @@
 namespace op {
 
 enum CoreType { AI_CORE = 0, AI_CPU, DVPP, NO_CALC };
+enum OpIOType { OpInputType, OpOutputType, OpWorkspaceType };
+
+constexpr int MAX_DEV_NUM = 64;
+constexpr uint32_t INVALID_OP_TYPE_ID = 0xFFFFFFFF;
 
 enum class OpImplMode : uint32_t {
     IMPL_MODE_DEFAULT = 0x1,

@@ -15,6 +15,15 @@ namespace op {
 
 OPSBUILD_EMU_API uint32_t GenOpTypeId(const char* type);
 
+inline ge::AscendString ToString(const std::string& text) { return text.c_str(); }
+
+// What a static library holds of an operator. The emulator makes none, but shared headers name the types.
+using OP_HOST_FUNC_HANDLE = std::vector<void*>;
+using OP_RES = std::tuple<const uint8_t*, const uint8_t*>;
+using OP_BINARY_RES = std::vector<OP_RES>;
+using OP_RUNTIME_KB_RES = std::vector<OP_RES>;
+using OP_RESOURCES = std::map<ge::AscendString, std::tuple<OP_HOST_FUNC_HANDLE, OP_BINARY_RES, OP_RUNTIME_KB_RES>>;
+
 namespace internal {
 
 // The next executor that this thread creates takes them, for aclSetInputTensorAddr and its kin.

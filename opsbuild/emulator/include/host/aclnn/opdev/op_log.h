@@ -1,18 +1,32 @@
 // Logging and checks for hand-written aclnn functions.
 #pragma once
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <string>
 #include <unordered_map>
 
 #include "aclnn/acl_meta.h"
-#include "dlog_pub.h"
 #include "op_errno.h"
+#include "opsbuild_emu/log.h"
+
+namespace op {
+struct OpLog {
+    static uint64_t GetTid() { return static_cast<uint64_t>(syscall(SYS_gettid)); }
+};
+}  // namespace op
+
+// What CANN puts before each message. Here a message has its file and line.
+inline std::string GetOpName() { return ""; }
 
 #define OP_ID 63
 #define OP_LOG_DEBUG DLOG_DEBUG
 #define OP_LOG_INFO DLOG_INFO
 #define OP_LOG_WARN DLOG_WARN
 #define OP_LOG_ERROR DLOG_ERROR
+#define OP_LOG_EVENT DLOG_EVENT
+#define OPAPI_SUBMOD_NAME "NNOP"
 
 #ifndef likely
 #define likely(condition) __builtin_expect(static_cast<bool>(condition), 1)
@@ -34,6 +48,7 @@
 #define OP_LOGE(status, ...) OPSBUILD_LOG(DLOG_ERROR, ((void)(status), ""), __VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT(status, ...) OP_LOGE(status, __VA_ARGS__)
 #define OP_EVENT(...) OP_LOGI(__VA_ARGS__)
+#define REPORT_ERROR_MESSAGE(status, ...) OPSBUILD_LOG(DLOG_ERROR, ((void)(status), ""), __VA_ARGS__)
 
 #define OP_CHECK(condition, log, leave) \
     do {                                \

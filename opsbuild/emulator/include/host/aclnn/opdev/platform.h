@@ -35,8 +35,23 @@ inline ge::AscendString ToString(SocVersion version) {
     return version <= SocVersion::ASCEND350 ? kNames[static_cast<int>(version)] : "unknown";
 }
 
+enum class SocSpec { INST_MMAD = 0, RESERVED_SPEC = 99999 };
+
+// clang-format off
+enum class SocSpecAbility {
+    INST_MMAD_F162F16, INST_MMAD_F162F32, INST_MMAD_H322F32, INST_MMAD_F322F32, INST_MMAD_U32U8U8,
+    INST_MMAD_S32S8S8, INST_MMAD_S32U8S8, INST_MMAD_F16F16F16, INST_MMAD_F32F16F16, INST_MMAD_F16F16U2,
+    INST_MMAD_U8, INST_MMAD_S8, INST_MMAD_U8S8, INST_MMAD_F16U2
+};
+// clang-format on
+
 class PlatformInfo {
 public:
+    bool CheckSupport(SocSpec, SocSpecAbility ability) const {
+        using Mmad = SocSpecAbility;
+        if (ability == Mmad::INST_MMAD_F162F32 || ability == Mmad::INST_MMAD_F322F32) return true;
+        opsbuild::emu::Unsupported("PlatformInfo::CheckSupport", "for this form of Mmad");
+    }
     bool Valid() const { return true; }
     SocVersion GetSocVersion() const {
         for (int index = 0; index <= static_cast<int>(SocVersion::ASCEND350); ++index) {

@@ -63,6 +63,7 @@ public:
 
     const char* GetNodeType() const { return type_; }
     const char* GetNodeName() const { return type_; }
+    RuntimeAttrs* MutableAttrs() { return &attrs_; }
     size_t GetIrInputsNum() const { return inputs_.declared.size(); }
     size_t GetIrOutputsNum() const { return outputs_.declared.size(); }
     size_t GetInputsNum() const { return inputs_.given.size(); }

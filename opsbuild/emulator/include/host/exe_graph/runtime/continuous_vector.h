@@ -6,8 +6,10 @@
 #include <memory>
 #include <type_traits>
 
+#include "ge/ge_api_types.h"
 #include "graph/error_codes.h"
 #include "securec.h"
+#include "utils/extern_math_util.h"
 
 namespace gert {
 

@@ -9,12 +9,20 @@ namespace opsbuild {
 namespace emu {
 
 struct Node {
+    Node(gert::ComputeNodeInfo described, std::vector<gert::Tensor> read, std::vector<gert::Tensor> written,
+         std::vector<bool> notRead = {}, std::vector<bool> notWritten = {})
+        : info(std::move(described)),
+          inputs(std::move(read)),
+          outputs(std::move(written)),
+          absentInputs(std::move(notRead)),
+          absentOutputs(std::move(notWritten)) {}
+
     gert::ComputeNodeInfo info;
     std::vector<gert::Tensor> inputs;
     std::vector<gert::Tensor> outputs;
     // Which of those only keep the place of an absent one.
-    std::vector<bool> absentInputs = {};
-    std::vector<bool> absentOutputs = {};
+    std::vector<bool> absentInputs;
+    std::vector<bool> absentOutputs;
 };
 
 }  // namespace emu
@@ -57,6 +65,10 @@ protected:
     // Past every tensor if there is no such item.
     size_t InputIndex(size_t irIndex, size_t item) const {
         const AnchorInstanceInfo* place = GetIrInputInstanceInfo(irIndex);
+        return place != nullptr && item < place->GetInstanceNum() ? place->GetInstanceStart() + item : SIZE_MAX;
+    }
+    size_t OutputIndex(size_t irIndex, size_t item) const {
+        const AnchorInstanceInfo* place = GetIrOutputInstanceInfo(irIndex);
         return place != nullptr && item < place->GetInstanceNum() ? place->GetInstanceStart() + item : SIZE_MAX;
     }
     Tensor* Input(size_t index) const { return Present(node_->inputs, node_->absentInputs, index); }

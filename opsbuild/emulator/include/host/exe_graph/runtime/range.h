@@ -1,6 +1,8 @@
 // The least and the greatest that a shape or tensor can be.
 #pragma once
 
+#include "exe_graph/runtime/shape.h"
+
 namespace gert {
 
 template <typename T>

@@ -6,6 +6,9 @@
 namespace gert {
 
 struct Stride {
+    static constexpr size_t kMaxDimNum = Shape::kMaxDimNum;
+    static constexpr int64_t kInvalidStrideValue = Shape::kInvalidDimValue;
+
     Stride() = default;
     Stride(const std::initializer_list<int64_t>& strides) : strides_(strides) {}
 

@@ -10,6 +10,8 @@
 
 namespace gert {
 
+enum TensorVersion : uint8_t { kTensorV1, kTensorV2 };
+
 class Tensor {
 public:
     Tensor() = default;
@@ -22,6 +24,19 @@ public:
         SetSize(bytes < 0 ? 0 : static_cast<size_t>(bytes));
     }
 
+    // A tensor, and after it in the same block room for its elements.
+    static std::unique_ptr<uint8_t[]> CreateFollowing(ge::DataType dtype, size_t bytes, size_t& blockBytes) {
+        blockBytes = sizeof(Tensor) + bytes;
+        std::unique_ptr<uint8_t[]> block(new uint8_t[blockBytes]());
+        (new (block.get()) Tensor({}, {}, kFollowing, dtype, block.get() + sizeof(Tensor)))->SetSize(bytes);
+        return block;
+    }
+    static std::unique_ptr<uint8_t[]> CreateFollowing(int64_t elements, ge::DataType dtype, size_t& blockBytes) {
+        const int64_t bytes = ge::GetSizeInBytes(elements, dtype);
+        return bytes < 0 ? nullptr : CreateFollowing(dtype, static_cast<size_t>(bytes), blockBytes);
+    }
+
+    TensorVersion GetVersion() const { return stride_.GetDimNum() == 0 ? kTensorV1 : kTensorV2; }
     int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
     const StorageShape& GetShape() const { return shape_; }
     StorageShape& GetShape() { return shape_; }

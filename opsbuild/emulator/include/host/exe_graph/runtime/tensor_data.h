@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 
 #include "graph/error_codes.h"
 
@@ -9,12 +10,17 @@ namespace gert {
 
 using TensorAddress = void*;
 using ConstTensorAddress = const void*;
+using ConstTensorAddressPtr = const void*;
 
 enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing, kOnDeviceP2p, kTensorPlacementEnd };
 
 struct TensorPlacementUtils {
     static bool IsOnDevice(TensorPlacement place) { return place == kOnDeviceHbm || place == kOnDeviceP2p; }
     static bool IsOnHost(TensorPlacement place) { return place == kOnHost || place == kFollowing; }
+    static bool IsOnHostFollowing(TensorPlacement place) { return place == kFollowing; }
+    static bool IsOnHostNotFollowing(TensorPlacement place) { return place == kOnHost; }
+    static bool IsOnDeviceHbm(TensorPlacement place) { return place == kOnDeviceHbm; }
+    static bool IsOnDeviceP2p(TensorPlacement place) { return place == kOnDeviceP2p; }
 };
 
 class TensorData {

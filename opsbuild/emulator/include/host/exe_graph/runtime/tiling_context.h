@@ -11,6 +11,11 @@ class PlatFormInfos;
 
 namespace gert {
 
+struct Dim3 {
+    Dim3(uint32_t alongX, uint32_t alongY = 1, uint32_t alongZ = 1) : x(alongX), y(alongY), z(alongZ) {}
+    uint32_t x, y, z;
+};
+
 class TilingContext : public ExtendedKernelContext {
 public:
     TilingContext(opsbuild::emu::Node& node, fe::PlatFormInfos* platform, const void* compileInfo, TilingData* data,
@@ -58,6 +63,10 @@ public:
     size_t* GetWorkspaceSizes(size_t count) {
         if (count > sizeof(workspaces_) / sizeof(size_t)) return nullptr;
         workspaceCount_ = count;
+        if (workspaceList_ != nullptr) {
+            const bool fits = workspaceList_->SetSize(count) == ge::GRAPH_SUCCESS;
+            return fits ? static_cast<size_t*>(workspaceList_->MutableData()) : nullptr;
+        }
         return workspaces_;
     }
     size_t GetWorkspaceNum() const { return workspaceCount_; }
@@ -86,7 +95,14 @@ public:
     ge::graphStatus SetNeedAtomic(bool needed) { return Set(atomic_, needed); }
     bool NeedAtomic() const { return atomic_; }
 
+    OPSBUILD_REFUSED_MEMBER(ge::graphStatus, SetSimtBlockDim, "SIMT is not emulated")
+    OPSBUILD_REFUSED_MEMBER(ge::graphStatus, SetSimtGridDim, "SIMT is not emulated")
+    OPSBUILD_REFUSED_MEMBER(const Dim3*, GetSimtBlockDim, "SIMT is not emulated")
+    OPSBUILD_REFUSED_MEMBER(const Dim3*, GetSimtGridDim, "SIMT is not emulated")
+
 private:
+    friend class OpTilingContextBuilder;
+
     template <typename T>
     static ge::graphStatus Set(T& field, T value) {
         field = value;
@@ -110,6 +126,7 @@ private:
     bool atomic_ = false;
     size_t workspaceCount_ = 0;
     size_t workspaces_[16] = {};
+    ContinuousVector* workspaceList_ = nullptr;  // Where a builder's caller wants the sizes instead.
 };
 
 }  // namespace gert

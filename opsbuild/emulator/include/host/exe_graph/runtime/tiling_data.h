@@ -18,6 +18,10 @@ public:
         return block;
     }
 
+    static ge::graphStatus CalcTotalSize(size_t capacity, size_t& bytes) {
+        return ge::AddOverflow(sizeof(TilingData), capacity, bytes) ? ge::GRAPH_FAILED : ge::GRAPH_SUCCESS;
+    }
+
     void Init(size_t capacity, void* data) {
         capacity_ = capacity;
         size_ = 0;

@@ -1,6 +1,7 @@
 // Logging and checks for tiling and shape functions. `op` is a name or a context.
 #pragma once
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cinttypes>
@@ -10,12 +11,14 @@
 #include "base/err_msg.h"
 #include "dlog_pub.h"
 #include "exe_graph/runtime/shape.h"
-#include "graph/ge_error_codes.h"
+#include "graph/error_codes.h"
 #include "graph/types.h"
 #include "op_common/op_host/util/opbase_export.h"
-#include "toolchain/slog.h"
 
 constexpr int32_t OP_MODULE_ID = 63;
+#ifndef OP_SUBMOD_NAME
+#define OP_SUBMOD_NAME "OPS_BASE"
+#endif
 
 namespace Ops {
 namespace Base {

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdint>
 #include <cstdio>
+#include <mutex>
 
 #include "platform/platform_infos_def.h"
 #include "platform/soc_spec.h"

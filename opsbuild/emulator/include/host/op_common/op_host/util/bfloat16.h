@@ -1,6 +1,8 @@
 // bfloat16 numbers for tiling functions.
 #pragma once
 
+#include <complex>
+
 #include "opsbuild_emu/host_floats.h"
 
 namespace Ops {

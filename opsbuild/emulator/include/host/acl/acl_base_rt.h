@@ -1,4 +1,0 @@
-// Another path to the same header.
-#pragma once
-
-#include "acl/acl_base.h"

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "tiling/template_argument.h"
