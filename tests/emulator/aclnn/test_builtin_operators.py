@@ -61,7 +61,13 @@ def encode(name: str, *arguments) -> str:
 
 def run(folder: Path, calls, status=0):
     home = toolkit_home()
-    flags = (f"-I{home}/include/aclnn", f"-I{home}/pkg_inc", "-lopapi", "-lascendcl")
+    flags = (
+        f"-I{home}/include/aclnn",
+        f"-I{home}/pkg_inc",
+        "-D_GLIBCXX_USE_CXX11_ABI=0",
+        "-lopapi",
+        "-lascendcl",
+    )
     driver = build(Path(__file__).parent / "fixtures/l0op_driver.cpp", *flags)
     (folder / "calls").write_text("".join(encode(*call) for call in calls))
     return shell(
@@ -231,9 +237,135 @@ def arithmetic_cases():
     yield "Reduce-all-axes", ("ReduceMax", x, [], [0, 0]), np.array(x.max())
 
 
+def text(word: str) -> list[int]:
+    return list(word.encode())
+
+
+def padding_cases():
+    x, counts = floats(2, 4, 5), [(0, 0), (3, 1), (2, 4)]
+    flat = [count for pair in counts for count in pair]
+    for mode in ("constant", "reflect", "edge", "symmetric", "circular"):
+        in_numpy = mode.replace("circular", "wrap")
+        yield f"PadV3-{mode}", ("PadInMode", x, text(mode), flat), np.pad(x, counts, in_numpy)
+        # Each element of the gradient goes back to the place that it came from. Number 0 is the constant.
+        places = np.pad(np.arange(1, x.size + 1).reshape(x.shape), counts, in_numpy)
+        gradient = floats(*places.shape)
+        sums = np.bincount(places.ravel(), gradient.ravel())[1:].reshape(x.shape)
+        yield f"PadV3Grad-{mode}", ("PadV3Grad", gradient, text(mode), flat), sums.astype(np.float32)
+    yield "MirrorPad", ("MirrorPad", x, text("REFLECT"), flat), np.pad(x, counts, "reflect")
+    wrapped = np.pad(x[..., 2:], [(0, 0), (0, 0), (0, 2)], "wrap")
+    yield "PadV3-circular-cut", ("PadInMode", x, text("circular"), [0, 0, 0, 0, -2, 2]), wrapped
+
+
+def sampling(kind: str, old: int, new: int, corners: int, centres: int) -> np.ndarray:
+    """The matrix that resizes one axis."""
+    places = np.linspace(0, old - 1, new) if corners else (np.arange(new) + centres / 2) * old / new
+    if kind == "Nearest":
+        return np.eye(old)[np.floor(places + corners / 2).astype(int)]
+    places -= centres / 2
+    if kind != "Bicubic":
+        return np.stack([np.interp(places, np.arange(old), unit) for unit in np.eye(old)], 1)
+    neighbours = np.arange(-3, old + 3)
+    distances = np.abs(places[:, None] - neighbours)
+    near, far = np.polyval([1.25, -2.25, 0, 1], distances), np.polyval([-0.75, 3.75, -6, 3], distances)
+    return np.select([distances <= 1, distances < 2], [near, far]) @ np.eye(old)[neighbours.clip(0, old - 1)]
+
+
+def resize_cases():
+    x, y = floats(2, 3, 4, 7), floats(2, 3, 8, 3)
+    types = {
+        "Nearest": "ResizeNearestNeighborV2",
+        "Bilinear": "ResizeBilinearV2",
+        "Bicubic": "ResizeBicubicV2",
+    }
+    for kind, name in types.items():
+        for corners, centres in [(1, 0), (0, 1), (0, 0)][: 2 if kind == "Bicubic" else 3]:
+            rows, columns = sampling(kind, 4, 8, corners, centres), sampling(kind, 7, 3, corners, centres)
+            attrs, label = [corners] if kind == "Bicubic" else [corners, centres], f"{corners}{centres}"
+            forward, back = (
+                (rows @ x @ columns.T).astype(np.float32),
+                (rows.T @ y @ columns).astype(np.float32),
+            )
+            yield f"{name}-{label}", ("Resize", x, y, text(name), [8, 3], attrs), forward
+            size = [4, 7] if kind == "Nearest" else []
+            yield f"{name}Grad-{label}", ("Resize", y, x, text(f"{name}Grad"), size, attrs), back
+    resized = (sampling("Bilinear", 4, 8, 1, 0) @ x @ sampling("Bilinear", 7, 3, 1, 0).T).astype(np.float32)
+    arguments = (text("ResizeBilinearV2"), [8, 3], [1, 0])
+    yield "Resize-NC1HWC0", ("ResizeInBlocks", Given(x, NCHW), Given(y, NCHW), *arguments), resized
+    last = [Given(np.moveaxis(each, 1, -1).copy(), NHWC) for each in (x, y)]
+    yield "Resize-NHWC", ("Resize", *last, *arguments), np.moveaxis(resized, 1, -1)
+    line, longer, matrix = floats(2, 3, 4), floats(2, 3, 9), sampling("Linear", 4, 9, 0, 1).astype(np.float32)
+    yield "ResizeLinear", ("Resize", line, longer, text("ResizeLinear"), [9], [0]), line @ matrix.T
+    yield "ResizeLinearGrad", ("Resize", longer, line, text("ResizeLinearGrad"), [], [0]), longer @ matrix
+
+
+def indexing_cases():
+    x = np.round(floats(3, 9, 2))
+    x[1, 2, 0] = np.nan
+    order = np.argsort(x, 1, kind="stable")
+    descending = np.argsort(-np.nan_to_num(x, nan=99), 1, kind="stable")
+    yield "Sort", ("Sort", x, [0, 1, 0]), np.sort(x, 1)
+    yield "Sort-indices", ("Sort", x, [1, -2, 0]), order
+    yield "Sort-descending", ("Sort", x, [1, 1, 1]), descending
+    small = integers(20) + 50
+    yield (
+        "Sort-integers-as-floats",
+        ("Sort", small.view(np.float32), [0, -1, 0]),
+        np.sort(small).view(np.float32),
+    )
+    yield "Topk", ("Topk", x, [0, 1, 1, 4]), np.take_along_axis(x, descending[:, :4], 1)
+    yield "Topk-smallest", ("Topk", x, [1, 1, 0, 2]), order[:, :2]
+    x, picks = integers(3, 5, 2), RANDOM.integers(-5, 5, (3, 4))
+    yield "GatherV2", ("GatherV2", x, picks, [1, 0]), np.take(x, picks, 1)
+    yield "GatherV2-batch", ("GatherV2", x, picks, [-2, 1]), np.take_along_axis(x, picks[..., None], 1)
+    yield "GatherV3", ("GatherV3", x, picks % 3, [0]), x[picks % 3]
+    picks, updates = RANDOM.integers(0, 5, (2, 7, 2)), integers(2, 7, 2)
+    yield "GatherElements", ("GatherElements", x, picks, [1]), np.take_along_axis(x[:2], picks, 1)
+    places = (np.arange(2)[:, None, None], picks, np.arange(2))
+    for reduction, function in {"add": np.add, "mul": np.multiply, "none": None}.items():
+        result, given = x.copy(), updates % 3
+        function.at(result, places, given) if function else result.__setitem__(places, given)
+        yield (
+            f"ScatterElements-{reduction}",
+            ("ScatterElements", x, picks, given, text(reduction), [1]),
+            result,
+        )
+    rows, updates, added = np.array([4, 0, 4, 1]), integers(3, 4, 2), np.zeros_like(x)
+    np.add.at(added, (slice(None), rows), updates)
+    yield "IndexAdd", ("IndexAdd", x, rows, updates, np.array([3], np.int32), [1]), x + 3 * added
+    yield "IndexAddSorted", ("IndexAddSorted", x, np.sort(rows), np.argsort(rows), updates, [1]), x + added
+    mask, source, result = x[0] > 0, integers(40), x.copy()
+    np.place(result, np.broadcast_to(mask, x.shape), source)
+    yield "MaskedScatter", ("MaskedScatter", x, mask, source), result
+    for shape, wraps in [((3, 5), 1), ((8, 3), 0), ((8, 3), 1), ((3, 3, 3), 0)]:
+        result = (given := floats(*shape)).copy()
+        np.fill_diagonal(result, 7, wraps)
+        yield f"FillDiagonal-{shape}-{wraps}", ("FillDiagonal", given, [wraps]), result
+    yield "Cumsum", ("Cumsum", x, [1], [0, 0]), np.cumsum(x, 1, np.int32)
+    yield "Cumsum-back", ("Cumsum", x, [-2], [1, 1]), np.cumsum(x[:, ::-1], 1, np.int32)[:, ::-1] - x
+    yield "Arange", ("Arange", floats(4), [9, -2, -3]), np.arange(9, -2, -3, np.float32)
+    yield "Permute", ("Permute", x, integers(2, 3, 5), [2, 0, 1]), x.transpose(2, 0, 1)
+    weight = integers(2 * 32 * 64, dtype=np.int8)[: 2 * 17 * 40].reshape(2, 17, 40)
+    fractals = blocked(blocked(weight, 2, 32), 1, 16).transpose(0, 3, 1, 2, 4)
+    yield "TransMatmulWeight", ("TransMatmulWeight", weight), fractals
+
+
+def product_cases():
+    a, b, bias = floats(3, 5, dtype=np.float16), floats(4, 5, dtype=np.float16), floats(4)
+    product = a.astype(np.float32) @ b.T.astype(np.float32)
+    yield "MatMul", ("MatMul", a, b, bias, [0, 1]), product + bias
+    yield "MatMul-transposed", ("MatMul", a.T.copy(), b.T.copy(), [1, 0]), product
+    a, b = integers(2, 1, 3, 5).astype(np.float32), integers(4, 5, 6).astype(np.float32)
+    yield "BatchMatMul", ("BatchMatMul", a, b, [0, 0]), a @ b
+    yield "Dot", ("Dot", bias, -bias), np.array(bias @ -bias)
+
+
 with np.errstate(all="ignore"):
-    EXACT = {name: case for name, *case in (*movement_cases(), *cast_cases())}
-    CLOSE = {name: case for name, *case in arithmetic_cases()}
+    EXACT = {name: case for name, *case in (*movement_cases(), *cast_cases(), *indexing_cases())}
+    CLOSE = {
+        name: case
+        for name, *case in (*arithmetic_cases(), *padding_cases(), *resize_cases(), *product_cases())
+    }
 
 
 @pytest.fixture(scope="module")
@@ -258,7 +390,9 @@ def test_agrees_with_numpy(results, name):
     if name in EXACT or expected.dtype.kind in "biu":
         np.testing.assert_array_equal(actual, expected)
     else:
-        np.testing.assert_allclose(actual.real, expected.real, rtol=1e-5, atol=1e-6)
+        np.testing.assert_allclose(
+            actual.real, expected.real, rtol=1e-5, atol=1e-5 if "Resize" in name else 1e-6
+        )
 
 
 def test_formats_follow_the_result(results):
@@ -282,6 +416,10 @@ REFUSED = [
     (("ConcatD", X, floats(2, 3), [0]), "ConcatD: wrong"),
     (("Add", X, floats(3)), "Add: wrong"),
     (("ReduceSumOp", X, [2], [0]), "ReduceSum: wrong"),
+    (("PadInMode", X, text("reflect"), [3, 0, 0, 0]), "PadV3: wrong"),
+    (("Resize", floats(1, 1, 2, 2), X, text("ResizeBilinearV2"), [4, 4], [0, 0]), "ResizeBilinearV2: wrong"),
+    (("Topk", X, [0, 1, 1, 5]), "TopKV2: wrong"),
+    (("MatMul", X, X, [0, 0]), "MatMulV2: wrong"),
     (("ReFormat", X, [NCHW]), "cannot be NCHW"),
     (("TransData", X, [NC1HWC0]), "cannot become NC1HWC0"),
 ]
@@ -298,6 +436,18 @@ def test_a_view_beyond_its_allocation_is_an_error_and_not_a_crash(tmp_path):
     result = run(tmp_path, [("Contiguous", Given(X, storage=(2**40,), strides=(1, 2**30)))], status=None)
     assert result.stdout == "failed\n"
     assert "reaches outside its allocation of 48 bytes" in result.stderr
+
+
+def test_an_index_out_of_range_is_an_error_and_not_a_crash(tmp_path):
+    calls = [
+        ("GatherV3", X, np.array([-1]), [0]),
+        ("GatherElements", X, np.array([[4]]), [1]),
+        ("IndexAdd", X, np.array([3]), floats(1, 4), [0]),
+        ("MaskedScatter", X, X < 9, floats(11)),
+    ]
+    result = run(tmp_path, calls, status=None)
+    assert result.stdout.split() == ["failed"] * len(calls)
+    assert "GatherV3: an index is out of range" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 // The built-in operators that go from a view to a contiguous tensor, and back.
 #pragma once
 
-#include "opdev/make_op_executor.h"
+#include "aclnn/opdev/make_op_executor.h"
 
 namespace l0op {
 

@@ -1,7 +1,7 @@
 // The built-in padding with zeros. `paddings` holds a count before and after each axis.
 #pragma once
 
-#include "opdev/make_op_executor.h"
+#include "aclnn/opdev/make_op_executor.h"
 
 namespace l0op {
 

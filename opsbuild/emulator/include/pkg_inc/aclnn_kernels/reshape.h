@@ -1,7 +1,7 @@
 // Another shape for a contiguous tensor. One dimension may be -1.
 #pragma once
 
-#include "opdev/make_op_executor.h"
+#include "aclnn/opdev/make_op_executor.h"
 
 namespace l0op {
 

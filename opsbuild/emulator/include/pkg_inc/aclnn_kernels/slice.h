@@ -1,7 +1,7 @@
 // The built-in copy of a box out of a tensor. A size of -1 reaches to the end.
 #pragma once
 
-#include "opdev/make_op_executor.h"
+#include "aclnn/opdev/make_op_executor.h"
 
 namespace l0op {
 

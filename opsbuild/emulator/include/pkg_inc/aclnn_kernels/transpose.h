@@ -1,7 +1,7 @@
 // The built-in permutation of axes.
 #pragma once
 
-#include "opdev/make_op_executor.h"
+#include "aclnn/opdev/make_op_executor.h"
 
 namespace l0op {
 

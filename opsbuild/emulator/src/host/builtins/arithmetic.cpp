@@ -1,64 +1,20 @@
-// Built-in operators that compute. They work in long double and round once, to the output's dtype.
-#include "host/builtins/builtin.h"
+// Built-in operators that cast, compute element by element, or reduce.
+#include "host/builtins/compute.h"
 
 namespace opsbuild::emu {
 namespace {
 
 using Call = const BuiltinCall&;
-using Real = long double;
-using Compute = std::function<void(const std::vector<const uint8_t*>& inputs, uint8_t* output)>;
-
-// Adds a step that hands contiguous copies of the views to `compute`, which fills the output in order.
-void AddCompute(aclOpExecutor& executor, Call call, const std::vector<aclTensor>& views, Compute compute) {
-    if (call.Output().IsEmpty()) return;
-    const aclTensor& output = call.Output();
-    const bool direct = op::IsContiguous(&output);
-    const aclTensor& target = direct ? output : *executor.AllocTensor(output.GetViewShape(), output.GetDataType());
-    std::vector<aclTensor> inputs;
-    for (const aclTensor& view : views) inputs.push_back(MakeContiguous(executor, view)->Snapshot());
-    executor.AddStep([type = call.Type(), inputs, target = target.Snapshot(), compute](void*) {
-        std::vector<const uint8_t*> sources;
-        for (const aclTensor& input : inputs) {
-            sources.push_back(input.IsEmpty() ? nullptr : AccessElements(type, input));
-            if (sources.back() == nullptr && !input.IsEmpty()) return ACLNN_ERR_RUNTIME_ERROR;
-        }
-        uint8_t* data = AccessElements(type, target);
-        if (data == nullptr) return ACLNN_ERR_RUNTIME_ERROR;
-        NoteHostKernel("builtin", type);
-        compute(sources, data);
-        NoteHostWrite(data, static_cast<size_t>(ge::GetSizeInBytes(target.Reach().second + 1, target.GetDataType())));
-        return ACLNN_SUCCESS;
-    });
-    if (!direct) AddCopy(executor, call.Type(), target, output);
-}
 
 void AddCast(aclOpExecutor& executor, Call call) {
     const aclTensor& x = call.Input(0);
     const auto count = static_cast<size_t>(op::IsPrivateFormat(x.GetStorageFormat()) ? x.Size() : x.Numel());
     AddCompute(executor, call, {x},
-               [count, from = x.GetDataType(), to = call.Output().GetDataType()](const auto& inputs, uint8_t* output) {
-                   ConvertElements(output, to, inputs[0], from, count);
+               [count, from = x.GetDataType(), to = call.Output().GetDataType()](const Buffers& buffers) {
+                   ConvertElements(buffers.outputs[0], to, buffers.inputs[0], from, count);
+                   return nullptr;
                });
 }
-
-// Reads and writes real elements by index.
-class Elements {
-public:
-    Elements(Call call, const aclTensor& tensor) : dtype_(tensor.GetDataType()) {
-        if (op::IsComplexType(dtype_) || BitsOf(dtype_) % 8 != 0 || op::IsPrivateFormat(tensor.GetStorageFormat())) {
-            Unsupported(call.Type(), "this built-in operator on complex or packed elements, or in a blocked format");
-        }
-    }
-    Real Read(const uint8_t* data, int64_t index) const { return ReadElement(data + Offset(index), dtype_).real; }
-    void Write(uint8_t* data, int64_t index, Real value) const {
-        WriteElement(data + Offset(index), dtype_, {value, 0});
-    }
-
-private:
-    int64_t Offset(int64_t index) const { return index * (BitsOf(dtype_) / 8); }
-
-    op::DataType dtype_;
-};
 
 struct NamedAttr {
     const char* name;
@@ -154,14 +110,6 @@ const Reduction kReductions[] = {
 };
 #undef FORMULA
 
-template <typename Row, size_t kRows>
-const Row* Find(const Row (&table)[kRows], const char* type) {
-    for (const Row& row : table) {
-        if (std::strcmp(row.type, type) == 0) return &row;
-    }
-    return nullptr;
-}
-
 MaybeShape BroadcastShape(Call call, size_t) {
     op::Shape shape;
     for (const aclTensor* input : call.Inputs()) {
@@ -171,7 +119,7 @@ MaybeShape BroadcastShape(Call call, size_t) {
 }
 
 void AddFormula(aclOpExecutor& executor, Call call) {
-    const Formula& formula = *Find(kFormulas, call.Type());
+    const Formula& formula = *FindRow(kFormulas, call.Type());
     const aclTensor& y = call.Output();
     if (std::strcmp(call.Type(), "Div") == 0 && op::IsIntegralType(y.GetDataType())) Unsupported("Div", "integers");
     std::vector<aclTensor> views;
@@ -184,15 +132,16 @@ void AddFormula(aclOpExecutor& executor, Call call) {
     for (size_t index = 0; index < formula.attrs.size(); ++index) {
         operands.push_back(call.NumberAttr(index, formula.attrs[index].name, formula.attrs[index].fallback));
     }
-    AddCompute(
-        executor, call, views,
-        [&formula, inputs, operands, output = Elements(call, y), count = y.Numel()](const auto& from, uint8_t* to) {
-            std::vector<Real> x = operands;
-            for (int64_t at = 0; at < count; ++at) {
-                for (size_t index = 0; index < inputs.size(); ++index) x[index] = inputs[index].Read(from[index], at);
-                output.Write(to, at, formula.value(x.data()));
-            }
-        });
+    AddCompute(executor, call, views,
+               [&formula, inputs, operands, output = Elements(call, y), count = y.Numel()](const Buffers& buffers) {
+                   std::vector<Real> x = operands;
+                   for (int64_t at = 0; at < count; ++at) {
+                       for (size_t index = 0; index < inputs.size(); ++index)
+                           x[index] = inputs[index].Read(buffers.inputs[index], at);
+                       output.Write(buffers.outputs[0], at, formula.value(x.data()));
+                   }
+                   return nullptr;
+               });
 }
 
 // With no axes, nothing is reduced, unless noop_with_empty_axes is false.
@@ -220,7 +169,7 @@ MaybeShape ReducedShape(Call call, size_t) {
 }
 
 void AddReduction(aclOpExecutor& executor, Call call) {
-    const Reduction& reduction = *Find(kReductions, call.Type());
+    const Reduction& reduction = *FindRow(kReductions, call.Type());
     const aclTensor &x = call.Input(0), &y = call.Output();
     const std::vector<bool> reduced = *ReducedAxes(call);
     Dims dims, strides;  // The reduced axes go last.
@@ -233,15 +182,16 @@ void AddReduction(aclOpExecutor& executor, Call call) {
     }
     const int64_t rows = y.Numel(), length = rows == 0 ? 0 : x.Numel() / rows;
     AddCompute(executor, call, {ViewOf(x, dims, strides)},
-               [=, &reduction, input = Elements(call, x), output = Elements(call, y)](const auto& from, uint8_t* to) {
+               [=, &reduction, input = Elements(call, x), output = Elements(call, y)](const Buffers& buffers) {
                    for (int64_t row = 0; row < rows; ++row) {
                        Real pair[] = {reduction.start, 0};
                        for (int64_t at = row * length; at < (row + 1) * length; ++at) {
-                           pair[1] = input.Read(from[0], at);
+                           pair[1] = input.Read(buffers.inputs[0], at);
                            pair[0] = reduction.next(pair);
                        }
-                       output.Write(to, row, reduction.averages ? pair[0] / length : pair[0]);
+                       output.Write(buffers.outputs[0], row, reduction.averages ? pair[0] / length : pair[0]);
                    }
+                   return nullptr;
                });
 }
 
@@ -251,7 +201,7 @@ const Builtin* FindArithmetic(const char* type) {
     static const Builtin kCast{"Cast", BroadcastShape, AddCast}, kFormula{"", BroadcastShape, AddFormula},
         kReduction{"", ReducedShape, AddReduction};
     if (std::strcmp(type, kCast.type) == 0) return &kCast;
-    return Find(kFormulas, type) ? &kFormula : Find(kReductions, type) ? &kReduction : nullptr;
+    return FindRow(kFormulas, type) ? &kFormula : FindRow(kReductions, type) ? &kReduction : nullptr;
 }
 
 }  // namespace opsbuild::emu

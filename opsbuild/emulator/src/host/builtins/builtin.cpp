@@ -44,6 +44,12 @@ double BuiltinCall::NumberAttr(size_t index, const char* name, double fallback) 
     return attr != nullptr && !attr->ints.empty() ? static_cast<double>(attr->ints[0]) : fallback;
 }
 
+std::string BuiltinCall::TextAttr(size_t index, const char* name, const char* fallback) const {
+    const Attribute* attr = Attr(index, name);
+    if (attr == nullptr) return fallback;
+    return std::string(attr->text.begin(), std::find(attr->text.begin(), attr->text.end(), '\0'));
+}
+
 aclTensor ViewOf(const aclTensor& tensor, const Dims& dims, const Dims& strides, int64_t offset) {
     aclTensor view = tensor.Snapshot();
     view.SetFormats(ge::FORMAT_ND);

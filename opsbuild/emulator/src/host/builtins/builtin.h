@@ -27,6 +27,7 @@ public:
     // An AI Core launch gives attributes by place, and an AI CPU launch by name. Null if it is not given.
     const Attribute* Attr(size_t index, const char* name) const;
     double NumberAttr(size_t index, const char* name, double fallback) const;
+    std::string TextAttr(size_t index, const char* name, const char* fallback) const;
 
 private:
     const op::OpArgContext& call_;
@@ -42,9 +43,25 @@ struct Builtin {
     void (*add)(aclOpExecutor& executor, const BuiltinCall& call);
 };
 
+template <typename Row, size_t kRows>
+const Row* FindRow(const Row (&table)[kRows], const char* type) {
+    for (const Row& row : table) {
+        if (std::strcmp(row.type, type) == 0) return &row;
+    }
+    return nullptr;
+}
+
 // Null if there is none of this type.
 const Builtin* FindMovement(const char* type);
 const Builtin* FindArithmetic(const char* type);
+const Builtin* FindResampling(const char* type);
+const Builtin* FindIndexing(const char* type);
+const Builtin* FindProduct(const char* type);
+
+// The counts before each axis, and those after. A negative one cuts.
+std::pair<Dims, Dims> Paddings(const BuiltinCall& call);
+std::string PadModeName(const BuiltinCall& call);
+void AddConstantPadding(aclOpExecutor& executor, const BuiltinCall& call);
 
 // What an l0op function of the emulator does: gives the outputs their shapes if `infer`, and adds the vendor's operator
 // of this type if it accepts the tensors, or else the built-in one. Frees `call`. Returns the first output, or null.

@@ -90,7 +90,7 @@ public:
         const aclTensor values = ViewOf(padded, DimsIn(plain_, sizes_), padded.GetViewStrides());
         const aclTensor reordered = ViewOf(padded, DimsIn(blocked_, split_), DimsIn(blocked_, strides));
         if (toBlocked) {
-            AddFill(executor, "TransData", padded, 0);
+            if (padded_ != sizes_) AddFill(executor, "TransData", padded, 0);
             AddCopy(executor, "TransData", Dense(plain, values), values);
             AddCopy(executor, "TransData", reordered, Dense(blocked, reordered));
         } else {

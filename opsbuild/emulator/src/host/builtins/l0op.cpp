@@ -1,20 +1,8 @@
 // The l0op functions of the built-in operators, with the signatures that operators declare for them.
-#include "host/builtins/builtin.h"
+#include "host/builtins/l0op.h"
 
-using namespace opsbuild::emu;
-
+namespace l0op {
 namespace {
-
-using Tensor = const aclTensor*;
-using Integers = const aclIntArray*;
-using Executor = aclOpExecutor*;
-
-// An output that has no shape yet.
-aclTensor* Result(Tensor like, Executor executor, std::optional<op::DataType> dtype = std::nullopt) {
-    if (like == nullptr) return nullptr;
-    return executor->AllocTensor(dtype.value_or(like->GetDataType()), like->GetStorageFormat(),
-                                 like->GetOriginalFormat());
-}
 
 aclTensor* PlainResult(Tensor like, Executor executor, std::optional<op::DataType> dtype = std::nullopt) {
     return like == nullptr ? nullptr : executor->AllocTensor(op::Shape(), dtype.value_or(like->GetDataType()));
@@ -24,13 +12,19 @@ Tensor OnHost(Integers values, Executor executor) { return executor->ConvertToTe
 
 Tensor FirstOf(const aclTensorList* list) { return list == nullptr || list->Size() == 0 ? nullptr : (*list)[0]; }
 
+Tensor OnHost(int64_t value, Executor executor) { return executor->ConvertToTensor(&value, 1, ge::DT_INT64); }
+
+Tensor Product(const char* type, Tensor x1, Tensor x2, Tensor bias, Tensor offsets, bool transposes1, bool transposes2,
+               bool offset, Executor executor, std::optional<op::DataType> dtype = std::nullopt) {
+    if (offsets != nullptr) Unsupported(type, "offsets");
+    const auto output = OP_OUTPUT(PlainResult(x1, executor, dtype));
+    const auto attrs = OP_ATTR(transposes1, transposes2, offset);
+    return LaunchBuiltin(executor, type, true,
+                         bias == nullptr ? op::GetOpArgContext(OP_INPUT(x1, x2), output, attrs)
+                                         : op::GetOpArgContext(OP_INPUT(x1, x2, bias), output, attrs));
+}
+
 }  // namespace
-
-// INFERRED gives the output its shape; INTO takes one that has it.
-#define INFERRED(Type, ...) LaunchBuiltin(executor, #Type, true, op::GetOpArgContext(__VA_ARGS__))
-#define INTO(Type, ...) LaunchBuiltin(executor, #Type, false, op::GetOpArgContext(__VA_ARGS__))
-
-namespace l0op {
 
 Tensor Cast(Tensor x, op::DataType dtype, Executor executor) {
     if (x == nullptr || x->GetDataType() == dtype) return x;
@@ -201,6 +195,83 @@ Tensor ReduceMax(Tensor x, Integers axes, bool keep, bool noopWithoutAxes, Execu
 }
 Tensor ReduceProd(Tensor x, Tensor axes, bool keep, Executor executor) {
     return INFERRED(ReduceProd, OP_INPUT(x, axes), OP_OUTPUT(PlainResult(x, executor)), OP_ATTR(keep));
+}
+
+using Pair = std::tuple<aclTensor*, aclTensor*>;
+
+Pair Sort(Tensor x, int64_t axis, bool descends, bool stable, op::DataType indexType, Executor executor) {
+    aclTensor *values = PlainResult(x, executor), *indices = PlainResult(x, executor, indexType);
+    return INFERRED(Sort, OP_INPUT(x), OP_OUTPUT(values, indices), OP_ATTR(axis, descends, stable))
+               ? Pair(values, indices)
+               : Pair();
+}
+Pair Topk(Tensor x, int64_t k, int64_t axis, bool largest, bool sorted, op::DataType indexType, Executor executor) {
+    aclTensor *values = PlainResult(x, executor), *indices = PlainResult(x, executor, indexType);
+    Tensor done =
+        INFERRED(TopKV2, OP_INPUT(x, OnHost(k, executor)), OP_OUTPUT(values, indices), OP_ATTR(sorted, axis, largest));
+    return done == nullptr ? Pair() : Pair(values, indices);
+}
+
+#define GATHER(Type)                                                                                  \
+    INFERRED(Type, OP_INPUT(x, indices, OnHost(axis, executor)), OP_OUTPUT(PlainResult(x, executor)), \
+             OP_ATTR(batchAxes, countsFromEnd))
+
+Tensor GatherV2(Tensor x, int64_t axis, Tensor indices, Executor executor, int batchAxes, bool countsFromEnd) {
+    return GATHER(GatherV2);
+}
+Tensor GatherV3(Tensor x, int64_t axis, Tensor indices, Executor executor, int batchAxes, bool countsFromEnd) {
+    return GATHER(GatherV3);
+}
+Tensor GatherElements(Tensor x, int64_t axis, Tensor indices, Executor executor) {
+    return INFERRED(GatherElements, OP_INPUT(x, indices), OP_OUTPUT(PlainResult(x, executor)), OP_ATTR(axis));
+}
+Tensor MaskedScatter(Tensor x, Tensor mask, Tensor source, Executor executor) {
+    return INFERRED(MaskedScatter, OP_INPUT(x, mask, source), OP_OUTPUT(PlainResult(x, executor)));
+}
+
+#define INDEX_ADD(Type, ...)                                                              \
+    (alpha == nullptr ? INTO(Type, OP_INPUT(x, __VA_ARGS__), OP_OUTPUT(x), OP_ATTR(axis)) \
+                      : INTO(Type, OP_INPUT(x, __VA_ARGS__, alpha), OP_OUTPUT(x), OP_ATTR(axis)))
+
+Tensor InplaceIndexAddAiCore(Tensor x, int64_t axis, Tensor indices, Tensor updates, Tensor alpha, Executor executor) {
+    return INDEX_ADD(InplaceIndexAdd, indices, updates);
+}
+Tensor InplaceIndexAddAiCpu(Tensor x, int64_t axis, Tensor indices, Tensor updates, Tensor alpha, Executor executor) {
+    return INDEX_ADD(InplaceIndexAdd, indices, updates);
+}
+Tensor InplaceIndexAddWithSorted(Tensor x, int64_t axis, Tensor indices, Tensor rows, Tensor updates, Tensor alpha,
+                                 Executor executor) {
+    return INDEX_ADD(InplaceIndexAddWithSorted, updates, indices, rows);
+}
+
+// The last argument lets the device be less exact.
+#define PRODUCT(Name, Type, Mode, dtype)                                                                       \
+    Tensor Name(Tensor x1, Tensor x2, Tensor bias, Tensor offsets, bool first, bool second, bool offset, Mode, \
+                Executor executor) {                                                                           \
+        return Product(#Type, x1, x2, bias, offsets, first, second, offset, executor, dtype);                  \
+    }
+PRODUCT(MatMulNd, MatMulV2, int64_t, SAME)
+PRODUCT(MatMulNdFp162Fp32, MatMulV2, int64_t, ge::DT_FLOAT)
+PRODUCT(BatchMatMulNd, BatchMatMulV2, int64_t, SAME)
+PRODUCT(BatchMatMulNdFp162Fp32, BatchMatMulV2, int64_t, ge::DT_FLOAT)
+PRODUCT(BatchMatMulV3Nd, BatchMatMulV3, bool, SAME)
+Tensor MatMulV3Nd(Tensor x1, Tensor x2, Tensor bias, bool first, bool second, bool offset, bool, Executor executor) {
+    return Product("MatMulV3", x1, x2, bias, nullptr, first, second, offset, executor);
+}
+BINARY(Dot, SAME)
+
+Tensor Cumsum(Tensor x, Tensor axis, bool excludes, bool reverses, Executor executor) {
+    return INFERRED(Cumsum, OP_INPUT(x, axis), OP_OUTPUT(PlainResult(x, executor)), OP_ATTR(excludes, reverses));
+}
+Tensor Cumsum(Tensor x, Tensor axis, Executor executor) { return Cumsum(x, axis, false, false, executor); }
+
+Tensor Arange(const aclScalar* start, const aclScalar* end, const aclScalar* step, Tensor like, bool includesEnd,
+              Executor executor) {
+    CHECK_COND(like != nullptr, nullptr, "Arange: the output is null");
+    const op::DataType dtype = like->GetDataType() == ge::DT_INT64 ? ge::DT_INT64 : ge::DT_DOUBLE;
+    const auto number = [&](const aclScalar* scalar) { return executor->ConvertToTensor(scalar, dtype); };
+    return INTO(Range, OP_INPUT(number(start), number(end), number(step)),
+                OP_OUTPUT(executor->AllocTensor(like->GetViewShape(), like->GetDataType())), OP_ATTR(includesEnd));
 }
 
 }  // namespace l0op

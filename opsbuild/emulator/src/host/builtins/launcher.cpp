@@ -31,10 +31,10 @@ std::unique_ptr<op::OpArgContext> Adopt(uint32_t typeId, op::OpArgContext* call)
 }
 
 const Builtin& RequireBuiltin(const char* type, const char* whyNot) {
-    const Builtin* builtin = FindMovement(type);
-    if (builtin == nullptr) builtin = FindArithmetic(type);
-    if (builtin == nullptr) Unsupported(type, whyNot);
-    return *builtin;
+    for (const auto find : {FindMovement, FindArithmetic, FindResampling, FindIndexing, FindProduct}) {
+        if (const Builtin* builtin = find(type)) return *builtin;
+    }
+    Unsupported(type, whyNot);
 }
 
 aclnnStatus RefuseArguments(const BuiltinCall& call) {

@@ -220,49 +220,22 @@ void AddSplit(aclOpExecutor& executor, Call call) {
     }
 }
 
-// The counts before each axis, and those after. A negative one cuts.
-std::pair<Dims, Dims> Paddings(Call call) {
-    const Dims given = call.Integers(1);
-    const bool paired = call.NumberAttr(1, "paddings_contiguous", 1) != 0;
-    std::pair<Dims, Dims> counts;
-    for (size_t axis = 0; axis < given.size() / 2; ++axis) {
-        counts.first.push_back(given[paired ? 2 * axis : axis]);
-        counts.second.push_back(given[paired ? 2 * axis + 1 : given.size() / 2 + axis]);
-    }
-    return counts;
+// A tall matrix that wraps starts its diagonal again after a row's gap.
+void AddDiagonalFill(aclOpExecutor& executor, Call call) {
+    const Dims dims = DimsOf(call.ShapeOf(0));
+    const aclTensor& dense = *executor.AllocTensor(call.ShapeOf(0), call.Input(0).GetDataType());
+    int64_t step = 0, count = *std::min_element(dims.begin(), dims.end());
+    for (const int64_t stride : StridesOf(dense)) step += stride;
+    if (call.NumberAttr(1, "wrap", 0) != 0) count = (dense.Numel() + step - 1) / step;
+    Copy(executor, call, call.Input(0), dense);
+    AddFill(executor, call.Type(), ViewOf(dense, {count}, {step}), call.NumberAttr(0, "fill_value", 0));
+    Copy(executor, call, dense, call.Output());
 }
 
-MaybeShape PadShape(Call call, size_t) {
-    const auto [before, after] = Paddings(call);
-    op::Shape shape = call.ShapeOf(0);
-    if (before.size() != shape.GetDimNum()) return std::nullopt;
-    for (size_t axis = 0; axis < before.size(); ++axis) {
-        if (shape[axis] + std::min<int64_t>(before[axis], 0) + std::min<int64_t>(after[axis], 0) < 0)
-            return std::nullopt;
-        shape[axis] += before[axis] + after[axis];
-    }
-    return shape;
-}
-
-void AddPad(aclOpExecutor& executor, Call call) {
-    const Attribute* mode = call.Attr(0, "mode");
-    if (mode != nullptr && mode->text != Attribute::String("constant").text) {
-        Unsupported(call.Type(), "padding in a mode other than constant");
-    }
-    const aclTensor& y = call.Output();
-    if (call.Inputs().size() > 2) {
-        Copy(executor, call, BroadcastView(call.Input(2), y.GetViewShape()), y);
-    } else {
-        AddFill(executor, call.Type(), y, 0);
-    }
-    const auto [before, after] = Paddings(call);
-    Dims skipped, placed, kept = DimsOf(call.ShapeOf(0));
-    for (size_t axis = 0; axis < kept.size(); ++axis) {
-        skipped.push_back(std::max<int64_t>(-before[axis], 0));
-        placed.push_back(std::max<int64_t>(before[axis], 0));
-        kept[axis] -= skipped.back() + std::max<int64_t>(-after[axis], 0);
-    }
-    Copy(executor, call, *Box(call.Input(0), skipped, kept), *Box(y, placed, kept));
+MaybeShape DiagonalShape(Call call, size_t) {
+    const Dims dims = DimsOf(call.ShapeOf(0));
+    const bool fits = dims.size() == 2 || (dims.size() > 2 && dims == Dims(dims.size(), dims[0]));
+    return fits ? MaybeShape(call.ShapeOf(0)) : std::nullopt;
 }
 
 const Builtin kMovements[] = {
@@ -281,17 +254,45 @@ const Builtin kMovements[] = {
     {"ConcatD", JoinedShape, AddJoin},
     {"Pack", JoinedShape, AddJoin},
     {"SplitV", SplitShape, AddSplit},
-    {"Pad", PadShape, AddPad},
-    {"PadV3", PadShape, AddPad},
+    {"FillDiagonal", DiagonalShape, AddDiagonalFill},
 };
 
 }  // namespace
 
-const Builtin* FindMovement(const char* type) {
-    for (const Builtin& builtin : kMovements) {
-        if (std::strcmp(builtin.type, type) == 0) return &builtin;
+std::pair<Dims, Dims> Paddings(Call call) {
+    const Dims given = call.Integers(1);
+    const bool paired = call.NumberAttr(1, "paddings_contiguous", call.NumberAttr(1, "paddingsContiguous", 1)) != 0;
+    std::pair<Dims, Dims> counts;
+    for (size_t axis = 0; axis < given.size() / 2; ++axis) {
+        counts.first.push_back(given[paired ? 2 * axis : axis]);
+        counts.second.push_back(given[paired ? 2 * axis + 1 : given.size() / 2 + axis]);
     }
-    return nullptr;
+    return counts;
 }
+
+std::string PadModeName(Call call) {
+    std::string name = call.TextAttr(0, "mode", std::strcmp(call.Type(), "PadV3Grad") == 0 ? "reflect" : "constant");
+    for (char& letter : name) letter = static_cast<char>(std::tolower(letter));
+    return name;
+}
+
+void AddConstantPadding(aclOpExecutor& executor, Call call) {
+    const aclTensor& y = call.Output();
+    if (call.Inputs().size() > 2) {
+        Copy(executor, call, BroadcastView(call.Input(2), y.GetViewShape()), y);
+    } else {
+        AddFill(executor, call.Type(), y, 0);
+    }
+    const auto [before, after] = Paddings(call);
+    Dims skipped, placed, kept = DimsOf(call.ShapeOf(0));
+    for (size_t axis = 0; axis < kept.size(); ++axis) {
+        skipped.push_back(std::max<int64_t>(-before[axis], 0));
+        placed.push_back(std::max<int64_t>(before[axis], 0));
+        kept[axis] -= skipped.back() + std::max<int64_t>(-after[axis], 0);
+    }
+    Copy(executor, call, *Box(call.Input(0), skipped, kept), *Box(y, placed, kept));
+}
+
+const Builtin* FindMovement(const char* type) { return FindRow(kMovements, type); }
 
 }  // namespace opsbuild::emu
