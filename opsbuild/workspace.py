@@ -32,6 +32,9 @@ class BuildOptions:
     defines: tuple[tuple[str, str], ...] = ()
     """The user's -D, as names (with any :TYPE) and values."""
     vendor_name: str = "custom"
+    vendor_was_chosen: bool = False
+    vendor_folder: str = ""
+    """The whole name of the installed folder, for operators whose own project gives it no suffix."""
     experimental: bool = False
     launcher: str | None = None
     kernel_options: tuple[str, ...] = ()
@@ -57,7 +60,7 @@ class Workspace:
     @property
     def vendor(self) -> str:
         """The installed folder's name: custom_cv."""
-        return f"{self.options.vendor_name}_{self.project.name}"
+        return self.options.vendor_folder or f"{self.options.vendor_name}_{self.project.name}"
 
     @property
     def uses_checkout_cmake(self) -> bool:

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from opsbuild.builder.files import write_if_changed
-from opsbuild.builder.targets import for_operators, holding, select_operators
+from opsbuild.builder.targets import for_operators, holding, select_operators, with_presets
 from opsbuild.errors import UsageError
 from opsbuild.project.discovery import GENERATED_MARK, read_source
-from opsbuild.project.items import Operator, OwnProject, Program
+from opsbuild.project.items import KernelLibrary, Operator, OwnProject, Program
 from opsbuild.project.project import Project
 from opsbuild.workspace import BuildOptions, Workspace, locked
 
 
 def build_items(workspace: Workspace, names: Sequence[str]) -> list[Path]:
-    """Returns the vendor's tree and the programs."""
+    """Returns the vendor's tree, the programs and the libraries."""
+    from opsbuild.builder.libraries import library_file
     from opsbuild.builder.programs import build_program
 
     project, options = workspace.project, workspace.options
@@ -26,7 +27,10 @@ def build_items(workspace: Workspace, names: Sequence[str]) -> list[Path]:
     for item in others:
         with holding(workspace, item):
             built = build_program(workspace, item)
-        outputs += [built.vendor] if built.vendor else built.executables or [built.folder]
+        if isinstance(item, KernelLibrary):
+            outputs.append(library_file(item, built.folder))
+        else:
+            outputs += [built.vendor] if built.vendor else built.executables or [built.folder]
     return outputs
 
 
@@ -38,13 +42,14 @@ def _build_operators(workspace: Workspace, operators: Sequence[Operator], named:
         return workspace.project.build_folder / "binary"
     from opsbuild.builder.operators import build_operators
 
-    workspace = for_operators(workspace)
+    workspace = for_operators(with_presets(workspace, operators))
     with locked(workspace.package_folder, dry_run=workspace.options.dry_run):
         return build_operators(workspace, operators, workspace.package_folder).path
 
 
 def generate(project: Project, names: Sequence[str], options: BuildOptions, out: Path | None) -> Path:
     """Writes a CMakeLists.txt that needs no opsbuild."""
+    from opsbuild.builder.libraries import render_library
     from opsbuild.builder.plan import plan_operators, plan_program
     from opsbuild.builder.render import render_operators, render_program
 
@@ -59,11 +64,13 @@ def generate(project: Project, names: Sequence[str], options: BuildOptions, out:
         text = render_operators(plan_operators(project, operators, options), source_root=root)
     elif len(items) == 1 and isinstance(items[0], Program):
         text = render_program(plan_program(project, items[0], options), root)
+    elif len(items) == 1 and isinstance(items[0], KernelLibrary):
+        text = render_library(project, items[0], options, root)
     elif len(items) == 1 and isinstance(items[0], OwnProject):
         raise UsageError(f"{items[0].name} has a CMake project of its own", f"It is in {items[0].folder}.")
     else:
         raise UsageError(
-            "one CMakeLists.txt builds either operators or one program",
+            "one CMakeLists.txt builds either operators or one program or library",
             "Choose with --ops; `opsbuild list` shows what there is.",
         )
     write_if_changed(file, text)

@@ -12,6 +12,7 @@ from opsbuild.builder.jobs import default_jobs
 from opsbuild.errors import UsageError, unknown_name
 from opsbuild.project.config import as_list
 from opsbuild.project.flag_paths import from_folder
+from opsbuild.project.presets import MSOPGEN_VENDOR
 from opsbuild.project.project import Project, open_project
 from opsbuild.runner.options import DEFAULT_TIMEOUT, RunOptions
 from opsbuild.toolkit.base import MODES, Mode, Toolkit
@@ -108,6 +109,9 @@ def target_options(project: Project, settings: Settings, default_mode: Mode) -> 
         mode=one_of("mode", mode, MODES) if mode else default_mode,
         build_type=one_of("build type", "Release" if build_type is None else build_type, BUILD_TYPES),
         vendor_name=vendor_name,
+        vendor_was_chosen=names[:2] != (None, None),
+        # Callers spell out this folder. A checkout's own build adds its suffix to any name.
+        vendor_folder=vendor_name if vendor_name == MSOPGEN_VENDOR and not project.upstream else "",
         experimental=bool(settings.get("experimental")),
         kernel_options=from_folder(project.config.kernel_options, project.root)
         + words(settings.get("kernel_options")),

@@ -17,6 +17,7 @@ from opsbuild.api.settings import (
     split_list,
     split_names,
 )
+from opsbuild.builder.targets import makes_operators
 from opsbuild.errors import UsageError
 from opsbuild.project.items import Item, Operator
 from opsbuild.testing.report import Entry, Report, counted, in_order
@@ -129,7 +130,7 @@ def _items(workspace: Workspace, selection: Selection) -> list[Item]:
     items = project.select(split_names(selection.ops), options.experimental)
     if not items:
         raise UsageError(f"nothing to test in {project.root}", "Pass --root DIR, or --experimental.")
-    if selection.case and [type(item) for item in items] != [Operator]:
+    if selection.case and list(map(makes_operators, items)) != [True]:
         raise UsageError("--case needs exactly one operator", "Name it with --ops.")
     for is_operator in {isinstance(item, Operator) for item in items}:
         for soc in options.socs:

@@ -107,7 +107,7 @@ def list_vendors(toolkit: Toolkit, install_path: Path | None) -> Listing:
 def exports(toolkit: Toolkit) -> dict[str, str]:
     """What a program outside opsbuild needs in its environment."""
     toolkit.prepare(everything=True)
-    environment = toolkit.environment()
+    environment = {**toolkit.environment(), **toolkit.shell_variables()}
     libraries = (vendor.path / "op_api/lib" for vendor in _searched(toolkit) if vendor.active)
     prepend_paths(environment, "LD_LIBRARY_PATH", *libraries)
     return {

@@ -51,7 +51,7 @@ class CMakeBuild:
         self.state = read_state(folder)
         self.generator = workspace.toolkit.generator(product)
         self._dry_run = workspace.options.dry_run
-        self._environment = build_environment(workspace)
+        self.environment = build_environment(workspace)
         self._other_inputs: list[str] = []
         self._was_configured_with: list[str] = []
         if self._dry_run:
@@ -182,7 +182,7 @@ class CMakeBuild:
             return ""
         result = process.run(
             argv,
-            env={**self._environment, **(environment or {})},
+            env={**self.environment, **(environment or {})},
             merge=True,
             log=self.log,
             on_stdout=self._show,

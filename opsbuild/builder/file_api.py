@@ -27,6 +27,12 @@ def targets(binary: Path) -> dict[str, Path | None]:
     }
 
 
+def library_folders(binary: Path) -> list[Path]:
+    """Where the project's shared libraries are."""
+    shared = (target for target in _replies(binary, "target") if target["type"] == "SHARED_LIBRARY")
+    return list(dict.fromkeys((binary / target["artifacts"][0]["path"]).parent for target in shared))
+
+
 def configure_inputs(binary: Path) -> list[str]:
     return [
         str(Path(reply["paths"]["source"], file["path"]))

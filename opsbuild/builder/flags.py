@@ -42,13 +42,13 @@ class HostFlags:
         return [f"@{file}"]
 
 
-def program_flags(flags: Sequence[str]) -> str:
+def program_flags(flags: Sequence[str], language: str = "ASC") -> str:
     """One argument of target_compile_options. SHELL: keeps a repeated word, such as a second -mllvm."""
     for flag in flags:
         _require_list_element(flag)
     escapes = {ord(">"): "$<ANGLE-R>", ord(","): "$<COMMA>", ord(";"): "$<SEMICOLON>"}
     line = " ".join(map(_escaped, flags)).translate(escapes)
-    return cmake_quote(f"$<$<COMPILE_LANGUAGE:ASC>:SHELL:{line}>")
+    return cmake_quote(f"$<$<COMPILE_LANGUAGE:{language}>:SHELL:{line}>")
 
 
 def flags_variable(flags: Sequence[str]) -> str:

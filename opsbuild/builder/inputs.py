@@ -12,13 +12,16 @@ from opsbuild.builder.plan import OperatorPlan, PlannedOperator, host_search_pat
 from opsbuild.errors import UsageError
 from opsbuild.freshness.stamps import content_of, digest_of, stamp_of
 from opsbuild.package.manifest import source_digest
+from opsbuild.project.callers import called_by
 from opsbuild.project.closure import CODE_SUFFIXES, Closure, Scanner
 from opsbuild.project.cmake_text import read_calls
 from opsbuild.project.config import FILE_NAME
 from opsbuild.project.declared_options import OPTIONS_TABLE
 from opsbuild.project.goldens import golden_files, with_imports
 from opsbuild.project.includes import files_under
-from opsbuild.project.items import Item, Operator, OwnProject, Program
+from opsbuild.project.items import Item, KernelLibrary, Operator, OwnProject, Program, Standalone
+from opsbuild.project.library_sources import host_sources, own_search_path, scripts_above
+from opsbuild.project.own_project import operator_folders
 from opsbuild.project.program_settings import ProgramSettings
 from opsbuild.project.project import Project
 from opsbuild.workspace import BuildOptions
@@ -83,12 +86,18 @@ def operator_digest(scanner: Scanner, plan: OperatorPlan, operator: PlannedOpera
     return source_digest(operator.folders) + hashlib.sha256(ascii([outside, flags]).encode()).hexdigest()[:16]
 
 
-def program_closure(project: Project, item: Program | OwnProject, options: BuildOptions) -> Closure:
+def program_closure(project: Project, item: Standalone, options: BuildOptions) -> Closure:
     """What it is compiled from. For a project of its own, also whatever else its CMake may read."""
     search_path = [item.folder, *project.configured_folders("include")]
     flags = [*project.config.programs.get(item.name, ProgramSettings()).options, *options.kernel_options]
     if isinstance(item, Program):
         return Scanner().closure(item.sources, search_path, flags, project.root)
+    if isinstance(item, KernelLibrary):
+        search_path += own_search_path(item)
+        sources = [*item.sources, *host_sources(item, search_path)]
+        closure = Scanner().closure(sources, search_path, flags, project.root)
+        closure.absent.update(map(str, scripts_above(item, project.outer or project.root)))
+        return closure
     files = [file for file in files_under(item.folder, OUTPUT_FOLDERS) if file.suffix != ".md"]
     named = _named_by_cmake(files, item.folder, project.root)
     files += [path for path in named if path.is_file()]
@@ -118,12 +127,19 @@ def inputs_of(project: Project, item: Item, options: BuildOptions) -> Inputs:
     else:
         closures = [program_closure(project, item, options)]
         files += with_imports(file for file in files if file.suffix == ".py")
+        for operator in operator_folders(item) if isinstance(item, OwnProject) else ():
+            files += golden_files(operator)
         settings = project.config.programs.get(item.name, ProgramSettings())
         files += _named_by_settings(settings, item.folder, project.root)
     files += [file for folder in folders[1:] for file in files_under(folder, OUTPUT_FOLDERS)]
     paths = {path for closure in closures for path in (*closure.files, *closure.absent)}
     paths.update(map(str, (*files, *folders[1:], project.root / FILE_NAME)))
-    return Inputs(frozenset(paths), frozenset(map(str, folders)))
+    called = called_by(project, item) if isinstance(item, OwnProject) else None
+    theirs = [inputs_of(project, other, options) for other in (called.items if called else ())]
+    return Inputs(
+        frozenset(paths).union(*(each.files for each in theirs)),
+        frozenset(map(str, folders)).union(*(each.folders for each in theirs)),
+    )
 
 
 def _plans(project: Project, operator: Operator, options: BuildOptions) -> list[OperatorPlan]:

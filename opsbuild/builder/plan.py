@@ -211,7 +211,7 @@ class _Planner:
         config = self.project.config
         return OperatorPlan(
             root=self.project.root,
-            vendor=f"{self.options.vendor_name}_{self.project.name}",
+            vendor=self.options.vendor_folder or f"{self.options.vendor_name}_{self.project.name}",
             socs=self._served_socs(),
             build_type=self.options.build_type,
             operators=tuple(self._with_kernels(sources) for sources in self.chosen.values()),

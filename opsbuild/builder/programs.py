@@ -1,26 +1,31 @@
-"""Builds a kernel program, through generated CMake, or a folder that has its own CMake project."""
+"""Builds a kernel program or library, through generated CMake, or a folder that has its own CMake project."""
 
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from opsbuild import progress
 from opsbuild.builder import file_api
+from opsbuild.builder.callers import Provided, provide
 from opsbuild.builder.cmake import CMakeBuild
 from opsbuild.builder.files import write_if_changed
 from opsbuild.builder.flags import flags_variable
 from opsbuild.builder.inputs import program_closure
 from opsbuild.builder.plan import plan_program
-from opsbuild.builder.targets import for_operators, makes_operators, workspace_for
+from opsbuild.builder.targets import for_operators, makes_operators, preset_units, workspace_for
+from opsbuild.project.callers import called_by
 from opsbuild.project.closure import CODE_SUFFIXES
-from opsbuild.project.items import OwnProject, Program
-from opsbuild.project.own_project import preset_variables
+from opsbuild.project.discovery import cmake_text
+from opsbuild.project.items import KernelLibrary, OwnProject, Program, Standalone
+from opsbuild.project.own_project import uses_older_rules
+from opsbuild.project.presets import preset_variables
 from opsbuild.project.readme_recipe import Recipe, read_recipe
 from opsbuild.toolkit.soc import Soc
 from opsbuild.workspace import Workspace, locked
 
 _KEEP_ASSERTS = Path(__file__).parents[1] / "templates/cmake/keep_asserts.cmake"
+_TOOLKIT_FIRST = _KEEP_ASSERTS.with_name("toolkit_first.cmake")
 _NESTS_BUILDS = re.compile(r"/ExternalProject\.cmake$")
 _BUILT_FROM = (*CODE_SUFFIXES, "CMakeLists.txt", ".cmake")
 
@@ -35,9 +40,13 @@ class BuiltProgram:
     log: Path
     vendor: Path | None = None
     """The vendor's tree, if the project makes an operator package."""
+    provided: Provided = field(default_factory=Provided)
+    """The packages of others that it calls."""
+    library_folders: tuple[Path, ...] = ()
 
 
-def build_program(workspace: Workspace, item: Program | OwnProject) -> BuiltProgram:
+def build_program(workspace: Workspace, item: Standalone, folder: Path | None = None) -> BuiltProgram:
+    """In its own folder, unless it is built for another item."""
     is_package = makes_operators(item)
     if is_package:
         workspace = for_operators(workspace)
@@ -45,33 +54,56 @@ def build_program(workspace: Workspace, item: Program | OwnProject) -> BuiltProg
         workspace = workspace_for(workspace, item)
         workspace.toolkit.check_target("program", workspace.options.soc, workspace.options.mode)
     options = workspace.options
-    overrides = {name.partition(":")[0]: value for name, value in options.defines}
-    recipe = read_recipe(
-        item.folder, options.soc.npu_arch or "", overrides, workspace.project.config.programs.get(item.name)
-    )
-    folder = workspace.item_folder(item)
-    follows_preset = is_package and not options.soc_was_chosen
-    socs = preset_variables(item.folder).get("ASCEND_COMPUTE_UNIT") if follows_preset else None
+    recipe = _recipe(workspace, item)
+    folder = folder or workspace.item_folder(item)
+    socs = ";".join(_compute_units(workspace, item.folder)) if is_package else options.soc.name
     if not options.dry_run:
         workspace.toolkit.prepare()
-    with (
-        locked(folder, dry_run=options.dry_run),
-        progress.step(f"Building {item.name} for {socs or options.soc.name}"),
-    ):
-        build = CMakeBuild(workspace, "operators" if is_package else "program", folder, item.name)
-        vendor = None
-        inputs = program_closure(workspace.project, item, options).files
-        if isinstance(item, Program):
-            _build_generated(build, item, inputs)
-        else:
-            _discard_stale_project(build, inputs)
-            with build.building():
-                if is_package:
-                    vendor = _build_package(build, item, recipe)
-                else:
-                    _build_project(build, item, recipe)
+    with locked(folder, dry_run=options.dry_run):
+        called = called_by(workspace.project, item) if isinstance(item, OwnProject) else None
+        provided = provide(workspace, called, folder / ".called", _vendor_of) if called else None
+        with progress.step(f"Building {item.name} for {socs}"):
+            build = CMakeBuild(workspace, "operators" if is_package else "program", folder, item.name)
+            vendor = _build(build, item, recipe, provided)
         built = tuple(file for file in file_api.targets(build.binary).values() if file and file.is_file())
-    return BuiltProgram(build.binary, built, recipe, options.soc, build.log, vendor)
+        libraries = tuple(file_api.library_folders(build.binary))
+    return BuiltProgram(
+        build.binary, built, recipe, options.soc, build.log, vendor, provided or Provided(), libraries
+    )
+
+
+def _vendor_of(workspace: Workspace, package: OwnProject, folder: Path) -> Path | None:
+    return build_program(workspace, package, folder).vendor
+
+
+def _recipe(workspace: Workspace, item: Standalone) -> Recipe:
+    if isinstance(item, KernelLibrary):
+        return Recipe()
+    options = workspace.options
+    overrides = {name.partition(":")[0]: value for name, value in options.defines}
+    settings = workspace.project.config.programs.get(item.name)
+    cmake_folder = item.cmake_folder if isinstance(item, OwnProject) else None
+    return read_recipe(item.folder, options.soc.npu_arch or "", overrides, settings, cmake_folder)
+
+
+def _build(build: CMakeBuild, item: Standalone, recipe: Recipe, provided: Provided | None) -> Path | None:
+    project, options = build.workspace.project, build.workspace.options
+    inputs = program_closure(project, item, options).files
+    if isinstance(item, Program):
+        from opsbuild.builder.render import render_program
+
+        _build_generated(build, render_program(plan_program(project, item, options)), inputs)
+    elif isinstance(item, KernelLibrary):
+        from opsbuild.builder.libraries import render_library
+
+        _build_generated(build, render_library(project, item, options), inputs)
+    else:
+        _discard_stale_project(build, inputs)
+        with build.building():
+            if build.product == "operators":
+                return _build_package(build, item, recipe)
+            _build_project(build, item, recipe, provided)
+    return None
 
 
 def _program_variables(workspace: Workspace) -> dict[str, str]:
@@ -84,15 +116,16 @@ def _program_variables(workspace: Workspace) -> dict[str, str]:
     return {**variables, **toolkit.cmake_variables("program")}
 
 
-def _build_generated(build: CMakeBuild, program: Program, inputs: set[str]) -> None:
-    from opsbuild.builder.render import render_program
-
+def _build_generated(build: CMakeBuild, text: str, inputs: set[str]) -> None:
     workspace = build.workspace
-    text = render_program(plan_program(workspace.project, program, workspace.options))
     source = build.folder / ".generated"
     if not workspace.options.dry_run:
         write_if_changed(source / "CMakeLists.txt", text)
-    build.discard_stale([*inputs, str(source / "CMakeLists.txt")])
+    expected = [*inputs, str(source / "CMakeLists.txt")]
+    changes = build.discard_stale(expected)
+    # CANN's older rules compile kernels in projects of their own, whose inputs cannot be told.
+    if changes.files and any(map(_NESTS_BUILDS.search, build.state.configure_inputs)):
+        build.start_afresh(expected)
     with build.building():
         build.configure(source, workspace.toolkit.cmake_variables("program"))
         build.make(["all"])
@@ -112,18 +145,55 @@ def _discard_stale_project(build: CMakeBuild, inputs: set[str]) -> None:
         build.start_afresh(inputs)
 
 
-def _build_project(build: CMakeBuild, project: OwnProject, recipe: Recipe) -> None:
-    variables = {**recipe.variables, **_program_variables(build.workspace)}
-    build.configure(project.folder, {"CMAKE_PROJECT_INCLUDE": str(_KEEP_ASSERTS), **variables})
+def _build_project(build: CMakeBuild, project: OwnProject, recipe: Recipe, provided: Provided | None) -> None:
+    workspace, home = build.workspace, build.workspace.toolkit.home
+    located = _toolkit_variables(workspace, project.cmake_folder)
+    if provided:
+        located["OPSBUILD_VENDORS"] = ";".join(map(str, provided.vendors))
+    if located:
+        located["CMAKE_PROJECT_INCLUDE_BEFORE"] = str(_TOOLKIT_FIRST)
+    stated = workspace.project.config.programs.get(project.name)
+    variables = {
+        "CMAKE_PROJECT_INCLUDE": str(_KEEP_ASSERTS),
+        # CMake 4 refuses a project that asks for less.
+        "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
+        **recipe.variables,
+        **located,
+        **((stated and stated.cmake) or {}),
+        **_program_variables(workspace),
+    }
+    build.environment.update(DDK_PATH=str(home), NPU_HOST_LIB=str(home / "lib64"))
+    build.configure(project.cmake_folder, variables)
     build.rule_inputs()
     build.make(["all"])
+
+
+def _toolkit_variables(workspace: Workspace, folder: Path) -> dict[str, str]:
+    """Those that its run.sh would give it."""
+    toolkit, options, text = workspace.toolkit, workspace.options, cmake_text(folder)
+    names = ("ASCEND_CANN_PACKAGE_PATH", "ASCEND_HOME_PATH")
+    variables = {name: str(toolkit.home) for name in names if f"${{{name}}}" in text}
+    if uses_older_rules(folder):
+        variables[names[0]] = str(toolkit.home)
+        variables["SOC_VERSION"] = options.soc.chip
+        # Their `cpu` is CANN's CPU debugger. The emulator runs what they build for a device.
+        variables["RUN_MODE"] = options.mode if toolkit.has_device_compiler else "npu"
+    return variables
+
+
+def _compute_units(workspace: Workspace, folder: Path) -> list[str]:
+    options = workspace.options
+    listed = [] if options.soc_was_chosen else list(preset_units(workspace, folder))
+    return listed or list(map(workspace.toolkit.compute_unit, options.socs))
 
 
 def _build_package(build: CMakeBuild, project: OwnProject, recipe: Recipe) -> Path | None:
     toolkit, options = build.workspace.toolkit, build.workspace.options
     variables = {**preset_variables(project.folder), **recipe.variables}
-    if options.soc_was_chosen or "ASCEND_COMPUTE_UNIT" not in variables:
-        variables["ASCEND_COMPUTE_UNIT"] = ";".join(map(toolkit.compute_unit, options.socs))
+    if options.soc_was_chosen or "ASCEND_COMPUTE_UNIT" not in recipe.variables:
+        variables["ASCEND_COMPUTE_UNIT"] = ";".join(_compute_units(build.workspace, project.folder))
+    if options.vendor_was_chosen:
+        variables["vendor_name"] = options.vendor_name
     variables["ASCEND_CANN_PACKAGE_PATH"] = str(toolkit.home)
     variables["CMAKE_INSTALL_PREFIX"] = str(build.binary / "staged")
     variables["CMAKE_BUILD_TYPE"] = options.build_type

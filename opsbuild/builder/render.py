@@ -160,12 +160,12 @@ def _common_values(
         "mark": GENERATED_MARK,
         "plan": plan,
         "source_root": source_root or plan.root,
-        "path": partial(_path, plan.root),
+        "path": partial(cmake_path, plan.root),
         "has_c": any(source.suffix == ".c" for source in sources),
     }
 
 
-def _path(root: Path, path: Path, prefix: str = "") -> str:
+def cmake_path(root: Path, path: Path, prefix: str = "") -> str:
     if any(character in str(path) for character in ';"\\\n'):
         raise UsageError(f"CMake cannot build {path}", 'Rename it without `;`, `"`, `\\` or a line break.')
     for base, variable in ((str(root), "SOURCE_ROOT"), (TOOLKIT, "ASCEND_CANN_PACKAGE_PATH")):

@@ -30,7 +30,8 @@ def cache_folder() -> Path:
 
 
 def is_emulator_home(folder: Path) -> bool:
-    return (folder / RECORD_NAME).is_file()
+    """Also a folder of links to one, even if the cache that they lead to has been deleted."""
+    return os.path.lexists(folder / RECORD_NAME)
 
 
 def home_folder(compiler: Compiler, sources: Path = SOURCES) -> Path:

@@ -3,6 +3,7 @@
 import os
 import re
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from opsbuild.errors import OpsbuildError
@@ -17,15 +18,22 @@ _TITLE_LINE = b"# An opsbuild package. Run it with --help.\n"
 _MANIFEST_PREFIX = b"# manifest "
 
 
-def pack(staged: Path, manifest: Manifest, destination: Path, cache: Path | None = None) -> Path:
+def pack(
+    staged: Path | None,
+    manifest: Manifest,
+    destination: Path,
+    cache: Path | None = None,
+    more: Mapping[str, Path] | None = None,
+) -> Path:
     """Pack the vendor's folder `staged`. `destination` appears complete, or not at all.
 
     `cache` is a folder that makes the next pack of a similar tree quicker. The caller holds its lock.
+    `more` are files from elsewhere, by their paths in the vendor's folder.
     """
     check_vendor_name(manifest.vendor)
     partial = destination.with_name(f".{destination.name}.{os.getpid()}.partial")
     try:
-        entries = _vendor_entries(staged, manifest)
+        entries = _vendor_entries(staged, manifest, more or {})
         destination.parent.mkdir(parents=True, exist_ok=True)
         try:
             with tempfile.TemporaryDirectory() as scratch:
@@ -61,8 +69,12 @@ def read_manifest(package: Path) -> Manifest:
     return decode_manifest(manifest.removeprefix(_MANIFEST_PREFIX), package)
 
 
-def _vendor_entries(staged: Path, manifest: Manifest) -> dict[str, Entry]:
-    entries = dict(scan(staged))
+def _vendor_entries(staged: Path | None, manifest: Manifest, more: Mapping[str, Path]) -> dict[str, Entry]:
+    entries = dict(scan(staged)) if staged else {}
+    for name, file in more.items():
+        if name in entries:
+            raise OpsbuildError(f"{file} would replace the package's own {name}", "Rename its folder.")
+        entries[name] = Entry(str(file), executable=os.access(file, os.X_OK))
     if not entries:
         raise OpsbuildError(f"there is nothing to pack in {staged}")
     # Upstream's installer moves this one file.

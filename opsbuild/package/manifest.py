@@ -34,6 +34,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     toolkit_kind: str
     toolkit_version: str
     emulator_abi: int | None = None
+    libraries: tuple[str, ...] = ()
+    """The libraries of directly launched kernels in `op_api/lib`."""
 
     def is_stale(self, operator: str, digest: str) -> bool:
         """Whether `operator` is known to have been built from other sources than those of `digest`."""

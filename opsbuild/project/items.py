@@ -1,4 +1,4 @@
-"""The three kinds of source that opsbuild builds."""
+"""The kinds of source that opsbuild builds."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,6 +50,23 @@ class OwnProject(_Found):
     """A folder whose CMakeLists.txt has `project()`, and finds the ASC package or links a program to ACL."""
 
     kind: ClassVar[str] = "project"
+    cmake_subfolder: str = ""
+    """Where its CMakeLists.txt is, if that is not beside its scripts and data."""
+
+    @property
+    def cmake_folder(self) -> Path:
+        return self.folder / self.cmake_subfolder
 
 
-Item = Operator | Program | OwnProject
+@dataclass(frozen=True)
+class KernelLibrary(_Found):
+    """Kernels that some other program launches directly: they have no `main` and no OpDef."""
+
+    kind: ClassVar[str] = "library"
+    sources: tuple[Path, ...] = ()
+    """Those that define or launch a kernel."""
+
+
+Standalone = Program | OwnProject | KernelLibrary
+"""What is built by itself, in a CMake project of its own."""
+Item = Operator | Standalone

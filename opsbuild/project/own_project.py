@@ -1,15 +1,16 @@
 """What a folder's own CMake project says about itself."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from opsbuild.errors import UsageError
 from opsbuild.project.cmake_text import Call, read_calls
-from opsbuild.project.discovery import read_source
+from opsbuild.project.discovery import SKIPPED_FOLDERS, cmake_text, read_source
+from opsbuild.project.includes import files_under
+from opsbuild.project.items import Operator, OwnProject
 from opsbuild.project.readme_recipe import read_readme
+from opsbuild.toolkit.soc import Soc, soc_of_chip
 
 _ARCHITECTURE = re.compile(r"dav-\d{4}")
 _VARIABLE = "CMAKE_ASC_ARCHITECTURES"
@@ -24,9 +25,30 @@ class Architectures:
     """The file and line that limit it."""
 
 
+@dataclass(frozen=True)
+class Chip:
+    soc: Soc
+    is_fixed: bool
+    """The command line cannot replace it."""
+    where: str
+
+
 def builds_operators(folder: Path) -> bool:
     files = (folder / "CMakeLists.txt", *folder.glob("*/CMakeLists.txt"))
-    return any(re.search(r"^\s*npu_op_package\s*\(", read_source(file), re.MULTILINE) for file in files)
+    return any(
+        re.search(r"^\s*npu_op_package\s*\(", read_source(file), re.MULTILINE)
+        for file in filter(Path.is_file, files)
+    )
+
+
+def operator_folders(project: OwnProject) -> list[Operator]:
+    """Where a package's project may have examples and cases: at its top, and beside each op_host/."""
+    if not builds_operators(project.folder):
+        return []
+    files = files_under(project.folder, (*SKIPPED_FOLDERS, "tests", "examples"))
+    hosts = (folder for file in files for folder in file.parents if folder.name == "op_host")
+    folders = [project.folder, *(host.parent for host in hosts if host.is_relative_to(project.folder))]
+    return [Operator(folder.name, folder, project.experimental) for folder in dict.fromkeys(folders)]
 
 
 def read_architectures(folder: Path) -> Architectures:
@@ -53,17 +75,20 @@ def read_architectures(folder: Path) -> Architectures:
     return Architectures(tuple(dict.fromkeys(allowed)), f"{first.file}:{first.line}")
 
 
-def preset_variables(folder: Path) -> dict[str, str]:
-    """An msopgen project keeps its settings in the first preset of CMakePresets.json."""
-    file = folder / "CMakePresets.json"
-    if not file.is_file():
-        return {}
-    try:
-        variables = json.loads(file.read_bytes())["configurePresets"][0].get("cacheVariables", {})
-        values = {name: v["value"] if isinstance(v, dict) else v for name, v in variables.items()}
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise UsageError(f"{file} has no readable preset: {error}", "Correct it, or remove it.") from None
-    return {name: str(value).replace("${sourceDir}", str(folder)) for name, value in values.items()}
+def uses_older_rules(folder: Path) -> bool:
+    """It includes the toolkit's ascendc.cmake, which goes by SOC_VERSION and RUN_MODE."""
+    return "ascendc.cmake" in cmake_text(folder)
+
+
+def read_chip(folder: Path) -> Chip | None:
+    """The SOC_VERSION that it sets for itself, if that is a chip's name."""
+    calls = read_calls(folder / "CMakeLists.txt")
+    for call in calls:
+        name, value, *rest = (*call.arguments, "", "")
+        if call.name == "set" and name == "SOC_VERSION" and (soc := soc_of_chip(value)):
+            is_fixed = call in _unconditional(calls) and ("FORCE" in rest or "CACHE" not in rest)
+            return Chip(soc, is_fixed, f"{call.file}:{call.line}")
+    return None
 
 
 def _unconditional(calls: list[Call]) -> Iterator[Call]:

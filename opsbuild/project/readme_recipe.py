@@ -1,4 +1,4 @@
-"""Finds a program's recipe: in opsbuild.yaml, else in its README, else from its scripts' names.
+"""Finds a program's recipe: in opsbuild.yaml, else in its README or its run.sh, else from its scripts' names.
 
 No shell reads the README. Only CMake variables, the folder's own scripts, built programs, `mkdir`,
 `cmp` and `diff` are taken.
@@ -9,9 +9,18 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from opsbuild.project.discovery import read_source
+from opsbuild.project.discovery import finds_asc, read_source
 from opsbuild.project.program_settings import ProgramSettings
-from opsbuild.project.recipe import PYTHON, Command, Recipe, folder_to_make, own_script, with_settings
+from opsbuild.project.recipe import (
+    PYTHON,
+    Command,
+    Recipe,
+    cmake_definitions,
+    folder_to_make,
+    own_script,
+    with_settings,
+)
+from opsbuild.project.script_recipe import read_run_script
 
 __all__ = ["Recipe", "read_readme", "read_recipe"]
 
@@ -21,8 +30,6 @@ _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)")
 _REFERENCE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
 _ARCHITECTURE = re.compile(r"dav-\d{4}")
 _LONGEST_WORD = 4096
-# opsbuild's own flags decide these.
-_OUR_VARIABLES = ("CMAKE_ASC_ARCHITECTURES", "CMAKE_ASC_RUN_MODE", "CMAKE_BUILD_TYPE", "ASCEND_COMPUTE_UNIT")
 _WRAPPING_TOOLS = ("msprof", "msopprof", "mssanitizer")
 _DATA_SCRIPT = "scripts/gen_data.py"
 _CHECK_SCRIPT = "scripts/verify_result.py"
@@ -47,15 +54,29 @@ def read_readme(folder: Path) -> str:
 
 
 def read_recipe(
-    folder: Path, npu_arch: str, overrides: dict[str, str], settings: ProgramSettings | None = None
+    folder: Path,
+    npu_arch: str,
+    overrides: dict[str, str],
+    settings: ProgramSettings | None = None,
+    cmake_folder: Path | None = None,
 ) -> Recipe:
-    """`overrides` are the user's -D. They also replace shell variables, and so reach the scripts."""
+    """`overrides` are the user's -D. They also replace shell variables, and so reach the scripts.
+
+    `cmake_folder` is given for a project with its own CMake, whose run.sh may then count.
+    """
     settings = settings or ProgramSettings()
     readme = read_readme(folder).replace("\\\n", " ") if settings.commands is None else ""
     blocks = [block for _, block in _CODE_BLOCK.findall(readme)]
     shell: dict[str, str] = {}
     recipe = _from_blocks(blocks, folder, npu_arch, overrides, shell)
     recipe.folders = _folders("".join(blocks))
+    if cmake_folder and settings.commands is None:
+        is_stated = (
+            bool(recipe.programs) or (settings.before, settings.checks, settings.folders) != (None,) * 3
+        )
+        if not (is_stated and finds_asc(cmake_folder)):
+            scripted = read_run_script(folder, overrides)
+            recipe = scripted if scripted.programs or cmake_folder != folder else recipe
     recipe = with_settings(recipe, settings, folder)
     if settings.before is None and not recipe.before and (folder / _DATA_SCRIPT).is_file():
         script = folder / _DATA_SCRIPT
@@ -168,11 +189,7 @@ def _parse(
         elif name == "cmake" and "--build" not in arguments:
             if recipe.programs:
                 break
-            for variable, value in re.findall(r"(?:^|\0)-D\0?(\w+)(?::\w+)?=([^\0]*)", "\0".join(arguments)):
-                if variable not in _OUR_VARIABLES and not re.search(
-                    r"[$<]|LAUNCHER|COMPILER", variable + value
-                ):
-                    recipe.variables[variable] = value
+            recipe.variables.update(cmake_definitions(arguments))
         elif script := _python_command(folder, [name, *arguments]):
             (recipe.after if recipe.programs else recipe.before).append(script)
         elif name in ("cmp", "diff") and recipe.programs and not re.search(r"[$<]", "".join(arguments)):

@@ -13,12 +13,14 @@ from opsbuild.project.program_settings import CommandLine, ProgramSettings
 Command = tuple[str, ...]
 
 PYTHON = re.compile(r"(?:.*/)?python[\d.]*|\$\{?PYTHON\w*\}?")
+# opsbuild's own flags decide these.
+_OUR_VARIABLES = ("CMAKE_ASC_ARCHITECTURES", "CMAKE_ASC_RUN_MODE", "CMAKE_BUILD_TYPE", "ASCEND_COMPUTE_UNIT")
 _SHELL_OPERATORS = ("|", "||", "&&", ";", "&", ">", ">>", "<", "2>&1")
 
 
 @dataclass
 class Recipe:
-    """Commands run in a `build` folder directly below the sources."""
+    """Commands run in a `build` folder directly below the sources, unless `runs_at_top`."""
 
     variables: dict[str, str] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict)
@@ -34,6 +36,20 @@ class Recipe:
     """Those of `after` whose arguments nothing states."""
     unused_checks: list[str] = field(default_factory=list)
     """Scripts in the folder that look like checks, and that no command names."""
+    runs_at_top: bool = False
+    """Scripts run in the folder above `build`, as a run.sh has them."""
+    places: dict[Command, Path] = field(default_factory=dict)
+    """Where a command runs instead, relative to the folder above `build`."""
+
+
+def cmake_definitions(arguments: Sequence[str]) -> dict[str, str]:
+    """The -D of a `cmake` command that are the project's to choose, and that need no shell."""
+    given = re.findall(r"(?:^|\0)-D\0?(\w+)(?::\w+)?=([^\0]*)", "\0".join(arguments))
+    return {
+        name: value
+        for name, value in given
+        if name not in _OUR_VARIABLES and not re.search(r"[$<]|LAUNCHER|COMPILER", name + value)
+    }
 
 
 def folder_to_make(name: str, start: str = "build") -> Path | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from opsbuild.errors import UsageError
 from opsbuild.project.discovery import HOST_SUFFIXES
-from opsbuild.project.items import Item, Operator, OwnProject, Program
+from opsbuild.project.items import Item, KernelLibrary, Operator, OwnProject, Program
 
 _Rules = Sequence[tuple[re.Pattern[str], str]]
 """What must not be in a path, and why."""
@@ -78,7 +78,7 @@ def _unusable(path: Path | str, part: str, reason: str) -> UsageError:
 
 def _built_files(item: Item) -> Iterator[str]:
     """On the way, refuses the folders whose files a build or a test would otherwise miss in silence."""
-    if isinstance(item, Program):
+    if isinstance(item, Program | KernelLibrary):
         yield from (_readable(str(source)) for source in item.sources)
     for name in (*_CODE_FOLDERS, "examples") if isinstance(item, Operator) else ():
         for parent, subfolders, names in os.walk(f"{item.folder}/{name}", onerror=_refuse_unreadable):

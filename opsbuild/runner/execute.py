@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from opsbuild import process, progress
 from opsbuild.builder.failure import with_original_paths
@@ -13,7 +14,7 @@ from opsbuild.runner.fresh_files import Stamps, stamps_below, watching_reads, wr
 from opsbuild.runner.journal import read_journal
 from opsbuild.runner.judging import judge_program, judge_script, with_last_word
 from opsbuild.runner.options import RunOptions
-from opsbuild.runner.outcome import Executable, Outcome
+from opsbuild.runner.outcome import Executable, Outcome, Script
 from opsbuild.runner.transcript import Transcript
 from opsbuild.workspace import locked
 
@@ -36,12 +37,13 @@ def make_data(executable: Executable, options: RunOptions) -> Outcome | None:
         executable.folder.reset()
     if executable.is_first and any(script.is_check for script in executable.after):
         # So that the check fails, if the program writes no result.
-        for stale in (executable.cwd / "output").glob("output*.bin"):
+        places = {script.cwd or executable.cwd for script in executable.after}
+        for stale in (file for place in places for file in place.glob("output/output*.bin")):
             if not _EXPECTED_VALUES.search(stale.name):
                 stale.unlink()
     for script in executable.before:
         with _noting_leftovers(executable):
-            result, transcript = _run(script.argv, executable, options)
+            result, transcript = _run(script.argv, executable, options, script.cwd)
         outcome = judge_script(Outcome(executable.name, "ran"), script, result, transcript)
         if not outcome.ok:
             return outcome
@@ -50,8 +52,8 @@ def make_data(executable: Executable, options: RunOptions) -> Outcome | None:
 
 def show_commands(executable: Executable) -> None:
     """For --dry-run."""
-    for argv in (*(s.argv for s in executable.before), executable.argv, *(s.argv for s in executable.after)):
-        progress.reporter().would_run(process.command_line(argv, executable.cwd))
+    for step in (*executable.before, Script(executable.argv), *executable.after):
+        progress.reporter().would_run(process.command_line(step.argv, step.cwd or executable.cwd))
 
 
 def _execute(executable: Executable, options: RunOptions, prefix: Sequence[str]) -> Outcome:
@@ -76,11 +78,13 @@ def _checked(outcome: Outcome, executable: Executable, options: RunOptions, befo
         if not outcome.ok:
             break
         with watching_reads(fresh) as read:
-            result, transcript = _run(script.argv, executable, options)
+            result, transcript = _run(script.argv, executable, options, script.cwd)
         before, now = now, _stamps(executable)
         fresh = {file: stamp for file, stamp in fresh.items() if now.get(file) == stamp}
         names = sorted(
-            process.printable(os.path.relpath(file, executable.cwd)) for file in read if file in fresh
+            process.printable(os.path.relpath(file, script.cwd or executable.cwd))
+            for file in read
+            if file in fresh
         )
         outcome = judge_script(outcome, script, result, transcript, names)
         if names:
@@ -101,7 +105,7 @@ def _noting_leftovers(executable: Executable) -> AbstractContextManager[None]:
 
 
 def _run(
-    argv: Sequence[str], executable: Executable, options: RunOptions
+    argv: Sequence[str], executable: Executable, options: RunOptions, cwd: Path | None = None
 ) -> tuple[process.Result, Transcript]:
     reporter = progress.reporter()
     transcript = Transcript(executable.success_line)
@@ -113,7 +117,7 @@ def _run(
 
     result = process.run(
         argv,
-        cwd=executable.cwd,
+        cwd=cwd or executable.cwd,
         env=executable.env,
         timeout=options.timeout,
         on_stdout=partial(listen, is_error=False),

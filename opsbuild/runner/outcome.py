@@ -22,6 +22,8 @@ class Script:
     """It is meant to judge the results. That counts only if it reads what the program wrote."""
     hint: str = ""
     """What to try if it fails."""
+    cwd: Path | None = None
+    """If it is not the program's."""
 
     @property
     def name(self) -> str:

@@ -2,13 +2,14 @@
 
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from opsbuild.builder.inputs import program_closure
 from opsbuild.builder.programs import BuiltProgram
 from opsbuild.errors import UsageError
 from opsbuild.project.discovery import read_source
-from opsbuild.project.items import OwnProject, Program
+from opsbuild.project.items import KernelLibrary, Program, Standalone
 from opsbuild.project.program_settings import ProgramSettings
 from opsbuild.project.recipe import Command
 from opsbuild.runner.environment import run_environment, run_settings, vendor_libraries
@@ -16,6 +17,7 @@ from opsbuild.runner.examples import NothingToRun
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Executable, Script
 from opsbuild.runner.run_folder import RunFolder
+from opsbuild.toolkit.base import prepend_paths
 from opsbuild.workspace import Workspace
 
 # Tells a README's checks from its other scripts, such as one that plots the results.
@@ -27,9 +29,14 @@ _GUESSED = (
 
 
 def executables_of(
-    workspace: Workspace, item: Program | OwnProject, built: BuiltProgram, options: RunOptions
+    workspace: Workspace, item: Standalone, built: BuiltProgram, options: RunOptions
 ) -> list[Executable]:
     toolkit, recipe = workspace.toolkit, built.recipe
+    if isinstance(item, KernelLibrary):
+        raise NothingToRun(
+            f"{item.name} builds, but is a library with no program",
+            "Pack it with `opsbuild pkg`, or link it.",
+        )
     stated = workspace.project.config.programs.get(item.name, ProgramSettings())
     commands = _stated_commands(built, workspace.options.dry_run) if stated.commands else _commands(built)
     if not commands and workspace.options.dry_run:
@@ -40,8 +47,10 @@ def executables_of(
             "Pack it with `opsbuild pkg`, and run a program that calls it." if built.vendor else "",
         )
     settings = run_settings(workspace, options, built.folder.parent, built.soc)
-    vendors = [built.vendor] if built.vendor else []
+    vendors = [built.vendor] if built.vendor else list(built.provided.vendors)
     inherited = run_environment(toolkit, settings, vendors)
+    # CANN's older rules leave a program no search path of its own.
+    prepend_paths(inherited, "LD_LIBRARY_PATH", *built.library_folders)
     environment = {**recipe.environment, **inherited}
     for name, value in (stated.environment or {}).items():
         # The toolkit's own folders must stay on a search path.
@@ -50,26 +59,38 @@ def executables_of(
         else:
             environment[name] = value
     if not workspace.options.dry_run:
-        libraries = [*built.folder.glob("*.so"), *(file for v in vendors for file in vendor_libraries(v))]
+        libraries = [
+            *(file for place in {built.folder, *built.library_folders} for file in place.glob("*.so")),
+            *(file for v in vendors for file in vendor_libraries(v)),
+        ]
         toolkit.prepare_to_run([*built.executables, *libraries])
     python = toolkit.python or sys.executable
-    before = tuple(Script(_argv(command, python)) for command in recipe.before)
+    folder = _run_folder(item, built)
+
+    def script(command: Command) -> Script:
+        if not recipe.runs_at_top:
+            return Script(_argv(command, python))
+        # It may find its data by its own path.
+        name = command[0].replace(f"{item.folder}/", f"{folder.path}/")
+        return Script(_argv((name, *command[1:]), python), cwd=folder.path / recipe.places.get(command, "."))
+
+    before = tuple(map(script, recipe.before))
     after = tuple(
-        Script(
-            _argv(command, python),
+        replace(
+            script(command),
             is_check=bool(stated.checks or _CHECKS.search(Path(command[0]).name)),
             hint=_GUESSED if command in recipe.guessed else "",
         )
         for command in recipe.after
     )
     arguments = options.arguments or stated.arguments
-    folder = RunFolder(item.folder, built.folder.parent, tuple(recipe.folders))
     last = len(commands) - 1
     return [
         Executable(
             name=item.name if len(commands) == 1 else " ".join([Path(program).name, *own_arguments]),
             argv=(*toolkit.run_prefix(settings), program, *(arguments or own_arguments)),
-            cwd=built.folder,
+            cwd=folder.path
+            / recipe.places.get((f"./{Path(program).name}", *own_arguments), built.folder.name),
             env=environment,
             journal=settings.journal if toolkit.keeps_journal else None,
             before=before if index == 0 else (),
@@ -77,10 +98,11 @@ def executables_of(
             log=built.log,
             soc=built.soc.name,
             is_host_only=isinstance(item, Program) and not _may_launch(workspace, item),
-            vendor=built.vendor,
+            vendor=next(iter(vendors), None),
+            source_map=built.provided.source_map,
             folder=folder,
             is_first=index == 0,
-            printed_to=built.folder / recipe.printed_to
+            printed_to=folder.path / built.folder.name / recipe.printed_to
             if recipe.printed_to and after and index == last
             else None,
             success_line=stated.success if index == last or not after else "",
@@ -88,6 +110,15 @@ def executables_of(
         )
         for index, (program, *own_arguments) in enumerate(commands)
     ]
+
+
+def _run_folder(item: Standalone, built: BuiltProgram) -> RunFolder:
+    """It is around the build, unless the run or the build needs folders such as ../output for itself."""
+    around, folders = built.folder.parent, tuple(built.recipe.folders)
+    spills = not all(file.resolve().is_relative_to(built.folder.resolve()) for file in built.executables)
+    if built.recipe.runs_at_top or spills:
+        return RunFolder(item.folder, around / ".run", (*folders, Path(built.folder.name)))
+    return RunFolder(item.folder, around, folders)
 
 
 def _may_launch(workspace: Workspace, program: Program) -> bool:

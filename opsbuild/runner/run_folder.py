@@ -26,6 +26,7 @@ class RunFolder:
 
     def reset(self) -> None:
         """Leaves what the build made and what the sources hold now."""
+        self.path.mkdir(exist_ok=True)
         self._remove_leftovers()
         for link in self.path.iterdir():
             if link.is_symlink() and not link.exists():

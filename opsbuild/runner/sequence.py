@@ -5,18 +5,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from opsbuild import progress
 from opsbuild.builder.targets import holding, workspace_for
 from opsbuild.errors import UsageError
-from opsbuild.project.items import Item, Operator
+from opsbuild.project.items import Item, Operator, OwnProject
+from opsbuild.project.own_project import operator_folders
 from opsbuild.runner import providers
-from opsbuild.runner.examples import PREFIXES, Provider, build_example, find_examples
+from opsbuild.runner.examples import PREFIXES, NothingToRun, Provider, build_example, find_examples
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Executable
 from opsbuild.toolkit.base import ExampleKind
 from opsbuild.workspace import Workspace
+
+if TYPE_CHECKING:
+    from opsbuild.builder.programs import BuiltProgram
 
 Origin = Literal["sources", "installed", "installed or sources", "built-in"]
 """Where an operator's examples and cases find the operator."""
@@ -30,10 +34,27 @@ class ItemRun:
     origin: Origin
 
     @cached_property
+    def built(self) -> "BuiltProgram":
+        from opsbuild.builder.programs import build_program
+
+        assert not isinstance(self.item, Operator)
+        return build_program(self.workspace, self.item)
+
+    @cached_property
+    def operators(self) -> list[Operator]:
+        """The folders whose examples and cases test the item."""
+        if isinstance(self.item, Operator):
+            return [self.item]
+        return operator_folders(self.item) if isinstance(self.item, OwnProject) else []
+
+    @cached_property
     def provider(self) -> Provider:
         """Builds the operator, if it comes from its sources."""
         workspace, operator = self.workspace, self.item
-        assert isinstance(operator, Operator)
+        if not isinstance(operator, Operator):
+            if self.built.vendor is None and not workspace.options.dry_run:
+                raise NothingToRun(f"{operator.name} builds, but makes no package of TYPE RUN to call")
+            return Provider(self.built.vendor)
         if self.origin in ("installed", "installed or sources"):
             return providers.installed(workspace, operator, may_build=self.origin != "installed")
         if self.origin == "built-in" and workspace.toolkit.has_builtin_operators:
@@ -41,17 +62,22 @@ class ItemRun:
         return providers.from_sources(workspace, operator)
 
     def example(self, source: Path, folder: Path | None = None) -> Executable:
-        assert isinstance(self.item, Operator)
-        return build_example(self.workspace, self.item, source, self.provider, self.options, folder)
+        operator = next(each for each in self.operators if source.is_relative_to(each.folder / "examples"))
+        return build_example(self.workspace, operator, source, self.provider, self.options, folder)
 
     def executables(self, kind: ExampleKind = "eager", example: str | None = None) -> list[Executable]:
         """An operator's examples, or a program's commands, built."""
         item = self.item
         if not isinstance(item, Operator):
-            from opsbuild.builder.programs import build_program
             from opsbuild.runner.programs import executables_of
 
-            return executables_of(self.workspace, item, build_program(self.workspace, item), self.options)
+            shown = [each for each in self.operators if any(map(each.examples, PREFIXES.values()))]
+            if self.built.executables or not (shown and self.built.vendor):
+                return executables_of(self.workspace, item, self.built, self.options)
+            return [each for operator in shown for each in self._examples(operator, kind, example)]
+        return self._examples(item, kind, example)
+
+    def _examples(self, item: Operator, kind: ExampleKind, example: str | None) -> list[Executable]:
         # An operator that does not build says so first, even if it has no example.
         _ = self.provider
         if not item.examples(PREFIXES["eager"]) and item.examples(PREFIXES["graph"]):

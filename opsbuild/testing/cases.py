@@ -10,8 +10,11 @@ from opsbuild.call.aclnn import read_apis
 from opsbuild.call.opdef import read_opdefs
 from opsbuild.call.signature import Launch, Signature, choose
 from opsbuild.errors import unknown_name
+from opsbuild.project.definitions import read_definitions
+from opsbuild.project.discovery import HOST_SUFFIXES
 from opsbuild.project.goldens import cases_file
 from opsbuild.project.items import Item, Operator
+from opsbuild.project.sources import files_in
 from opsbuild.runner.examples import Provider
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Executable, Outcome
@@ -85,16 +88,23 @@ class CaseRunner:
         options: CaseOptions,
         run_options: RunOptions,
         execute: Callable[[Executable], Outcome],
+        item: Item | None = None,
     ) -> None:
+        """`item` is the project that builds the operator, if that is not opsbuild."""
         # These import NumPy, which a run without cases does not need.
         from opsbuild.call.caller import Caller
         from opsbuild.testing.checks import Checker
 
         toolkit, vendor = workspace.toolkit, provider.vendor
         assert vendor, "cases test a vendor's operator"
-        self._workspace, self._operator, self._options = workspace, operator, options
-        definitions = workspace.project.sources(operator, workspace.options.socs).definitions
-        names = [operator.name, *(definition.op_type for definition, _ in definitions)]
+        self._workspace, self._item, self._options = workspace, item or operator, options
+        if isinstance(self._item, Operator):
+            definitions = workspace.project.sources(operator, workspace.options.socs).definitions
+            op_types = [definition.op_type for definition, _ in definitions]
+        else:
+            files = files_in(operator.folder / "op_host", HOST_SUFFIXES)
+            op_types = [definition.op_type for file in files for definition in read_definitions(file)]
+        names = [operator.name, *op_types]
 
         @cache
         def signatures(launch: Launch) -> dict[str, Signature]:
@@ -156,7 +166,7 @@ class CaseRunner:
 
     def _failed(self, group: Group, trial: Trial, outcome: Outcome, drawn: Trial | None = None) -> Outcome:
         origin = f" (shrunk from {drawn.label})" if drawn and drawn != trial else ""
-        repeat = repeat_hint(self._workspace, self._operator, self._options, trial.label, self._tiling)
+        repeat = repeat_hint(self._workspace, self._item, self._options, trial.label, self._tiling)
         return replace(
             outcome,
             name=group.name,

@@ -13,9 +13,10 @@ from opsbuild import process
 from opsbuild.builder.failure import BuildError, headline
 from opsbuild.builder.plan import NotForThisSoc, require_soc
 from opsbuild.errors import OpsbuildError
+from opsbuild.project.goldens import cases_file
 from opsbuild.project.items import Item, Operator
 from opsbuild.runner.devices import Devices
-from opsbuild.runner.examples import NothingToRun, find_examples
+from opsbuild.runner.examples import PREFIXES, NothingToRun, find_examples
 from opsbuild.runner.execute import execute
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Executable, Outcome
@@ -91,16 +92,28 @@ class _ItemTest:
         if no_build and not isinstance(item, Operator):
             raise NothingToRun("--no-build tests installed operators only")
         with item_run(self.workspace, item, self.options.run, "installed" if no_build else "sources") as run:
-            self.run_options = run.options
+            self.workspace, self.run_options = run.workspace, run.options
             if isinstance(item, Operator):
+                socs = run.workspace.options.socs
+                require_soc(run.workspace.project.sources(item, socs), socs)
                 yield from self._operator(run, item)
-            else:
+                return
+            tested = [operator for operator in run.operators if self._has_tests(operator)]
+            for operator in tested:
+                yield from self._operator(run, operator)
+            if self.options.cases.only and not tested:
+                raise NothingToRun("it has no tests/cases.yaml")
+            if not tested or (run.built.executables and not self.options.cases.only):
                 yield from self._commands(self.item.name, run.executables())
+
+    def _has_tests(self, operator: Operator) -> bool:
+        return bool(cases_file(operator)) or any(
+            operator.examples(PREFIXES[k]) for k in self.options.examples
+        )
 
     def _operator(self, run: ItemRun, operator: Operator) -> Iterator[Entry]:
         workspace = run.workspace
         socs = workspace.options.socs
-        require_soc(workspace.project.sources(operator, socs), socs)
         groups = plan_cases(operator, self.options.cases)
         examples: list[Path] = []
         for kind in self.options.examples:
@@ -115,7 +128,7 @@ class _ItemTest:
         tiled: list[Trial] = []
         if groups:
             runner = CaseRunner(
-                workspace, operator, provider, self.options.cases, self.run_options, self._execute
+                workspace, operator, provider, self.options.cases, self.run_options, self._execute, self.item
             )
             for group in groups:
                 yield from self._guarded(group.name, partial(self._case, runner, group, tiled))

@@ -172,6 +172,10 @@ class Toolkit(ABC):
     def environment(self) -> dict[str, str]:
         """The whole environment of CMake, compilers and other tools. A new dictionary on each call."""
 
+    def shell_variables(self) -> Mapping[str, str]:
+        """What `opsbuild env` sets besides, or instead."""
+        return {"DDK_PATH": str(self.home), "NPU_HOST_LIB": str(self.home / "lib64")}
+
     @abstractmethod
     def run_environment(self, settings: RunSettings) -> dict[str, str]:
         """The whole environment of a user's program. Raises UsageError for a setting it cannot honour."""

@@ -100,6 +100,17 @@ class EmulatorToolkit(Toolkit):
             prepend_paths(environment, variable, *folders)
         return environment
 
+    def shell_variables(self) -> Mapping[str, str]:
+        from opsbuild.emulator.view import view_variables, write_view
+
+        try:
+            return view_variables(write_view(self.home, self.opp))
+        except OSError as error:
+            progress.warn(
+                f"$ASCEND_HOME_PATH will have no opp/: cannot write {error.filename}: {error.strerror}"
+            )
+            return super().shell_variables()
+
     def run_environment(self, settings: RunSettings) -> dict[str, str]:
         if settings.devices not in ((), (0,)):
             raise UsageError("the emulator has only device 0", "Leave --device out.")

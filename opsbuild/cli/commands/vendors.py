@@ -46,6 +46,8 @@ def _details(vendor: Vendor) -> list[str]:
         f"{', '.join(vendor.socs) or 'any SoC'} ({origin})",
         ", ".join(vendor.op_types) or "no operators",
     ]
+    if manifest and manifest.libraries:
+        lines.append(f"libraries: {', '.join(manifest.libraries)}")
     if not vendor.active:
         lines.append("not searched: neither config.ini nor ASCEND_CUSTOM_OPP_PATH names it")
     return lines

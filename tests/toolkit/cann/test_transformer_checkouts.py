@@ -4,7 +4,9 @@ import json
 import re
 
 import pytest
+from support.cann import MODULES
 from support.cli import opsbuild, write_files
+from support.projects import LAUNCHED_KERNEL
 
 from opsbuild.package.archive import read_manifest
 
@@ -84,3 +86,23 @@ def test_a_python_package_builds_the_checkout_inside_it(cann, tmp_path):
         opsbuild("pkg", "--root", top, "--ops", "csrc/moe/route", "--vendor-name", vendor)
         (package,) = top.glob("csrc/build_out/*.run")
         assert read_manifest(package).vendor == f"{vendor}_demo"
+
+
+def test_its_libraries_of_kernels_are_packed_apart(cann, tmp_path):
+    rules = """function(ascendc_library name)
+  file(WRITE "${CMAKE_BINARY_DIR}/stub.cpp" "const char* chip = \\"${SOC_VERSION} ${RUN_MODE}\\";")
+  add_library(${name} STATIC "${CMAKE_BINARY_DIR}/stub.cpp")
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endfunction()
+function(ascendc_include_directories)
+endfunction()
+add_library(host_intf_pub INTERFACE)
+"""
+    write_files(cann.home / MODULES, {"ascendc.cmake": rules})
+    root = write_files(tmp_path / "checkout", {**CHECKOUT, "lora/scale.cpp": LAUNCHED_KERNEL})
+    assert "packs only operators" in opsbuild("pkg", "--ops", "route,lora", cwd=root, status=2).stderr
+    assert "lora will be left out" in opsbuild("pkg", cwd=root).stderr
+
+    opsbuild("pkg", "--ops", "lora", "--soc", "Ascend910B3", cwd=root)
+    opsbuild("install", cwd=root)
+    assert b"Ascend910B3 npu" in (cann.home / "opp/vendors/custom_demo/op_api/lib/liblora.so").read_bytes()
