@@ -19,6 +19,8 @@ from opsbuild.emulator.tools.driver.translation import Translator, in_host_langu
 from opsbuild.errors import UsageError
 
 _PROGRAM = ("-DOPSBUILD_EMU_PROGRAM", "-include", "opsbuild_emu/launch.h")
+# Of core_use.h. Both passes add to it which cores they need.
+_CORE_USE = "_ZN8opsbuild3emu7coreUseE"
 
 
 def compile_source(toolkit: Toolkit, options: Options, file: str, language: Language, output: str) -> None:
@@ -117,7 +119,8 @@ class _AscUnit:
             self._compile(self._translate(flags, "cube"), flags, "cube", cube)
             self._compile(self._translate(flags, "vector"), flags, "vector", vector)
             run([*join, "-Wl,--force-group-allocation", cube, "-o", private])
-            run([self._toolkit.tool("objcopy"), "--wildcard", "--localize-symbol=*", private])
+            hiding = ["--wildcard", f"--localize-symbol=!{_CORE_USE}", "--localize-symbol=*"]
+            run([self._toolkit.tool("objcopy"), *hiding, private])
             run([*join, vector, private, "-o", self._output])
         finally:
             for part in (cube, vector, private):

@@ -124,7 +124,7 @@ def _cores(ratio: str, keywords: list[Keyword]) -> str:
 
 def _has_matmul_client(source: Source) -> bool:
     """Only then does CANN keep the start of a __kfc_workspace__ parameter for itself."""
-    return "EnrolMatmuls(0," in source.code and "using Matmul = MatmulClient<" in source.code
+    return "detail::Enrolment(" in source.code and "using Matmul = MatmulClient<" in source.code
 
 
 def _read_declarator(source: Source, entry: Keyword, body: int) -> tuple[str, list[tuple[str, str]], str]:

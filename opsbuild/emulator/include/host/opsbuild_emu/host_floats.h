@@ -13,12 +13,31 @@ namespace emu {
 template <typename T>
 using IfNumeric = typename std::enable_if<std::is_convertible<T, float>::value>::type;
 
+inline float FloatOfBits(uint32_t bits) {
+    float number;
+    __builtin_memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
+inline float FloatOfHalf(uint16_t bits) {
+    constexpr uint32_t kInfinite = 0x0f800000, kTwoTo112 = 0x77800000;
+    const uint32_t sign = (bits & 0x8000U) << 16, size = (bits & 0x7fffU) << 13;
+    return size >= kInfinite ? FloatOfBits(sign | size | 0x7f800000)
+                             : FloatOfBits(sign | size) * FloatOfBits(kTwoTo112);
+}
+
 // Gives a type whose only member is its bits the arithmetic of `kType`.
 template <typename Self, ge::DataType kType>
 struct NarrowArithmetic {
     static constexpr ge::DataType kDataType = kType;
 
-    operator float() const { return static_cast<float>(ReadElement(this, kType).real); }
+    // A program's reference result may convert billions of the 16-bit types, so those are inline.
+    operator float() const {
+        if (kType != ge::DT_FLOAT16 && kType != ge::DT_BF16) return static_cast<float>(ReadElement(this, kType).real);
+        uint16_t bits = 0;
+        __builtin_memcpy(&bits, this, sizeof(Self) < sizeof bits ? sizeof(Self) : sizeof bits);
+        return kType == ge::DT_BF16 ? FloatOfBits(uint32_t{bits} << 16) : FloatOfHalf(bits);
+    }
 
 #define OPSBUILD_ARITHMETIC(sign)                                                                 \
     template <typename T, typename = typename std::enable_if<std::is_same<T, Self>::value>::type> \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "basic_api/kernel_tensor.h"
+#include "opsbuild_emu/core_use.h"
 #include "opsbuild_emu/spec/archs.h"
 #include "opsbuild_emu/transfer.h"
 
@@ -90,8 +91,17 @@ struct DataCopyEnhancedParams {
 
 namespace detail {
 
+// Both kinds of core copy, so a copy shows a need for vector cores only in code that is compiled for them alone.
+template <typename Dependent>
+void MarkCopy() {
+#ifdef OPSBUILD_VECTOR_PASS
+    opsbuild::emu::MarkCoreUse<opsbuild::emu::kUsesVector, Dependent>();
+#endif
+}
+
 template <typename Params>
 opsbuild::emu::Bursts BurstsOf(const Params& params) {
+    MarkCopy<Params>();
     return {params.blockCount, params.blockLen, params.srcStride, params.dstStride};
 }
 
@@ -105,6 +115,7 @@ opsbuild::emu::Padding PaddingOf(const DataCopyPadExtParams<T>& params) {
 #define OPSBUILD_DATA_COPY(To, From)                                                                         \
     template <typename T>                                                                                    \
     void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count) {                                    \
+        detail::MarkCopy<T>();                                                                               \
         opsbuild::emu::CopyElements(dst.AsOperand(), src.AsOperand(), count, opsbuild::emu::kBits<PrimT<T>>, \
                                     opsbuild::emu::kDType<PrimT<T>>);                                        \
     }                                                                                                        \

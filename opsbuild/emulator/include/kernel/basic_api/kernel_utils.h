@@ -32,15 +32,16 @@ extern "C" double sqrt(double) noexcept;
 extern "C" int abs(int) noexcept;
 
 // The scalar unit's own functions. As templates they give way to the standard library's, and to the user's.
+// The empty pack settles a tie with a user's template of two types.
 namespace opsbuild::emu::builtins {
 
-template <typename T, typename U>
-constexpr auto min(T left, U right) -> std::decay_t<decltype(right < left ? right : left)> {
+template <typename T, typename U, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
+constexpr auto min(T left, U right, None...) -> std::decay_t<decltype(right < left ? right : left)> {
     return right < left ? right : left;
 }
 
-template <typename T, typename U>
-constexpr auto max(T left, U right) -> std::decay_t<decltype(left < right ? right : left)> {
+template <typename T, typename U, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
+constexpr auto max(T left, U right, None...) -> std::decay_t<decltype(left < right ? right : left)> {
     return left < right ? right : left;
 }
 

@@ -26,15 +26,15 @@ constexpr uint16_t CeilDiv(uint16_t value, uint16_t divisor) { return CeilT(valu
 constexpr uint16_t CeilAlign(uint16_t value, uint16_t unit) { return CeilAlignT(value, unit); }
 
 // Not every release of CANN has these, so the empty pack lets a kernel's own function of the same name win.
-template <typename T, typename... None>
+template <typename T, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
 constexpr T CeilNoLog(T value, T divisor, None...) {
     return divisor == 0 ? 0 : CeilT(value, divisor);
 }
-template <typename T, typename... None>
+template <typename T, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
 constexpr T Align(T value, T unit, None...) {
     return unit == 0 ? 0 : CeilAlignT(value, unit);
 }
-template <typename T, typename... None>
+template <typename T, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
 constexpr T AlignDown(T value, T unit, None...) {
     return unit == 0 ? 0 : value / unit * unit;
 }
