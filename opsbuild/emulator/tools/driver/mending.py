@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from opsbuild.emulator.tools.driver.commands import without_colours
+from opsbuild.emulator.tools.driver.local_statics import CRASH, defer_local_statics
 from opsbuild.emulator.tools.driver.scanning import Source
 
 _ERROR = r"(?m)^(.+?:\d+):(?:\d+:)? error: "
@@ -26,6 +27,8 @@ def mend(source: Source, errors: str) -> None:
         for question in (found.start() for found in source.find_in_users(re.compile(r"\?"))):
             if source.location(question) in places:
                 _convert_operands(source, question)
+    if CRASH in errors:
+        defer_local_statics(source)
     if classes := {name for _, name in _DESIGNATOR_ORDER.findall(errors)}:
         _sort_designators(
             source, [order for name in sorted(classes) for order in _members(source, name)], errors

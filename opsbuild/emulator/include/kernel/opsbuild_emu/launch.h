@@ -59,6 +59,20 @@ T* Passed(T* pointer) {
     return (T*)AsKernelSeesIt((const volatile void*)pointer);
 }
 
+// The build of older projects, which defines neither macro, declares every pointer of a launch as void*.
+#if !defined(__NPU_DEVICE__) && !defined(__NPU_HOST__)
+struct AnyPointer {
+    template <typename T>
+    operator T*() const {
+        return static_cast<T*>(address);
+    }
+
+    void* address;
+};
+
+inline AnyPointer Passed(void* pointer) { return {(void*)AsKernelSeesIt(pointer)}; }
+#endif
+
 // A kernel with its arguments, which are evaluated once, on the host.
 template <typename Call, typename... Arguments>
 struct BoundKernel {
@@ -94,7 +108,7 @@ public:
 
     template <typename... Arguments>
     int Start(Arguments... arguments) const {
-        using Kernel = BoundKernel<Call, Arguments...>;
+        using Kernel = BoundKernel<Call, std::decay_t<decltype(::opsbuild::emu::Passed(arguments))>...>;
         auto bound = Kernel::Bind(call_, ::opsbuild::emu::Passed(arguments)...);
         DeclareAbi(kAbiVersion);
         return LaunchProgramKernel(blocks_, stream_, Kernel::Run, Kernel::CubeBody(), &bound);
