@@ -49,6 +49,18 @@ COMPILER_ORDERED = [
         auto a = Ones(8);
         if (!FIXED) a.SetValue(7, 2.0F);  // other
         if (a.GetValue(0) > 0) Muls(a, a, a.GetValue(1), 8);  // here"""),
+    faulty("write-before-a-value-is-used", "pipe-race", SILENT, """
+        auto a = Ones(8), b = Ones(8);
+        const float first = a.GetValue(0);  // other
+        const float second = b.GetValue(0);
+        FIXED ? Sync<HardEvent::S_V>() : void();
+        Duplicate(a, 2.0F, 8);  // here
+        Duplicate(b, first + second, 8);"""),
+    *(faulty(f"barrier-for-{name}", "pipe-race", SILENT, f"""
+        auto a = Ones(8);
+        a.SetValue(0, 2.0F);  // other
+        FIXED ? DataSyncBarrier<MemDsbT::UB>() : DataSyncBarrier<MemDsbT::{name}>();
+        Abs(a, a, 8);  // here""") for name in ("DDR", "SEQ")),
 ]  # fmt: skip
 
 # Each file of faulty/ has a list FAULTY, and perhaps C++ of its own in PRELUDE. Each is one program.

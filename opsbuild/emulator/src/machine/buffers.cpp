@@ -6,7 +6,10 @@
 #include "machine/event_ids.h"
 #include "machine/findings.h"
 #include "machine/observer.h"
+#include "machine/pointer_origins.h"
+#include "machine/queue_order.h"
 #include "machine/sites.h"
+#include "machine/slots.h"
 #include "opsbuild_emu/spec/apis/state.h"
 #include "opsbuild_emu/spec/archs.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
@@ -19,8 +22,6 @@ namespace {
 
 constexpr int kMaxHeld = 8;
 constexpr int kPositions = 32;
-// A TPipe on a cube core sets these for Matmul's use.
-constexpr int kMatmulEventIds = 3;
 
 // How many tensors of each position are allocated.
 struct HeldTensors {
@@ -42,8 +43,7 @@ struct UbInUse {
     uint64_t end;
 };
 
-SyncToken Filled(const BufferSlot* slot) { return {slot, 0}; }
-SyncToken Emptied(const BufferSlot* slot) { return {slot, 1}; }
+uint64_t WholeBlocks(uint64_t bytes) { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; }
 
 void ChangeState(BufferSlot& slot, SlotState state) {
     slot.state = state;
@@ -86,15 +86,6 @@ void ReportSecondAllocator(const char* second, const char* first, Memory memory)
            "%s hands out %s from address 0, and so does %s", second, NameOf(memory), first);
 }
 
-void ReportLeftOver(const BufferSlot& slot) {
-    if (!Checking() || slot.state == SlotState::kFree || slot.state == SlotState::kPlain) return;
-    const bool queued = slot.state == SlotState::kQueued;
-    Record(queued ? rules::kQueueUnpairedQueued : rules::kQueueUnpaired, runningCore,
-           Format("a buffer of %u bytes at address %u of %s is %s", slot.bytes, slot.address, NameOf(slot.memory),
-                  queued ? "enqueued and never dequeued" : "never freed"),
-           queued ? "Add the DeQue and the FreeTensor." : "Call FreeTensor after its last use.", slot.site);
-}
-
 constexpr const char* kOnePipe = "Make one TPipe and pass it around, or call Destroy on the first.";
 
 void Empty(Arena& arena) {
@@ -104,30 +95,53 @@ void Empty(Arena& arena) {
     ReleaseAllEventIds();
 }
 
+void RequireSlots(const Arena& arena, uint32_t count) {
+    if (arena.slotCount + count <= kMaxBuffers) return;
+    Report(rules::kBufferCount, "Share buffers between steps, or call InitBuffer once and not in a loop.",
+           "InitBuffer makes %u buffers in all, and a TPipe holds %u", arena.slotCount + count, kMaxBuffers);
+}
+
+void AppendSlot(Arena& arena, Memory memory, uint32_t address, uint32_t bytes, SlotState state) {
+    BufferSlot& slot = arena.slots[arena.slotCount++] = {address, bytes, memory, state, 0, 0};
+    if (state != SlotState::kPlain) slot.channel = ChannelOf(TakeLocks(1));
+    NoteBuffer(slot);
+}
+
 }  // namespace
+
+void ReportLeftOver(const BufferSlot& slot) {
+    if (!Checking() || slot.state == SlotState::kFree || slot.state == SlotState::kPlain) return;
+    const bool queued = slot.state == SlotState::kQueued;
+    Record(queued ? rules::kQueueUnpairedQueued : rules::kQueueUnpaired, runningCore,
+           Format("a buffer of %u bytes at address %u of %s is %s", slot.bytes, slot.address, NameOf(slot.memory),
+                  queued ? "enqueued and never dequeued" : "never freed"),
+           queued ? "Add the DeQue and the FreeTensor." : "Call FreeTensor after its last use.", slot.site);
+}
 
 void OpenArena(Arena& arena) {
     if (!arena.open && ++CoreLocal<LivePipes>().count > 1) {
         Report(rules::kPipeCountIdle, kOnePipe, "a second TPipe is made while the first is live");
     }
-    if (!arena.open && ThisCore().cube) {
-        for (int id = 0; id < kMatmulEventIds; ++id) HoldEventId("TPipe", Pipe::kCube, Pipe::kMte1);
-    }
+    if (!arena.open && ThisCore().cube) PresetMatmulEvents();
+    ForgetBuffers(arena.slots, kMaxBuffers);
+    ReturnAllLocks();
     arena.open = true;
     CoreLocal<HeldTensors>() = {};
     for (bool& used : CoreLocal<Allocators>().pipe) used = false;
     for (uint32_t& used : arena.used) used = 0;
-    arena.slotCount = 0;
+    arena.usedForTscm = arena.slotCount = 0;
     CoreLocal<UbInUse>().end = 0;
 }
 
 void ResetArena(Arena& arena) {
+    OrderResetOfPipe(arena);
     Empty(arena);
-    Barrier(Pipe::kAll);
 }
 
 void CloseArena(Arena& arena, bool waitsForPipes) {
-    if (!arena.open) return;
+    if (!arena.open) return ForgetBuffers(arena.slots, kMaxBuffers);
+    AwaitFreed(arena.slots, arena.slotCount);
+    if (ThisCore().cube) AwaitMatmulEvents();
     Empty(arena);
     if (waitsForPipes) Barrier(Pipe::kAll);
     arena.open = false;
@@ -143,13 +157,14 @@ void PlaceLocal(Memory memory, uint64_t address, uint64_t bytes) {
                NameOf(memory), capacity);
     }
     if (!core.observed) return;
+    NotePlacement(memory, address, WholeBlocks(bytes));
     uint64_t& end = CoreLocal<UbInUse>().end;
     if (memory == Memory::kUb && address + bytes > end) end = address + bytes;
     for (Observer* observer : Listeners()) observer->OnReserve(core, memory, address, bytes);
 }
 
 uint32_t ReserveLocal(Arena& arena, Memory memory, uint64_t bytes) {
-    bytes = (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
+    bytes = WholeBlocks(bytes);
     const uint32_t address = arena.used[static_cast<int>(memory)];
     const Arena* const other = std::exchange(CoreLocal<LivePipes>().handingOut[static_cast<int>(memory)], &arena);
     if (other != nullptr && other != &arena) {
@@ -164,16 +179,30 @@ uint32_t ReserveLocal(Arena& arena, Memory memory, uint64_t bytes) {
 }
 
 BufferSlot* ReserveSlots(Arena& arena, Memory memory, uint32_t count, uint32_t bytes, SlotState state) {
-    if (arena.slotCount + count > kMaxBuffers) {
-        Report(rules::kBufferCount, "Share buffers between steps, or call InitBuffer once and not in a loop.",
-               "InitBuffer makes %u buffers in all, and a TPipe holds %u", arena.slotCount + count, kMaxBuffers);
-    }
-    BufferSlot* slots = arena.slots + arena.slotCount;
+    RequireSlots(arena, count);
     for (uint32_t index = 0; index < count; ++index) {
-        const uint32_t address = ReserveLocal(arena, memory, bytes);
-        arena.slots[arena.slotCount++] = {address, arena.used[static_cast<int>(memory)] - address, memory, state, 0, 0};
+        AppendSlot(arena, memory, ReserveLocal(arena, memory, bytes), WholeBlocks(bytes), state);
     }
-    return slots;
+    return arena.slots + arena.slotCount - count;
+}
+
+void AddSlot(Arena& arena, Memory memory, uint32_t address, uint32_t bytes) {
+    RequireSlots(arena, 1);
+    PlaceLocal(memory, address, bytes);
+    AppendSlot(arena, memory, address, bytes, SlotState::kFree);
+}
+
+BufferSlot* ReserveTscmSlots(Arena& arena, uint32_t count, uint32_t bytes, bool shared) {
+    const CoreState& core = ThisCore();
+    const int l1 = static_cast<int>(Memory::kL1);
+    const uint64_t each = WholeBlocks(bytes);
+    const uint64_t fromEnd = arena.usedForTscm + (shared || core.cube ? 1 : core.ratio.vector) * count * each;
+    PlaceLocal(Memory::kL1, arena.used[l1], fromEnd);
+    arena.usedForTscm = fromEnd;
+    const uint64_t lowest = fromEnd < core.capacity[l1] ? core.capacity[l1] - fromEnd : 0;
+    const uint64_t first = lowest + (shared ? 0 : core.subBlock * count * each);
+    for (uint32_t index = 0; index < count; ++index) AddSlot(arena, Memory::kL1, first + index * each, each);
+    return arena.slots + arena.slotCount - count;
 }
 
 void RequireSpareUb(const char* api) {
@@ -219,7 +248,7 @@ BufferSlot* AllocateSlot(Queue& queue) {
     ++slot->lease;
     slot->position = queue.position;
     DropEventId(slot->event);
-    NoteAcquire(queue.producer, Emptied(slot));
+    NoteAcquire(queue.producer, Emptied(*slot));
     return slot;
 }
 
@@ -242,7 +271,7 @@ void EnqueueSlot(Queue& queue, BufferSlot* given, Pipe producer, Pipe consumer) 
     }
     ++queue.queued;
     ChangeState(slot, SlotState::kQueued);
-    NoteRelease(producer, Filled(&slot));
+    NoteRelease(producer, Filled(slot));
 }
 
 BufferSlot* DequeueSlot(Queue& queue, BufferSlot* slot, Pipe consumer) {
@@ -255,7 +284,7 @@ BufferSlot* DequeueSlot(Queue& queue, BufferSlot* slot, Pipe consumer) {
     if (queue.depth != 0) slot = queue.order[queue.head++ % queue.depth];
     ChangeState(RequireQueued(slot, "DeQue"), SlotState::kDequeued);
     DropEventId(slot->event);
-    NoteAcquire(consumer, Filled(slot));
+    NoteAcquire(consumer, Filled(*slot));
     return slot;
 }
 
@@ -266,22 +295,23 @@ void FreeSlot(Queue& queue, BufferSlot* given) {
     } else if (slot.state == SlotState::kQueued) {
         Report(rules::kFreeWhileQueued, "Call DeQue before FreeTensor.",
                "FreeTensor is given a tensor that is still in its queue");
-    } else if (&slot < queue.slots || &slot >= queue.slots + queue.slotCount) {
+    } else if (!queue.sharesBuffers && (&slot < queue.slots || &slot >= queue.slots + queue.slotCount)) {
         Report(rules::kQueueForeignOther, "Free the tensor on the queue that it came from.",
                "FreeTensor is given another queue's tensor");
     }
     if (slot.state != SlotState::kFree) --CoreLocal<HeldTensors>().count[slot.position];
     ExchangeEvent("FreeTensor", queue, slot, queue.consumer, queue.producer);
     ChangeState(slot, SlotState::kFree);
-    NoteRelease(queue.consumer, Emptied(&slot));
+    slot.waiter = queue.producer;
+    NoteRelease(queue.consumer, Emptied(slot));
 }
 
 void DrainQueue(Queue& queue) {
     for (uint32_t index = 0; index < queue.slotCount; ++index) {
         BufferSlot& slot = queue.slots[index];
         if (slot.state == SlotState::kFree) DropEventId(slot.event);
-        NoteAcquire(queue.producer, Emptied(&slot));
     }
+    AwaitFreed(queue.slots, queue.slotCount);
 }
 
 void RetireSlots(BufferSlot* slots, uint32_t count) {

@@ -9,7 +9,15 @@ namespace {
 
 Operand Global(const void* address) { return {static_cast<uint8_t*>(const_cast<void*>(address)), Memory::kGlobal}; }
 
+// The core's next read comes from global memory, which is how cores signal each other without a barrier.
+void NoteFreshLine() {
+    RunningCore().hasFlushed = true;
+    NotePolling();
+}
+
 }  // namespace
+
+void SkipLastFlush() { RunningCore().skipsLastFlush = true; }
 
 void FlushCache(const volatile void* address, bool whole) {
     {
@@ -17,17 +25,17 @@ void FlushCache(const volatile void* address, bool whole) {
         Core& core = RunningCore();
         for (Observer* observer : Listeners()) observer->OnFlush(core, whole ? nullptr : address);
     }
-    FlushLine(address);
+    NoteFreshLine();
 }
 
 const void* ReadAroundCache(const void* address, size_t bytes) {
-    FlushLine(address);
+    NoteFreshLine();
     return Instruction(apis::kReadGmByPassDCache).Read(Global(address), 0, bytes).start;
 }
 
 void WriteAroundCache(void* address, const void* value, size_t bytes) {
     Instruction(apis::kWriteGmByPassDCache).Store(Global(address), 0, value, bytes);
-    FlushLine(address);
+    NoteFreshLine();
 }
 
 }  // namespace opsbuild::emu

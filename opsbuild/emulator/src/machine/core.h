@@ -37,7 +37,9 @@ struct Core : CoreState {
     uint64_t work;
     uint32_t polls;
     const uint8_t* lastGlobalRead;
-    uintptr_t flushedLine;
+    bool hasFlushed;
+    bool skipsLastFlush;
+    uint32_t modesSet;          // The set of KeptMode that the kernel has switched on or off.
     GlobalBuffer recent[2][4];  // The allocations that it read last, and those that it wrote last.
     uint32_t nextRecent[2];
     std::atomic<const uint8_t*> storeStart;  // The global bytes that it is writing at this moment.
@@ -66,7 +68,6 @@ OPSBUILD_EMU_API uint32_t CoreNumber(const CoreState& core);
 [[noreturn]] OPSBUILD_EMU_API void StopKernel();
 // Reports the flags and modes that the core has left set.
 void FinishEvents();
-void FinishModes();
 void StartEvents();
 
 }  // namespace opsbuild::emu

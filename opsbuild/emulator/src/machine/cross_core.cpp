@@ -18,6 +18,8 @@ namespace {
 constexpr uint32_t kFlags = 16;
 constexpr int64_t kMaxCount = 15;
 constexpr uint32_t kMaxCores = 128;
+// More sets than can be open at once, so tokens are used again and the checker keeps few.
+constexpr uint64_t kTokensOfFlag = 32;
 // The flags that SyncAll is made of, and those of the first Matmul object.
 constexpr uint32_t kVectorBarrierFlags = 1 << 14;
 constexpr uint32_t kMixedBarrierFlags = 1 << 11 | 1 << 12 | 1 << 13;
@@ -188,10 +190,11 @@ void SyncCores(bool bothKinds) {
     NoteMeetingOfAll(core);
     NoteFlagsInUse("SyncAll", bothKinds ? kMixedBarrierFlags : kVectorBarrierFlags, 0);
     Meeting& meeting = LaunchLocal<Barriers>().meetings[bothKinds ? 2 : core.cube];
-    const SyncToken token{&meeting, meeting.number};
+    const uint64_t number = meeting.number;
+    const SyncToken token{&meeting, number % 2};
     NoteRelease(Pipe::kAll, token);
     if (++meeting.arrived == core.blocks * perBlock) meeting = {0, meeting.number + 1};
-    WaitUntil("SyncAll", [&] { return meeting.number > token.number; });
+    WaitUntil("SyncAll", [&] { return meeting.number > number; });
     NoteAcquire(Pipe::kAll, token);
 }
 
@@ -218,7 +221,7 @@ void SetCrossCoreFlag(uint32_t mode, Pipe pipe, uint32_t id) {
     RequireRoom(core, id, mode);
     Flag& flag = FlagOf(core, id);
     if (core.observed) flag.setAt[mode] = CurrentSite();
-    NoteRelease(pipe, {&flag.sets[mode], static_cast<uint64_t>(flag.sets[mode]++)});
+    NoteRelease(pipe, {&flag.sets[mode], flag.sets[mode]++ % kTokensOfFlag});
 }
 
 void WaitCrossCoreFlag(uint32_t id, uint32_t namedMode, Pipe namedPipe) {
@@ -229,7 +232,7 @@ void WaitCrossCoreFlag(uint32_t id, uint32_t namedMode, Pipe namedPipe) {
     id %= kFlags;
     WaitUntil(apis::kCrossCoreWaitFlag.name, [&] { return ArrivedMode(core, id) != kModes; });
     const uint32_t mode = ArrivedMode(core, id);
-    const uint64_t number = FlagOf(core, id).waits[mode]++;
+    const uint64_t number = FlagOf(core, id).waits[mode]++ % kTokensOfFlag;
     ForEachPeer(core, mode, [&](const CoreState& setter) {
         NoteAcquire(namesCount ? namedPipe : Pipe::kScalar, {&FlagOf(setter, id).sets[mode], number});
     });

@@ -10,4 +10,9 @@ HeldEvent HoldEventId(const char* api, Pipe from, Pipe to);
 // Does nothing if none is held.
 void DropEventId(HeldEvent& held);
 
+// A TPipe on a cube core sets three flags of M_MTE1 for Matmul, and waits for them when it ends. In between, a kernel
+// may wait for them first and set them again.
+void PresetMatmulEvents();
+void AwaitMatmulEvents();
+
 }  // namespace opsbuild::emu

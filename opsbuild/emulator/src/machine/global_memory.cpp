@@ -8,6 +8,7 @@
 
 #include "machine/findings.h"
 #include "machine/heap.h"
+#include "machine/host_pointers.h"
 #include "machine/interval_map.h"
 #include "machine/observer.h"
 #include "machine/raw_pointers.h"
@@ -20,6 +21,7 @@ namespace {
 
 void CheckUnallocated(const char* api, const uint8_t* start, size_t bytes, bool writes) {
     const char* verb = writes ? "writes" : "reads";
+    RefuseHostPointer(RunningCore(), api, start, writes);
     Dl_info image;
     if (dladdr(start, &image) != 0) return;  // A __gm__ table in the kernel's own code.
     if (IsHostArgument(start)) Report(rules::kHostPointer, kHostPointerFix, "%s %s the host's memory", api, verb);

@@ -4,6 +4,8 @@
 #include "machine/arithmetic.h"
 #include "machine/findings.h"
 #include "machine/global_memory.h"
+#include "machine/host_pointers.h"
+#include "machine/modes.h"
 #include "machine/observer.h"
 #include "machine/pointer_accesses.h"
 #include "machine/scheduler.h"
@@ -80,7 +82,7 @@ Instruction::Instruction(const Api& row) : Instruction(row, row.pipe) {}
 Instruction::Instruction(const Api& row, Pipe pipe) : row(row), pipe(pipe), api(row.name) {
     Core& core = RunningCore();
     if (!core.observed) return;
-    EnterInstruction(row);
+    EnterInstruction(row, pipe);
     for (Observer* observer : Listeners()) observer->BeginInstruction(core, *this);
 }
 
@@ -115,6 +117,7 @@ void Instruction::Store(const Operand& to, int64_t offset, const void* values, s
     const bool atomic = global && core.registers.atomic != Atomic::kNone && pipe != Pipe::kScalar;
     uint8_t* start = Checked(core, api, to, offset, bytes, true);
     if (core.observed) {
+        if (global && pipe != Pipe::kScalar) RequireModeSet(core, KeptMode::kAtomic, api);
         const Access::Kind kind = atomic ? Access::Kind::kAtomic : Access::Kind::kWrite;
         Announce(core, *this, {kind, {start, bytes, to.memory}, to, sources, values});
     }
@@ -141,7 +144,9 @@ void NoteGlobalRead(const Operand& operand, size_t bytes) {
 const void* ScalarRead(const Operand& operand, int64_t offset, size_t bytes) {
     RequireScalarReach(apis::kGetValue, operand);
     if (operand.memory == Memory::kGlobal) WatchForPolling(RunningCore(), operand.data + offset);
-    return Instruction(apis::kGetValue).Read(operand, offset, bytes).start;
+    const Span span = Instruction(apis::kGetValue).Read(operand, offset, bytes);
+    if (ThisCore().observed) NoteLoad(span);
+    return span.start;
 }
 
 void ScalarWrite(const Operand& operand, int64_t offset, const void* value, size_t bytes) {

@@ -11,6 +11,7 @@
 #include "machine/crashes.h"
 #include "machine/device_work.h"
 #include "machine/findings.h"
+#include "machine/host_pointers.h"
 #include "machine/journal.h"
 #include "machine/observer.h"
 #include "machine/pointer_accesses.h"
@@ -77,7 +78,7 @@ void RunKernel(Core& core) {
     for (Observer* observer : Listeners()) observer->BeginCore(core);
     StartEvents();
     request.body(request.context);
-    if (core.observed) SettlePointers();
+    if (core.observed) FinishPointers();
     FinishEvents();
     for (Observer* observer : Listeners()) observer->EndCore(core);
 }
@@ -153,7 +154,8 @@ void PrepareBlocks(uint32_t first, uint32_t count) {
         core.registers = Registers{};
         core.registers.systemWorkspace = static_cast<uint8_t*>(request.systemWorkspace);
         core.status = Core::Status::kReady;
-        core.work = core.polls = core.flushedLine = 0;
+        core.work = core.polls = core.modesSet = 0;
+        core.hasFlushed = core.skipsLastFlush = false;
         core.lastGlobalRead = nullptr;
         for (auto& recent : core.recent) std::fill(std::begin(recent), std::end(recent), GlobalBuffer{});
     }
@@ -184,6 +186,7 @@ bool IsLaunchable(const LaunchRequest& request, const Chip& chip) {
 bool RunLaunch(const LaunchRequest& request) {
     Device& device = TheDevice();
     const Chip& chip = CurrentChip();
+    TakeArguments();
     if (RefusesForkedLaunch(request.kernel) || !IsLaunchable(request, chip)) return false;
     const uint32_t physical = request.ratio.cube != 0 ? chip.cubeCores : chip.vectorCores / request.ratio.vector;
     device.launch = {request, &chip, nullptr, 0, physical};

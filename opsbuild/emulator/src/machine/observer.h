@@ -32,6 +32,9 @@ public:
     virtual void OnRelease(Core&, Pipe, SyncToken) {}
     virtual void OnAcquire(Core&, Pipe, SyncToken) {}
     virtual void OnBarrier(Core&, Pipe) {}
+    virtual void OnScalarBarrier(Core&, Memories) {}
+    // From here the core does not need the value of its last scalar read, or from here it may need any.
+    virtual void OnUnusedValue(Core&, bool /*begins*/) {}
     // The scalar cache writes back and drops the line at this address, or all its lines if that is null.
     virtual void OnFlush(Core&, const volatile void*) {}
     // Local memory has been set aside for a buffer.

@@ -7,18 +7,16 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include "machine/findings.h"
 #include "machine/global_memory.h"
 #include "machine/heap.h"
+#include "machine/host_pointers.h"
 #include "machine/observer.h"
+#include "machine/pointer_origins.h"
 #include "machine/sites.h"
 #include "machine/unwritten.h"
-#include "observers/check/places.h"
 #include "observers/footprint/footprint.h"
-#include "opsbuild_emu/buffers.h"
-#include "opsbuild_emu/pointers.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
 #include "opsbuild_emu/spec/rules/memory.h"
 
@@ -28,8 +26,6 @@ namespace {
 constexpr size_t kWatchedPlaces = 8;
 constexpr size_t kOpenReferences = 4;
 constexpr size_t kSmallestPage = 4096;
-// An address in UB that is further than this from every tensor is taken to be the kernel's own choice.
-constexpr ptrdiff_t kStrayBytes = 1024;
 
 struct Place {
     Operand operand;
@@ -40,10 +36,17 @@ struct Place {
     bool isReference;  // From operator(), which the observers follow themselves.
 };
 
+struct ShownByte {
+    uint8_t* byte;
+    uint8_t shown;
+    uint8_t real;
+};
+
 // Observed cores run one at a time, and each settles before it yields.
 struct Watch {
     std::vector<Place> places;
     std::vector<const uint8_t*> references;
+    std::vector<ShownByte> shown;
     std::array<uintptr_t, 64> ignoredPages[2];  // For loads and for stores.
 };
 Watch& watch = *new Watch;
@@ -54,11 +57,6 @@ __thread int depth __attribute__((tls_model("initial-exec")));
 struct InMachine {
     InMachine() { ++depth; }
     ~InMachine() { --depth; }
-};
-
-// The buffers in UB that the core has pointers to: the start of each, by its end.
-struct Exposed {
-    std::map<const uint8_t*, const uint8_t*> starts;
 };
 
 Memory LocalMemoryOf(const Core& core, const void* address) {
@@ -79,26 +77,6 @@ bool IsWatchedGlobal(const void* address, bool writes) {
     return false;
 }
 
-void CheckExposed(const Core& core, const Span& span, bool writes) {
-    const uint8_t* const end = span.start + span.bytes;
-    const std::pair<const uint8_t* const, const uint8_t*>* nearest = nullptr;
-    ptrdiff_t least = kStrayBytes;
-    for (const auto& buffer : CoreLocal<Exposed>().starts) {
-        const ptrdiff_t distance = std::max(buffer.second - span.start, end - buffer.first);
-        if (distance <= 0) return;
-        if (distance > least) continue;
-        least = distance;
-        nearest = &buffer;
-    }
-    if (nearest == nullptr || RecordAgain(rules::kTensorBounds, CurrentSite())) return;
-    const uint8_t* base = core.base[static_cast<int>(Memory::kUb)];
-    const bool before = span.start < nearest->second;
-    Report(rules::kTensorBounds, "Make the buffer larger, or check the index.",
-           "a pointer %s %s, outside its buffer, which %s at %td", writes ? "writes" : "reads",
-           DescribePlace(&core, span).c_str(), before ? "starts" : "ends",
-           (before ? nearest->second : nearest->first) - base);
-}
-
 void CheckLocal(const Core& core, const Span& span, bool writes) {
     const int memory = static_cast<int>(span.memory);
     if (span.memory != Memory::kUb) {
@@ -110,7 +88,7 @@ void CheckLocal(const Core& core, const Span& span, bool writes) {
                "a pointer reaches address %td of %s, which has %u bytes", span.start - core.base[memory],
                NameOf(span.memory), core.capacity[memory]);
     }
-    if (Checking()) CheckExposed(core, span, writes);
+    if (Checking()) CheckOrigin(span, writes);
 }
 
 void AnnounceStore(Core& core, Place& place) {
@@ -134,14 +112,35 @@ void AnnounceStore(Core& core, Place& place) {
     place.isPending = false;
 }
 
+// Unless the core has stored there meanwhile.
+void RestoreShownBytes() {
+    const auto isIntact = [](const ShownByte& each) { return *each.byte == each.shown; };
+    if (std::all_of(watch.shown.begin(), watch.shown.end(), isIntact)) {
+        for (const auto& [byte, shown, real] : watch.shown) {
+            *byte = real;
+            for (Place& place : watch.places) {
+                if (Holds({place.operand.data, place.held.size()}, byte)) place.held[byte - place.operand.data] = real;
+            }
+        }
+    }
+    watch.shown.clear();
+}
+
 // The places stay watched: in `*to = *from` and `*to = x.GetValue(0)`, the store's hook comes first.
 void AnnounceStores() {
     const InMachine inMachine;
+    if (!watch.shown.empty()) RestoreShownBytes();
     for (Place& place : watch.places) {
         if (place.isPending || memcmp(place.operand.data, place.held.data(), place.held.size()) != 0) {
             AnnounceStore(RunningCore(), place);
         }
     }
+}
+
+void EndWatch() {
+    AnnounceStores();
+    watch.places.clear();
+    watch.references.clear();
 }
 
 bool TakeReference(const uint8_t* start, bool writes) {
@@ -172,10 +171,12 @@ void NotePointerAccess(Core& core, const void* address, size_t bytes, bool write
     if (depth != 0 || bytes == 0) return;
     const Memory memory = LocalMemoryOf(core, address);
     const bool global = memory == Memory::kGlobal;
-    if (global && !IsWatchedGlobal(address, writes)) return;
+    if (global && !IsWatchedGlobal(address, writes)) return RefuseHostPointer(core, kPointer.name, address, writes);
     const Operand operand{static_cast<uint8_t*>(const_cast<void*>(address)), memory};
     const Span span{operand.data, bytes, memory};
-    AnnounceStores();
+    // The load that follows operator() is the one that older bytes are shown to.
+    const bool awaited = !watch.shown.empty() && !watch.references.empty() && watch.references.back() == span.start;
+    if (writes || !awaited) AnnounceStores();
     const InMachine inMachine;
     const bool isReference = TakeReference(span.start, writes);
     if (!global && !isReference) CheckLocal(core, span, writes);
@@ -186,7 +187,16 @@ void NotePointerAccess(Core& core, const void* address, size_t bytes, bool write
         NoteGlobalRead(operand, bytes);
         Instruction(kPointer).Read(operand, 0, bytes);
     }
+    if (!writes) NoteLoad(span);
     WatchPlace(operand, bytes, writes, isReference);
+}
+
+void ShowOlderByte(const uint8_t* byte, uint8_t value) {
+    uint8_t* const at = const_cast<uint8_t*>(byte);
+    auto known =
+        std::find_if(watch.shown.begin(), watch.shown.end(), [&](const ShownByte& each) { return each.byte == at; });
+    if (known == watch.shown.end()) known = watch.shown.insert(known, {at, value, *at});
+    *at = known->shown = value;
 }
 
 void NoteReference(const uint8_t* start) {
@@ -195,14 +205,14 @@ void NoteReference(const uint8_t* start) {
 }
 
 void SettlePointers() {
-    AnnounceStores();
-    watch.places.clear();
-    watch.references.clear();
+    NoteOtherWork();
+    EndWatch();
 }
 
-void EnterInstruction(const Api& row) {
+void EnterInstruction(const Api& row, Pipe pipe) {
     const bool leavesMemory = &row == &apis::kGetValue || &row == &apis::kElementReference;
-    if (depth == 0) leavesMemory ? AnnounceStores() : SettlePointers();
+    if (pipe != Pipe::kScalar) NoteOtherWork();
+    if (depth == 0) leavesMemory ? AnnounceStores() : EndWatch();
     ++depth;
 }
 
@@ -213,22 +223,12 @@ void StartPointers() {
     depth = 0;
     watch = {};
     EarlierSite::Forget();
+    StartOrigins();
 }
 
-uint64_t ExposeLocal(const Operand& tensor) {
-    const CoreState& core = ThisCore();
-    // Only instructions reach the cube's memories, so their addresses are the device's own.
-    if (tensor.memory != Memory::kUb && tensor.memory != Memory::kGlobal) {
-        return tensor.data - core.base[static_cast<int>(tensor.memory)];
-    }
-    if (core.observed && tensor.memory == Memory::kUb) {
-        const int ub = static_cast<int>(Memory::kUb);
-        const uint8_t* start = core.base[ub] + (tensor.slot != nullptr ? tensor.slot->address : 0);
-        const uint8_t* end = tensor.limit != nullptr ? tensor.limit : core.base[ub] + core.capacity[ub];
-        const uint8_t*& known = CoreLocal<Exposed>().starts.try_emplace(end, start).first->second;
-        known = std::min({known, start, static_cast<const uint8_t*>(tensor.data)});
-    }
-    return reinterpret_cast<uint64_t>(tensor.data);
+void FinishPointers() {
+    EndWatch();
+    FinishOrigins();
 }
 
 }  // namespace opsbuild::emu

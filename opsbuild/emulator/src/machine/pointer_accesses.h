@@ -18,11 +18,14 @@ inline constexpr Api kPointer = [] {
 void NotePointerAccess(Core& core, const void* address, size_t bytes, bool writes);
 // operator() has announced these bytes, so their next use is not a pointer's.
 void NoteReference(const uint8_t* start);
+// Until its next step, the core finds `value` in this byte of global memory.
+void ShowOlderByte(const uint8_t* byte, uint8_t value);
 // Announces the stores that it has made. This comes before anything else that observers hear, and before it yields.
 void SettlePointers();
 // Accesses between these two are the instruction's.
-void EnterInstruction(const Api& row);
+void EnterInstruction(const Api& row, Pipe pipe);
 void LeaveInstruction();
 void StartPointers();
+void FinishPointers();
 
 }  // namespace opsbuild::emu

@@ -87,9 +87,13 @@ void RefuseDeviceMemory(const char* user, const void* address, uintptr_t instruc
     _exit(EXIT_FAILURE);
 }
 
+bool IsHostMemory(const void* address) {
+    return address != nullptr && FindPadded(address).start == nullptr && IsMapped(address);
+}
+
 void* AsKernelSeesIt(const volatile void* argument) {
     void* const address = const_cast<void*>(argument);
-    if (address == nullptr || FindPadded(address).start != nullptr || !IsMapped(address)) return address;
+    if (!IsHostMemory(address)) return address;
     static void* const window =
         mmap(nullptr, kHostWindowBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (window == MAP_FAILED) return nullptr;

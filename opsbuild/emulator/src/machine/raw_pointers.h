@@ -14,6 +14,7 @@ void CloseGuards();
 
 // Ends the process, as a device's host would, if `user` is about to use device memory.
 OPSBUILD_EMU_API void RefuseDeviceMemory(const char* user, const void* address, uintptr_t instruction = 0);
+bool IsHostMemory(const void* address);
 // Whether it derives from a result of AsKernelSeesIt (program.h) for the host's memory.
 bool IsHostArgument(const void* address);
 constexpr const char* kHostPointerFix = "Pass memory from aclrtMalloc, and fill it with aclrtMemcpy.";

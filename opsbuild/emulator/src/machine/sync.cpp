@@ -6,6 +6,7 @@
 #include "machine/cross_core.h"
 #include "machine/event_ids.h"
 #include "machine/findings.h"
+#include "machine/modes.h"
 #include "machine/observer.h"
 #include "machine/pointer_accesses.h"
 #include "machine/sites.h"
@@ -17,11 +18,13 @@ namespace opsbuild::emu {
 namespace {
 
 constexpr int kEventIds = 8;
+constexpr int kMatmulEventIds = 3;
 
 // Instructions run in program order here, so an event is a count of its sets less its waits.
 struct Event {
     int32_t balance;
     Site site;
+    bool isPreset;  // By the TPipe, which the balance leaves out.
 };
 
 struct Events {
@@ -98,7 +101,22 @@ void Barrier(Pipe pipe) {
     for (Observer* observer : Listeners()) observer->OnBarrier(core, pipe);
 }
 
-void StartEvents() { events = Events{}; }
+void ScalarBarrier(Memories memories) {
+    Core& core = RunningCore();
+    if (!core.observed) return;
+    SettlePointers();
+    for (Observer* observer : Listeners()) observer->OnScalarBarrier(core, memories);
+}
+
+void NoteUnusedValue(bool begins) {
+    if (runningCore == nullptr || !runningCore->observed) return;
+    for (Observer* observer : Listeners()) observer->OnUnusedValue(RunningCore(), begins);
+}
+
+void StartEvents() {
+    events = Events{};
+    StartModes();
+}
 
 void FinishEvents() {
     for (int from = 0; from < kPipes; ++from) {
@@ -116,14 +134,15 @@ void FinishEvents() {
 void SetEvent(Pipe from, Pipe to, int32_t id) {
     Event* event = FindEvent("SetFlag", from, to, id);
     if (event == nullptr) return;
-    if (Contains(Taken(events.held, from, to), id & (kEventIds - 1))) {
+    const bool restoresPreset = event->isPreset && event->balance == -1;
+    if (!restoresPreset && Contains(Taken(events.held, from, to), id & (kEventIds - 1))) {
         Report(rules::kEventIdShared, "Take the ID from FetchEventID just before this, or from AllocEventID.",
                "SetFlag sets %s_%s with ID %d, which a queue or the TPipe holds", NameOf(from), NameOf(to), id);
     }
     if (event->balance > 0) {
         Report(rules::kEventUnpaired, "Wait for it first, or take another ID with AllocEventID.",
                "SetFlag sets %s_%s with ID %d, which is still set", NameOf(from), NameOf(to), id);
-    } else if (event->balance < 0) {
+    } else if (event->balance < 0 && !restoresPreset) {
         Record(
             rules::kEventOrder, runningCore,
             Format("WaitFlag for %s_%s comes before its SetFlag, and the emulator runs instructions in program order",
@@ -145,10 +164,19 @@ void WaitEvent(Pipe from, Pipe to, int32_t id) {
     NoteAcquire(to, {event, 0});
 }
 
-void FlushLine(const volatile void* address) {
-    RunningCore().flushedLine = CacheLineOf(address);
-    NoteRelease(Pipe::kScalar, LineToken(CacheLineOf(address)));
-    NotePolling();
+void PresetMatmulEvents() {
+    for (int id = 0; id < kMatmulEventIds; ++id) {
+        HoldEventId("TPipe", Pipe::kCube, Pipe::kMte1);
+        FindEvent("TPipe", Pipe::kCube, Pipe::kMte1, id)->isPreset = true;
+    }
+}
+
+void AwaitMatmulEvents() {
+    for (int id = 0; id < kMatmulEventIds; ++id) {
+        Event* event = FindEvent("TPipe", Pipe::kCube, Pipe::kMte1, id);
+        event->isPreset = false;
+        NoteAcquire(Pipe::kMte1, {event, 0});
+    }
 }
 
 int8_t FindEventId(Pipe from, Pipe to, bool take) {

@@ -1,6 +1,7 @@
 // Masks, repeats and strides.
 #include <string.h>
 
+#include "machine/modes.h"
 #include "machine/overlap.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
 
@@ -125,6 +126,8 @@ Repeats ResolveRepeats(Instruction& instruction, const Extent& extent, uint32_t 
     const uint32_t lanes = 8 * kRepeatBytes / bits < 256 ? 8 * kRepeatBytes / bits : 256;
     Repeats repeats{0, lanes, FirstLanes(lanes), {}};
     const bool usesCount = extent.counted && (extent.setsMask || RunsOnRegisters());
+    if (!usesCount) RequireModeSet(RunningCore(), KeptMode::kMaskCounter, instruction.api);
+    if (!usesCount && !extent.setsMask) RequireMaskSet(instruction.api);
     if (extent.setsMask && !extent.counted) SetMask(instruction, extent, lanes);
     if (usesCount || registers.counterMode) {
         const uint64_t elements =
@@ -142,6 +145,7 @@ Repeats ResolveRepeats(Instruction& instruction, const Extent& extent, uint32_t 
     }
     if (extent.counted && extent.setsMask) {
         registers.counterMode = false;
+        RunningCore().modesSet |= SetOf(KeptMode::kMaskCounter);
         registers.maskLow = registers.maskHigh = kAllLanes;
     }
     if (repeats.count != 0) {

@@ -103,6 +103,8 @@ def parse(arguments: Sequence[str]) -> Options:
             soc_arch = arch_of(setting)
         elif name == "--cce-auto-sync":
             options.auto_sync = setting not in ("off", "false")
+        elif flag == "--cce-no-dcache-flush":
+            options.preprocessor.append("-DOPSBUILD_NO_DCACHE_FLUSH")
         elif stack := _STACK_SIZE.fullmatch(
             value or "" if flag == "-mllvm" else flag.removeprefix("-mllvm=")
         ):

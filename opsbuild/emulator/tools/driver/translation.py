@@ -20,6 +20,7 @@ from opsbuild.emulator.tools.driver.options import Options
 from opsbuild.emulator.tools.driver.refusals import Compiled, Limits, refusals
 from opsbuild.emulator.tools.driver.scanning import Source
 from opsbuild.emulator.tools.driver.toolkit import Pass, Toolkit, arch_macros
+from opsbuild.emulator.tools.driver.unused_values import mark_unused_values
 
 _FOLDING = ("-O1", "-g", "-fno-inline", "-fno-sanitize=all", "-fno-semantic-interposition")
 _MAX_MENDS = 6
@@ -66,6 +67,8 @@ class Translator:
 
     def compile(self, source: Source, translate: Callable[[Sequence[str]], Source], output: str) -> None:
         """`source` is preprocessed and rewritten. `translate` makes it again, with more flags."""
+        if not self._options.auto_sync:
+            source = source.rewritten(mark_unused_values)
         source, flags = self._for_gcc(source)
         compiled, complaints = self._accepted(source, flags, output)
 

@@ -101,6 +101,22 @@ MODES = [
     faulty("hf32-left-on", "mode-left-on", SILENT, """
         SetHF32Mode(HF32Mode::ENABLE);  // here
         if (FIXED) SetHF32Mode(HF32Mode::DISABLE);""", cores="__cube__"),
+    faulty("mask-never-set", "state-unset", SILENT, """
+        FIXED ? InitSocState() : SetMaskNorm();
+        Duplicate<float, false>({TPosition::VECCALC, 0, 64}, 1.0F, MASK_PLACEHOLDER, 1, 1, 8);  // here""",
+        has_pipe=False),
+    *(faulty(name, rule, SILENT, f"""
+        if (block_idx == 0) return {before};
+        if (block_idx != 48) return;  // It runs on the core that block 0 has left.
+        if (FIXED) InitSocState();
+        const LocalTensor<float> a(TPosition::VECCALC, 0, 8);
+        Duplicate(a, 1.0F, 8);
+        PipeBarrier<PIPE_ALL>();
+        DataCopy(zGm, a, 8);  // here""", blocks=49, has_pipe=False)
+      for name, rule, before in [
+        ("atomic-mode-never-set", "state-unset/usual", "void()"),
+        ("atomic-mode-of-another-block", "state-unset", "FIXED ? void() : SetAtomicAdd<float>()"),
+    ]),
 ]  # fmt: skip
 
 FAULTY = [*LINES, *FLUSHES, *MODES]

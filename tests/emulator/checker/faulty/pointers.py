@@ -6,6 +6,7 @@ PRELUDE = """
 template <typename T>
 T* Pointer(const LocalTensor<T>& tensor) { return reinterpret_cast<__ubuf__ T*>(tensor.GetPhyAddr()); }
 void Flush(const volatile void* address) { dcci(address, SINGLE_CACHE_LINE); }
+LocalTensor<float> At(uint32_t address) { return {TPosition::VECCALC, address, 8}; }
 struct Triple { float values[3]; };
 """
 
@@ -78,4 +79,49 @@ FAULTY = [
         Ones(8);
         const float* a = Pointer(Ones(16)[8]);
         zGm.SetValue(0, a[FIXED ? -8 : -9]);  // here"""),
+    faulty("pointer-far-into-another-buffer", "tensor-bounds", SILENT, """
+        float* a = Pointer(Scratch<float>(8));
+        Scratch<float>(4096);
+        a[FIXED ? 7 : 4000] = 0;  // here"""),
+    *(faulty(f"pointer-walks-into-{name}", "tensor-bounds", SILENT, f"""
+        float* all[] = {{Pointer({first}), Pointer({second})}};
+        for (int which = 0; which < 2; ++which) for (int index = 0; index < 8; ++index) all[which][index] = 1;
+        for (int index = 0; index < (FIXED ? 8 : 12); index += 2) all[0][index] = all[1][7];  // here""")
+      for name, first, second in [
+        ("the-next-buffer", "Scratch<float>(8)", "Scratch<float>(8)"),
+        ("the-next-static-tensor", "At(0)", "At(32)"),
+    ]),
+    faulty("pointers-take-turns", "tensor-bounds", SILENT, """
+        const auto ping = Scratch<float>(8), pong = Scratch<float>(8);
+        float* all[] = {Pointer(ping), Pointer(pong)};
+        for (int tile = 0; tile < 2; ++tile) {
+            for (int index = 0; index < (tile == 1 ? 3 : FIXED ? 8 : 9); ++index) all[tile][index] = 1;  // here
+            PipeBarrier<PIPE_ALL>();
+        }"""),
+    faulty("intrinsic-leaves-its-buffer", "tensor-bounds", SILENT, """
+        float *a = Pointer(Scratch<float>(64)), *b = Pointer(Ones(128));
+        vabs(a, b, FIXED ? 1 : 2, 1, 1, 8, 8);  // here"""),
+    faulty("intrinsics-walk-into-the-next-buffer", "tensor-bounds", SILENT, """
+        float *a = Pointer(Scratch<float>(128)), *b = Pointer(Ones(256));
+        for (int i = 0; i < (FIXED ? 2 : 3); ++i) vabs(a + 64 * i, b + 192, 1, 1, 1, 8, 8);  // here"""),
+    faulty("pointer-after-free", "use-after-free/idle", SILENT, """
+        QUEUE(1, 1);
+        auto a = queue.AllocTensor<float>();
+        float* values = Pointer(a);
+        if (!FIXED) queue.FreeTensor(a);  // other
+        values[0] = 1;  // here
+        if (FIXED) queue.FreeTensor(a);"""),
+    *(faulty(f"{name}-into-the-next-tensor", "use-after-free", SILENT, f"""
+        QUEUE(1, 1);
+        auto a = queue.AllocTensor<float>();
+        float* values = Pointer(a);
+        queue.FreeTensor(a);
+        auto b = queue.AllocTensor<float>();  // other
+        if (FIXED) values = Pointer(b);
+        {use};  // here
+        queue.FreeTensor(b);""")
+      for name, use in [
+        ("pointer", "values[0] = 1"),
+        ("intrinsic", "vector_dup(values, 1.0F, 1, 1, 1, 8, 8)"),
+    ]),
 ]  # fmt: skip

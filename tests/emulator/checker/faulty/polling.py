@@ -44,6 +44,42 @@ FAULTY = [
         if (GetBlockIdx() == 0) return DataCopy(Words(spaceGm), local, 8);  // other
         DataCopy(local, Words(spaceGm), 8);  // here
         while (local.GetValue(0) == 0 && FIXED) DataCopy(local, Words(spaceGm), 8);""", blocks=2),
+    *(faulty(f"one-look-by-{name}-after-core-{sender}", "core-race", SILENT, f"""
+        auto flag = Words(spaceGm);
+        int32_t* word = flag.GetPhyAddr(0);
+        if (GetBlockIdx() == {sender}) {{
+            DataCopy(zGm, Ones(8), 8);
+            PipeBarrier<PIPE_ALL>();
+            {store};  // {"here" if sender else "other"}
+            return dcci(word, SINGLE_CACHE_LINE);
+        }}
+        for (bool done = false; !done;) {{
+            dcci({flushed});
+            done = {load} == 1 || !FIXED;  // {"other" if sender else "here"}
+        }}
+        if (FIXED) DataCopy(Scratch<float>(8), zGm, 8);""", blocks=2)
+      for sender in (0, 1)
+      for name, store, flushed, load in [
+        ("value", "flag.SetValue(0, 1)", "word, SINGLE_CACHE_LINE", "flag.GetValue(0)"),
+        ("reference", "flag(0) = 1", "word, SINGLE_CACHE_LINE", "flag(0)"),
+        ("pointer", "*word = 1", "nullptr, ENTIRE_DATA_CACHE", "*word"),
+        ("bypass", "WriteGmByPassDCache(word, 1)", "nullptr, SINGLE_CACHE_LINE", "ReadGmByPassDCache(word)"),
+    ]),
+    faulty("one-look-at-a-flag-that-another-polls", "core-race", SILENT, """
+        int32_t* word = Words(spaceGm).GetPhyAddr(0);
+        if (GetBlockIdx() == 0) WriteGmByPassDCache(word, 1);  // other
+        if (GetBlockIdx() == 1) while (ReadGmByPassDCache(word) != 1) {}
+        if (FIXED) SyncAll();
+        if (GetBlockIdx() == 2) ReadGmByPassDCache(word);  // here""", blocks=3),
+    faulty("flag-overtakes-a-scalar", "core-race", SILENT, """
+        int32_t* word = Words(spaceGm).GetPhyAddr(0);
+        if (GetBlockIdx() == 0) {
+            WriteGmByPassDCache(word + 1, 7);  // other
+            if (FIXED) DataSyncBarrier<MemDsbT::DDR>();
+            return WriteGmByPassDCache(word, 1);
+        }
+        while (ReadGmByPassDCache(word) != 1) {}
+        if (ReadGmByPassDCache(word + 1) != 7 && FIXED) Trap();  // here""", blocks=2),
     faulty("flag-overtakes-data", "core-race", SILENT, """
         auto a = Ones(64);
         if (GetBlockIdx() == 0) {
@@ -110,6 +146,16 @@ FAULTY = [
         }
         Await(Words(spaceGm));
         DataCopy(Scratch<float>(8), zGm, 8);  // here""", blocks=2),
+    faulty("waits-only-for-its-own-block", "core-race", SILENT, """
+        const LocalTensor<float> a(g_coreType == AIC ? TPosition::A1 : TPosition::VECCALC, 0, 8);
+        DataCopy(a, zGm, 8);  // other
+        if (FIXED) SyncAll<false>();
+        if ASCEND_IS_AIC return CrossCoreSetFlag<2, PIPE_MTE2>(0);
+        CrossCoreSetFlag<1, PIPE_MTE2>(1);
+        CrossCoreWaitFlag(0), CrossCoreWaitFlag(1);
+        Adds(a, a, 1.0F, 8), Sync<HardEvent::V_MTE3>();
+        if (GetBlockIdx() == 3) DataCopy(zGm, a, 8);  // here""",
+        blocks=2, cores="__mix__(1, 2)"),
     faulty("last-core-reads-the-sum", "core-race", SILENT, """
         SetAtomicAdd<float>();
         DataCopy(zGm, Ones(8), 8);  // other

@@ -51,9 +51,20 @@ void PipeBarrier() {
     pipe_barrier(pipe);
 }
 
+namespace detail {
+inline void WaitForScalar(MemDsbT memory) {
+    using namespace opsbuild::emu;
+    const Memories global = SetOf(Memory::kGlobal), ub = SetOf(Memory::kUb);
+    ScalarBarrier(memory == MemDsbT::ALL   ? global | ub
+                  : memory == MemDsbT::DDR ? global
+                  : memory == MemDsbT::UB  ? ub
+                                           : 0);
+}
+}  // namespace detail
+
 template <MemDsbT memory>
 void DataSyncBarrier() {
-    pipe_barrier(PIPE_ALL);
+    detail::WaitForScalar(memory);
 }
 
 template <pipe_t from, pipe_t to>

@@ -1,7 +1,7 @@
 // The scalar unit's caches. A write is visible at once here; the checker finds where a device's would not be.
 #pragma once
 
-#include "basic_api/kernel_tensor.h"
+#include "basic_api/kernel_operator_block_sync_intf.h"
 #include "opsbuild_emu/spec/apis/state.h"
 
 enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
@@ -13,7 +13,7 @@ inline void dcci(const volatile void* address, uint64_t lines, uint64_t target =
     Validate(apis::kDataCacheCleanAndInvalid, Argument{"dcciDst", static_cast<int64_t>(target)});
     if (target != CACHELINE_UB) FlushCache(address, lines == ENTIRE_DATA_CACHE);
 }
-inline void dsb(mem_dsb_t) { pipe_barrier(PIPE_ALL); }
+inline void dsb(mem_dsb_t memory) { AscendC::detail::WaitForScalar(static_cast<AscendC::MemDsbT>(memory)); }
 
 namespace AscendC {
 

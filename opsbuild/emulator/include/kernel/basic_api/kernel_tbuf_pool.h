@@ -11,6 +11,7 @@ public:                                                                         
     static constexpr bool isTbufPool = true;                                                  \
     __aicore__ void Init() { emulatedPool = {::opsbuild::emu::MemoryOf(position), buffers}; } \
     __aicore__ void Reset() { ::opsbuild::emu::ResetPool(emulatedPool, emulatedSlots); }      \
+    __aicore__ ~Pool() { ::opsbuild::emu::ClosePool(emulatedPool, emulatedSlots); }           \
     __aicore__ ::AscendC::TBufHandle GetBufHandle(uint8_t index) {                            \
         return reinterpret_cast<::AscendC::TBufHandle>(emulatedSlots + index);                \
     }                                                                                         \

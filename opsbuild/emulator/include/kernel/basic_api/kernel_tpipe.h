@@ -5,8 +5,12 @@
 #include "basic_api/kernel_operator_data_copy_intf.h"
 #include "basic_api/kernel_operator_sys_var_intf.h"
 #include "opsbuild_emu/pools.h"
+#include "utils/std/tuple.h"
 
 namespace AscendC {
+
+enum class TBufState : uint8_t { FREE, OCCUPIED, ENQUE, DEQUE };
+
 namespace detail {
 
 // The pipes that a queue between two positions orders.
@@ -21,11 +25,22 @@ constexpr EventPipes QueuePipes(TPosition source, TPosition destination) {
     return {producer, to == Hardware::L1 ? Pipe::kMte1 : to == Hardware::FIXBUF ? Pipe::kFixpipe : Pipe::kCube};
 }
 
-// For the EnQue and DeQue that name positions, where VECIN and VECOUT both mean the vector unit.
+// For the EnQue and DeQue that name positions. From VECIN to VECOUT, data goes straight from MTE2 to MTE3.
 constexpr EventPipes UserPipes(TPosition source, TPosition destination) {
     using opsbuild::emu::Pipe;
-    return {source == TPosition::GM ? Pipe::kMte2 : Pipe::kVector,
-            destination == TPosition::GM ? Pipe::kMte3 : Pipe::kVector};
+    if (!opsbuild::emu::kKernelArch.namesVectorPipe) return QueuePipes(source, destination);
+    const auto at = [](TPosition position, TPosition other) {
+        if (position == TPosition::GM) return other == TPosition::VECIN ? Pipe::kMte2 : Pipe::kMte3;
+        if (position == TPosition::VECCALC || other == TPosition::GM) return Pipe::kVector;
+        return position == TPosition::VECIN ? Pipe::kMte2 : Pipe::kMte3;
+    };
+    return {at(source, destination), at(destination, source)};
+}
+
+inline TBuffAddr AddressOf(TBufHandle buffer, TPosition position) {
+    const opsbuild::emu::BufferSlot* slot =
+        opsbuild::emu::RequireBuffer(reinterpret_cast<opsbuild::emu::BufferSlot*>(buffer));
+    return {slot->bytes, slot->address, buffer, static_cast<uint8_t>(position)};
 }
 
 constexpr bool IsUserPath(TPosition source, TPosition destination) {
@@ -74,8 +89,11 @@ struct TQueConfig {
 namespace detail {
 template <auto config>
 constexpr TQueConfig ConfigOf() {
-    if constexpr (std::is_pointer_v<decltype(config)>) return *config;
-    return {};
+    if constexpr (std::is_pointer_v<decltype(config)>) {
+        return *config;
+    } else {
+        return {(config & 1) != 0, (config & 2) != 0, (config & 4) != 0};
+    }
 }
 }  // namespace detail
 
@@ -83,6 +101,7 @@ template <TPosition source, TPosition destination, int32_t depth, auto config = 
 class TQueBind {
 public:
     static constexpr TPosition kPosition = GetPhyType(destination) == Hardware::GM ? source : destination;
+    static constexpr TQueConfig kConfig = detail::ConfigOf<config>();
     static constexpr bool isTQue = true;
 
     template <typename T>
@@ -134,13 +153,18 @@ public:
         return true;
     }
     TBufHandle DeQue() { return DeQue<uint8_t>().GetBufferHandle(); }
-    TBuffAddr GetBufferAddr(TBufHandle buffer) const {
-        return TensorOf<uint8_t>(reinterpret_cast<opsbuild::emu::BufferSlot*>(buffer)).address_;
-    }
     void FreeBuffer(TBufHandle buffer) {
         opsbuild::emu::FreeSlot(State(), reinterpret_cast<opsbuild::emu::BufferSlot*>(buffer));
     }
 
+    TBuffAddr GetBufferAddr(TBufHandle buffer) const { return detail::AddressOf(buffer, kPosition); }
+    // A device keeps ENQUE and DEQUE only in debugging builds.
+    template <typename T>
+    TBufState GetState(const LocalTensor<T>& tensor) const {
+        const opsbuild::emu::BufferSlot* slot = tensor.Slot();
+        const bool isFree = slot == nullptr || slot->state == opsbuild::emu::SlotState::kFree;
+        return isFree ? TBufState::FREE : TBufState::OCCUPIED;
+    }
     bool VacantInQue() const {
         static_assert(depth != 0, "a queue of depth 0 has only the in-place calls");
         return static_cast<int32_t>(queue_.queued) < depth;
@@ -183,7 +207,6 @@ public:
 
 private:
     static constexpr detail::EventPipes kPipes = detail::QueuePipes(source, destination);
-    static constexpr TQueConfig kConfig = detail::ConfigOf<config>();
 
     template <TPosition from, TPosition to>
     static constexpr detail::EventPipes PipesBetween() {
@@ -200,8 +223,9 @@ private:
         return tensor;
     }
 
-    opsbuild::emu::Queue queue_{opsbuild::emu::MemoryOf(kPosition), kPipes.from,          kPipes.to,        depth,
-                                static_cast<uint8_t>(kPosition),    kConfig.bufferNumber, kConfig.bufferLen};
+    opsbuild::emu::Queue queue_{
+        opsbuild::emu::MemoryOf(kPosition), kPipes.from,          kPipes.to,         depth,
+        static_cast<uint8_t>(kPosition),    kConfig.bufferNumber, kConfig.bufferLen, kConfig.enableLoopQueue};
     opsbuild::emu::BufferSlot* order_[depth + 1] = {};
 };
 
@@ -233,11 +257,6 @@ public:
         tensor.SetSize(count);
         return tensor;
     }
-    TBuffAddr GetBufferAddr(TBufHandle buffer) const {
-        LocalTensor<uint8_t> tensor;
-        tensor.Attach(reinterpret_cast<opsbuild::emu::BufferSlot*>(buffer), position);
-        return tensor.address_;
-    }
     // On the device too, a TBuf accepts a queue's calls and orders nothing.
     template <typename T>
     LocalTensor<T> AllocTensor() const {
@@ -251,6 +270,14 @@ public:
     void EnQue(const LocalTensor<T>&) const {}
     template <typename T>
     void FreeTensor(const LocalTensor<T>&) const {}
+    template <typename T>
+    TBufState GetState(const LocalTensor<T>&) const {
+        return TBufState::FREE;
+    }
+    bool EnQue(TBufHandle) const { return true; }
+    TBufHandle DeQue() const { return Get<uint8_t>().GetBufferHandle(); }
+    void FreeBuffer(TBufHandle) const {}
+    TBuffAddr GetBufferAddr(TBufHandle buffer) const { return detail::AddressOf(buffer, position); }
 
     // For a user's own pool.
     void InitStartBufHandle(TBufHandle first, uint8_t, uint32_t) {
@@ -298,10 +325,22 @@ public:
     template <typename Queue>
     bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
         static_assert(Queue::isTQue, "a TBuf has one buffer: give InitBuffer only its length");
+        using namespace opsbuild::emu;
+        BufferSlot* slots = Queue::kPosition == TPosition::TSCM
+                                ? ReserveTscmSlots(arena, count, bytes, Queue::kConfig.scmBlockGroup)
+                                : ReserveSlots(arena, queue.State().memory, count, bytes, SlotState::kFree);
+        BindQueue(queue.State(), slots, count, bytes);
+        return true;
+    }
+    // Each tuple has a buffer's address and length.
+    template <typename Queue, typename Address, typename Length, typename... Others>
+    bool InitBuffer(Queue& queue, const Std::tuple<Address, Length>& first, const Others&... others) {
+        static_assert(Queue::isTQue && Queue::kPosition != TPosition::TSCM, "only a TQue's buffers can be placed");
         opsbuild::emu::Queue& state = queue.State();
-        opsbuild::emu::BindQueue(
-            state, opsbuild::emu::ReserveSlots(arena, state.memory, count, bytes, opsbuild::emu::SlotState::kFree),
-            count, bytes);
+        opsbuild::emu::BufferSlot* slots = arena.slots + arena.slotCount;
+        opsbuild::emu::AddSlot(arena, state.memory, Std::get<0>(first), Std::get<1>(first));
+        (opsbuild::emu::AddSlot(arena, state.memory, Std::get<0>(others), Std::get<1>(others)), ...);
+        opsbuild::emu::BindQueue(state, slots, 1 + sizeof...(others), Std::get<1>(first));
         return true;
     }
     template <TPosition position>
@@ -321,6 +360,17 @@ public:
     bool InitBufPool(Pool& pool, uint32_t bytes, Other& shared) {
         opsbuild::emu::SharePool(pool.emulatedPool, shared.emulatedPool, bytes);
         return true;
+    }
+
+    template <TPosition position>
+    TBuffAddr GetAbsAddr(int32_t address, int32_t bytes) const {
+        return {static_cast<uint32_t>(bytes), static_cast<uint32_t>(address), nullptr, static_cast<uint8_t>(position)};
+    }
+    template <TPosition position, typename T>
+    LocalTensor<T> GetAbsAddr(int32_t address, int32_t count) const {
+        LocalTensor<T> tensor;
+        tensor.SetAddr(GetAbsAddr<position>(address, count * sizeof(T)));
+        return tensor;
     }
 
     // The spill buffer. Its offsets count elements, as in CANN's source; the documentation says bytes.

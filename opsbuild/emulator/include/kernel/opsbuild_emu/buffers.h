@@ -27,6 +27,8 @@ struct BufferSlot {
     uint32_t lease = 0;    // How many times AllocTensor has handed it out.
     uint8_t position = 0;  // The TPosition of the queue that handed it out.
     HeldEvent event = {};
+    Pipe waiter = Pipe::kScalar;  // The pipe that waits for its last FreeTensor.
+    uint32_t channel = 0;         // What its queue orders the pipes through.
 };
 
 struct Queue {
@@ -38,6 +40,7 @@ struct Queue {
     uint8_t position;
     uint32_t declaredCount;  // What its TQueConfig says of InitBuffer, or 0.
     uint32_t declaredBytes;
+    bool sharesBuffers;  // With other queues, by enableLoopQueue.
     BufferSlot* slots = nullptr;
     uint32_t slotCount = 0;
     uint32_t nextSlot = 0;
@@ -50,6 +53,7 @@ struct Queue {
 struct Arena {
     bool open = false;
     uint32_t used[kMemories];
+    uint32_t usedForTscm;  // From the end of L1.
     uint32_t slotCount;
     BufferSlot slots[kMaxBuffers];
     uint8_t* spill = nullptr;  // In global memory.
@@ -57,12 +61,16 @@ struct Arena {
 };
 
 OPSBUILD_EMU_API void OpenArena(Arena& arena);
-// Reports what was left allocated, and starts again.
+// Reports what was left allocated, waits for what was freed, and starts again.
 OPSBUILD_EMU_API void ResetArena(Arena& arena);
 OPSBUILD_EMU_API void CloseArena(Arena& arena, bool waitsForPipes);
 // These round lengths up to whole blocks. ReserveLocal returns the address.
 OPSBUILD_EMU_API uint32_t ReserveLocal(Arena& arena, Memory memory, uint64_t bytes);
 OPSBUILD_EMU_API BufferSlot* ReserveSlots(Arena& arena, Memory memory, uint32_t count, uint32_t bytes, SlotState state);
+// For a queue whose buffers the kernel places itself.
+OPSBUILD_EMU_API void AddSlot(Arena& arena, Memory memory, uint32_t address, uint32_t bytes);
+// Each vector core of a block has buffers of its own, unless they are `shared`.
+OPSBUILD_EMU_API BufferSlot* ReserveTscmSlots(Arena& arena, uint32_t count, uint32_t bytes, bool shared);
 // Warns if a tensor that the user placed by hand lies outside its memory.
 OPSBUILD_EMU_API void PlaceLocal(Memory memory, uint64_t address, uint64_t bytes);
 
@@ -80,8 +88,6 @@ OPSBUILD_EMU_API void EnqueueSlot(Queue& queue, BufferSlot* slot, Pipe producer,
 OPSBUILD_EMU_API BufferSlot* DequeueSlot(Queue& queue, BufferSlot* slot, Pipe consumer);
 OPSBUILD_EMU_API void FreeSlot(Queue& queue, BufferSlot* slot);
 OPSBUILD_EMU_API void DrainQueue(Queue& queue);
-// For the buffers of a pool that starts again: they no longer count towards any limit.
-void RetireSlots(BufferSlot* slots, uint32_t count);
 OPSBUILD_EMU_API BufferSlot* RequireBuffer(BufferSlot* slot);
 // Holds a part that Get or GetWithOffset takes to its TBuf.
 OPSBUILD_EMU_API void CheckPart(const BufferSlot& slot, uint64_t offset, uint64_t bytes);

@@ -40,12 +40,18 @@ inline void set_mask_count() {
     ThisCore().registers.counterMode = true;
     NoteMode(KeptMode::kMaskCounter);
 }
-inline void set_mask_norm() { ThisCore().registers.counterMode = false; }
+inline void set_mask_norm() {
+    ThisCore().registers.counterMode = false;
+    NoteMode(KeptMode::kMaskCounter, false);
+}
 inline void set_vector_mask(uint64_t high, uint64_t low) {
     ThisCore().registers.maskHigh = high;
     ThisCore().registers.maskLow = low;
 }
-inline void set_atomic_none() { ThisCore().registers.atomic = Atomic::kNone; }
+inline void set_atomic_none() {
+    ThisCore().registers.atomic = Atomic::kNone;
+    NoteMode(KeptMode::kAtomic, false);
+}
 
 [[noreturn]] inline void trap() {
     Fault("trap", "Find out why the kernel reached this line.", "the kernel stopped itself with Trap");

@@ -11,7 +11,8 @@ template <typename T>
 AscendC::LocalTensor<std::remove_cv_t<T>> Ub(T* pointer) {
     const auto offset = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(pointer));
     AscendC::LocalTensor<std::remove_cv_t<T>> tensor;
-    tensor.SetAddr({ThisCore().capacity[static_cast<int>(Memory::kUb)] - offset, offset});
+    tensor.SetAddr({ThisCore().capacity[static_cast<int>(Memory::kUb)] - offset, offset,
+                    reinterpret_cast<AscendC::TBufHandle>(BufferBehind(pointer))});
     return tensor;
 }
 

@@ -7,6 +7,7 @@
 // the host, where it only describes itself. So overloads, pointers to kernels and kernels in other libraries all work.
 #pragma once
 
+#include <type_traits>
 #include <typeinfo>
 
 #include "opsbuild_emu/builtins.h"
@@ -46,6 +47,7 @@ static inline CoreRatio Scheduled(CoreRatio ratio, int mode) {
 }
 
 static inline bool DescribeKernel(const char* name, CoreRatio ratio, const void* systemWorkspace, bool autoSync) {
+    BeginKernel();
     return EnterKernel({name, __NPU_ARCH__, ratio, const_cast<void*>(systemWorkspace), autoSync, kCompiledFor});
 }
 
@@ -110,6 +112,8 @@ public:
     int Start(Arguments... arguments) const {
         using Kernel = BoundKernel<Call, std::decay_t<decltype(::opsbuild::emu::Passed(arguments))>...>;
         auto bound = Kernel::Bind(call_, ::opsbuild::emu::Passed(arguments)...);
+        NoteClosure(&bound, sizeof(bound));
+        (NoteArgument(&arguments, std::is_pointer_v<Arguments> ? 0 : sizeof(arguments)), ...);
         DeclareAbi(kAbiVersion);
         return LaunchProgramKernel(blocks_, stream_, Kernel::Run, Kernel::CubeBody(), &bound);
     }

@@ -154,8 +154,11 @@ const void* AddressIn(T* address) {
     static const unsigned opsbuildMixed = ::opsbuild::emu::coreUse |= \
         ::opsbuild::emu::kUsesCube | ::opsbuild::emu::kUsesVector;
 
-#define OPSBUILD_KERNEL_ENTRY(name, ...) \
-    static void name(uint8_t* const* opsbuildArguments) { __VA_ARGS__; }
+#define OPSBUILD_KERNEL_ENTRY(name, ...)                  \
+    static void name(uint8_t* const* opsbuildArguments) { \
+        ::opsbuild::emu::BeginKernel();                   \
+        __VA_ARGS__;                                      \
+    }
 
 #define OPSBUILD_KERNEL_OBJECT(...)                                                            \
     static const ::opsbuild::emu::KeyedKernel opsbuildKernels[] = {__VA_ARGS__};               \

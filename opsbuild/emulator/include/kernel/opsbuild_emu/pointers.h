@@ -10,5 +10,7 @@ namespace opsbuild::emu {
 
 // The kernel takes a pointer to a local tensor, which should stay in its buffer. Returns the address.
 OPSBUILD_EMU_API uint64_t ExposeLocal(const Operand& tensor);
+// For an instruction that is given a pointer: the buffer in UB that it came from, or null if that is not known.
+OPSBUILD_EMU_API BufferSlot* BufferBehind(const volatile void* pointer);
 
 }  // namespace opsbuild::emu

@@ -12,11 +12,13 @@ struct BufferPool {
     uint32_t next = 0;
     uint32_t end = 0;
     uint32_t slotCount = 0;
+    uint32_t firstLock = 0;
 };
 
 OPSBUILD_EMU_API void PlacePool(BufferPool& pool, uint32_t address, uint32_t bytes);
 OPSBUILD_EMU_API void SharePool(BufferPool& pool, const BufferPool& shared, uint32_t bytes);
 OPSBUILD_EMU_API void ResetPool(BufferPool& pool, BufferSlot* slots);
+OPSBUILD_EMU_API void ClosePool(BufferPool& pool, BufferSlot* slots);
 // Returns the address.
 OPSBUILD_EMU_API uint32_t ReserveInPool(BufferPool& pool, Memory memory, uint32_t bytes);
 // Takes the next `count` of the pool's `slots`.

@@ -28,6 +28,9 @@ OPSBUILD_EMU_API int LaunchProgramKernel(uint32_t blocks, void* stream, KernelBo
 
 // A pointer argument of a kernel. One to the host's memory becomes an address that faults if the kernel uses it.
 OPSBUILD_EMU_API void* AsKernelSeesIt(const volatile void* argument);
+// These come before a launch: the host's memory that holds its arguments, and then each that may have pointers inside.
+OPSBUILD_EMU_API void NoteClosure(void* start, size_t bytes);
+OPSBUILD_EMU_API void NoteArgument(const void* start, size_t bytes);
 
 // In a file that is compiled twice, the cube pass leaves its copy of each launch here.
 OPSBUILD_EMU_API bool RegisterCubeBody(uint32_t unit, const char* launch, KernelBody body);

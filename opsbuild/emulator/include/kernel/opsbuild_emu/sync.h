@@ -9,9 +9,23 @@ OPSBUILD_EMU_API void SetEvent(Pipe from, Pipe to, int32_t id);
 OPSBUILD_EMU_API void WaitEvent(Pipe from, Pipe to, int32_t id);
 OPSBUILD_EMU_API void Barrier(Pipe pipe);
 
-// The core has written this cache line through to global memory, and its next read of it comes from there. That is
-// how cores signal each other without a barrier.
-OPSBUILD_EMU_API void FlushLine(const volatile void* address);
+// DataSyncBarrier: what follows waits for the scalar unit's own accesses to these memories.
+OPSBUILD_EMU_API void ScalarBarrier(Memories memories);
+
+// The driver puts these around the statements that follow a GetValue and do not use its value.
+OPSBUILD_EMU_API void NoteUnusedValue(bool begins);
+constexpr void MarkUnusedValue(bool begins) {
+    if (!__builtin_is_constant_evaluated()) NoteUnusedValue(begins);
+}
+
+// The kernel ends without writing the scalar cache back.
+OPSBUILD_EMU_API void SkipLastFlush();
+// Each kernel starts with this. Its compiler's flags decide what it does.
+static inline void BeginKernel() {
+#ifdef OPSBUILD_NO_DCACHE_FLUSH
+    if (runningCore != nullptr) SkipLastFlush();
+#endif
+}
 
 // Writes back and drops the scalar cache's line at this address, or the whole cache.
 OPSBUILD_EMU_API void FlushCache(const volatile void* address, bool whole);
@@ -29,7 +43,7 @@ OPSBUILD_EMU_API void SetCrossCoreFlag(uint32_t mode, Pipe pipe, uint32_t id);
 // Only some chips heed the mode and the pipe.
 OPSBUILD_EMU_API void WaitCrossCoreFlag(uint32_t id, uint32_t mode = 0, Pipe pipe = Pipe::kScalar);
 
-// Records the line that switches a mode, to name it if the kernel ends with the mode on.
+// The kernel switches a mode. Its line is named if the kernel ends with the mode on.
 enum class KeptMode : uint8_t { kAtomic, kMaskCounter, kHf32 };
 OPSBUILD_EMU_API void NoteMode(KeptMode mode, bool on = true);
 

@@ -97,6 +97,7 @@ void Run(const OperatorDescription& description, const OperatorLaunch& launch, c
     const uintptr_t userWorkspace = reinterpret_cast<uintptr_t>(workspace) + kSystemWorkspaceBytes;
     arguments.addresses.push_back(reinterpret_cast<uint8_t*>(userWorkspace));
     arguments.AddCopy(launch.tilingData.data, launch.tilingData.size, "the tiling data");
+    NoteArgument(launch.tilingData.data, launch.tilingData.size);
 
     Call call{kernel, arguments.addresses.data()};
     Launch({description.type, kernel.arch, kernel.ratio, launch.blocks, RunOnCore, &call, workspace, kernel.autoSync});

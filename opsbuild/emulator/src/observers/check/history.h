@@ -23,5 +23,9 @@ Order& LaunchOrder();
 const std::vector<WrittenSpan>& LastWrites(const Span& span);
 // Whether the access takes from the core's cache what the core has stored there, so that no other write can reach it.
 bool ReadsOwnStore(const Core& core, const Instruction& instruction, const Access& access);
+// Whether the current scalar read gets bytes from global memory that the core has not read since it last fetched them.
+bool ReadsAfresh(const Instruction& instruction);
+// These announce only their read.
+bool IsScalarAtomic(const Instruction& instruction);
 
 }  // namespace opsbuild::emu

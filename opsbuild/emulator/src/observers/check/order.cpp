@@ -7,6 +7,7 @@ namespace {
 
 constexpr int kScalar = static_cast<int>(Pipe::kScalar);
 constexpr int kScalarReads = kPipes;
+constexpr int kScalarGlobal = kPipes + 1;
 
 // Returns whether any step went up.
 template <typename Steps>
@@ -19,6 +20,19 @@ bool Raise(Steps& steps, const Steps& other) {
     return raised;
 }
 
+bool Covers(const std::vector<Order::Steps>& cores, const std::vector<Order::Steps>& other) {
+    for (size_t core = 0; core < cores.size(); ++core) {
+        Order::Steps steps = cores[core];
+        if (Raise(steps, other[core])) return false;
+    }
+    return true;
+}
+
+bool Reaches(const Order::Steps& steps, const Moment& moment) {
+    return steps[moment.isScalarRead ? kScalarReads : static_cast<int>(moment.pipe)] >= moment.step ||
+           (moment.isScalarGlobal && steps[kScalarGlobal] >= moment.step);
+}
+
 }  // namespace
 
 void Order::Join(Clock& clock, const Clock& other) {
@@ -26,19 +40,17 @@ void Order::Join(Clock& clock, const Clock& other) {
         Raise(clock.own, other.own);
         if (!clock.others) clock.others = other.others;
         if (!other.others || other.others == clock.others) return;
+        if (Covers(*other.others, *clock.others)) return void(clock.others = other.others);
+        if (Covers(*clock.others, *other.others)) return;
     }
     std::vector<Steps> merged = other.others ? *other.others : std::vector<Steps>(CurrentLaunch().coreCount);
-    bool differs = clock.core != other.core;
-    if (differs) {
+    if (clock.core != other.core) {
         Raise(merged[other.core], other.own);
         Raise(clock.own, merged[clock.core]);
     }
-    if (clock.others) {
-        if (!differs && merged == *clock.others) return void(clock.others = other.others);
-        for (size_t core = 0; core < merged.size(); ++core) differs |= Raise(merged[core], (*clock.others)[core]);
-        if (merged == *clock.others) return;
-    }
-    clock.others = differs ? std::make_shared<const std::vector<Steps>>(std::move(merged)) : other.others;
+    for (size_t core = 0; clock.others && core < merged.size(); ++core) Raise(merged[core], (*clock.others)[core]);
+    if (!clock.others || merged != *clock.others)
+        clock.others = std::make_shared<const std::vector<Steps>>(std::move(merged));
 }
 
 void Order::BeginLaunch(bool autoSync) { autoSync_ = autoSync; }
@@ -101,6 +113,13 @@ void Order::Barrier(const Core& core, Pipe pipe) {
     Join(cores_[core.index].clocks[pipe == Pipe::kAll ? kScalar : static_cast<int>(pipe)], Finished(core, pipe));
 }
 
+void Order::ScalarBarrier(const Core& core, Memories memories) {
+    Pipes& pipes = cores_[core.index];
+    EndStep(core);
+    if (Contains(memories, Memory::kUb)) pipes.clocks[kScalar].own[kScalar] = pipes.issued[kScalar];
+    if (Contains(memories, Memory::kGlobal)) pipes.clocks[kScalar].own[kScalarGlobal] = pipes.issued[kScalar];
+}
+
 Order::Clock Order::Known(const Core& core, Pipe pipe) {
     return pipe == Pipe::kScalar ? Finished(core, pipe) : cores_[core.index].clocks[static_cast<int>(pipe)];
 }
@@ -121,13 +140,12 @@ Moment Order::Now(const Core& core, Pipe pipe) const {
 bool Order::Precedes(const Moment& earlier, const Core& core, Pipe pipe) {
     Pipes& pipes = cores_[core.index];
     Clock& clock = pipes.clocks[static_cast<int>(pipe)];
-    const int source = earlier.isScalarRead ? kScalarReads : static_cast<int>(earlier.pipe);
     if (earlier.run != core.run) {
         const uint64_t index = earlier.run - (core.run - core.index);
-        return index < cores_.size() && clock.others && (*clock.others)[index][source] >= earlier.step;
+        return index < cores_.size() && clock.others && Reaches((*clock.others)[index], earlier);
     }
-    if (earlier.isScalarRead || clock.own[source] >= earlier.step) return true;
-    if (earlier.pipe == pipe) return RunsInOrder(core, pipe) || earlier.step == pipes.issued[source];
+    if (earlier.isScalarRead || Reaches(clock.own, earlier)) return true;
+    if (earlier.pipe == pipe) return RunsInOrder(core, pipe) || earlier.step == pipes.issued[static_cast<int>(pipe)];
     if (pipe != Pipe::kScalar || !CompilerSyncs(core)) return false;
     Join(clock, Finished(core, earlier.pipe));
     return true;

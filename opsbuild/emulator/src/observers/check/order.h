@@ -17,12 +17,13 @@ struct Moment {
     Pipe pipe;
     // The scalar unit has the value before it issues anything that depends on it, so such a read needs no flag.
     bool isScalarRead = false;
+    bool isScalarGlobal = false;  // A scalar access to global memory, which a DataSyncBarrier for DDR waits for.
 };
 
 class Order {
 public:
-    // For each pipe, and then for the scalar unit's reads.
-    using Steps = std::array<uint32_t, kPipes + 1>;
+    // For each pipe, and then for the scalar unit's reads and for its accesses to global memory.
+    using Steps = std::array<uint32_t, kPipes + 2>;
 
     // The last step of each pipe that is known to have finished. Other cores' steps change seldom, and are shared.
     struct Clock {
@@ -37,6 +38,9 @@ public:
     void Release(const Core& core, Pipe pipe, SyncToken token);
     void Acquire(const Core& core, Pipe pipe, SyncToken token);
     void Barrier(const Core& core, Pipe pipe);
+    void ScalarBarrier(const Core& core, Memories memories);
+    // The core's next instruction gets a step of its own.
+    void EndStep(const Core& core) { cores_[core.index].open = -1; }
     // What has finished before the pipe's current instruction starts.
     Clock Known(const Core& core, Pipe pipe);
     void Learn(const Core& core, Pipe pipe, const Clock& clock);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "machine/pointer_accesses.h"
+
 namespace opsbuild::emu {
 namespace {
 
@@ -56,25 +58,24 @@ template <typename Visit>
 void Polling::ForEachLine(const Span& span, Visit visit) {
     const uintptr_t last = CacheLineOf(span.start + span.bytes - 1);
     for (auto line = flags_.lower_bound(CacheLineOf(span.start)); line != flags_.end() && line->first <= last; ++line) {
-        visit(line->second);
+        visit(line->first, line->second);
     }
 }
 
-bool Polling::Read(const Core& core, const Span& span, Site site) {
+bool Polling::Read(const Core& core, Pipe pipe, const Span& span, Site site) {
+    // Most kernels never flush, and so cannot read one address afresh in a loop.
+    if (pipe == Pipe::kScalar && !core.hasFlushed && !IsPoll(site)) return false;
     Waiter& waiter = waiters_[core.index];
     if (waiter.reads.size() > kMostFlagsPolled) waiter.reads.clear();
     Reread& reread = waiter.reads.try_emplace(span.start, Reread{site, 0, 0}).first->second;
     // A loop that also reads new addresses is at work.
     reread.times = reread.addresses == waiter.reads.size() ? reread.times + 1 : 1;
     reread.addresses = waiter.reads.size();
-    if (reread.times < kReadsOfPoll && !IsPoll(site) && waiter.polled.count(span.start) == 0) {
-        HoldBack(core, span);
-        return false;
-    }
+    if (reread.times < kReadsOfPoll && !IsPoll(site) && !HasPolled(core, span)) return false;
     // A loop's first read may have a line of its own.
     if (reread.times > 1) polls_.insert({site, reread.first});
     waiter.polled.insert(span.start);
-    Acquire(core, Pipe::kMte2, span);
+    Acquire(core, pipe, span);
     return true;
 }
 
@@ -87,46 +88,77 @@ void Polling::NoteProgress(const Core& core, const Access& access) {
     if (!idles && !waiter.reads.empty()) waiter.reads.clear();
 }
 
-bool Polling::Raise(const Core& core, Pipe pipe, const Access& access, Site site) {
+bool Polling::Raise(const Core& core, Pipe pipe, const Span& span, const uint8_t* older, bool atomic, Site site) {
     uint32_t& raised = linesRaised_[uint64_t{site} << 32 | core.index];
     if (raised >= kLinesKeptForSite) return false;
-    Flag flag{{}, order_.Now(core, pipe), access.kind == Access::Kind::kAtomic, order_.Known(core, pipe), {}, {}};
-    const uint8_t* const end = access.span.start + access.span.bytes;
-    for (const uint8_t* start = access.span.start; start < end; start += flag.span.bytes, ++raised) {
+    Flag flag{{}, order_.Now(core, pipe), atomic, order_.Known(core, pipe), {}, {}, {}};
+    if (const uint32_t step = waiters_[core.index].firstUncached; step != 0 && pipe == Pipe::kScalar) {
+        flag.known.own[static_cast<int>(Pipe::kScalar)] = step - 1;
+    }
+    const uint8_t* const end = span.start + span.bytes;
+    for (const uint8_t* start = span.start; start < end; start += flag.span.bytes, ++raised) {
         const size_t room = kLineBytes - reinterpret_cast<uintptr_t>(start) % kLineBytes;
         flag.span = {start, std::min<size_t>(room, end - start), Memory::kGlobal};
-        memcpy(flag.older, start, flag.span.bytes);
+        memcpy(flag.older, older + (start - span.start), flag.span.bytes);
         flags_[CacheLineOf(start)].push_back(flag);
     }
     return true;
 }
 
+void Polling::NoteUncachedWrite(const Core& core) {
+    uint32_t& first = waiters_[core.index].firstUncached;
+    if (first == 0) first = order_.Now(core, Pipe::kScalar).step;
+}
+
 void Polling::Acquire(const Core& core, Pipe pipe, const Span& span) {
-    ForEachLine(span, [&](std::vector<Flag>& flags) {
+    Moment now = order_.Now(core, pipe);
+    now.isScalarRead = pipe == Pipe::kScalar;
+    ForEachLine(span, [&](uintptr_t line, std::vector<Flag>& flags) {
+        order_.Acquire(core, pipe, LineToken(line));
         for (Flag& flag : flags) {
             if (flag.seenBy[core.index] || flag.moment.run == core.run || !Overlap(flag.span, span)) continue;
             flag.seenBy[core.index] = true;
+            flag.seenAt.push_back(now);
             order_.Learn(core, pipe, flag.known);
         }
     });
 }
 
-void Polling::HoldBack(const Core& core, const Span& span) {
-    ForEachLine(span, [&](const std::vector<Flag>& flags) {
+bool Polling::HasLanded(const Flag& flag, const Core& core, Pipe pipe) {
+    const auto precedes = [&](const Moment& moment) { return order_.Precedes(moment, core, pipe); };
+    return flag.moment.run == core.run || flag.seenBy[core.index] || precedes(flag.moment) ||
+           std::any_of(flag.seenAt.begin(), flag.seenAt.end(), precedes);
+}
+
+// Calls visit(byte, value) for the writes that may not have landed, from the newest to the oldest.
+template <typename Visit>
+void Polling::ForEachOlderByte(const Core& core, Pipe pipe, const Span& span, Visit visit) {
+    ForEachLine(span, [&](uintptr_t, const std::vector<Flag>& flags) {
         std::bitset<kLineBytes> landed;
         for (auto flag = flags.rbegin(); flag != flags.rend(); ++flag) {
             if (!Overlap(flag->span, span)) continue;
-            const bool hasLanded = flag->moment.run == core.run || flag->seenBy[core.index] ||
-                                   order_.Precedes(flag->moment, core, Pipe::kMte2);
+            const bool hasLanded = HasLanded(*flag, core, pipe);
             if (hasLanded && flag->atomic) continue;
             const uint8_t* const end = std::min(flag->span.start + flag->span.bytes, span.start + span.bytes);
             for (const uint8_t* byte = std::max(flag->span.start, span.start); byte < end; ++byte) {
                 const size_t place = reinterpret_cast<uintptr_t>(byte) % kLineBytes;
                 if (hasLanded) landed[place] = true;
-                if (!landed[place]) older_.push_back({byte, nullptr, flag->older[byte - flag->span.start]});
+                if (!landed[place]) visit(byte, flag->older[byte - flag->span.start]);
             }
         }
     });
+}
+
+bool Polling::HaveLanded(const Core& core, Pipe pipe, const Span& span) {
+    bool landed = true;
+    ForEachOlderByte(core, pipe, span, [&](const uint8_t*, uint8_t) { landed = false; });
+    return landed;
+}
+
+void Polling::HoldBack(const Core& core, Pipe pipe, const Span& span) {
+    isScalar_ = pipe == Pipe::kScalar;
+    ForEachOlderByte(core, pipe, span,
+                     [&](const uint8_t* byte, uint8_t value) { older_.push_back({byte, nullptr, value}); });
 }
 
 void Polling::NoteCopy(const Access& write) {
@@ -139,6 +171,7 @@ void Polling::NoteCopy(const Access& write) {
 
 void Polling::EndInstruction() {
     for (const OlderByte& byte : older_) {
+        if (isScalar_) ShowOlderByte(byte.from, byte.value);
         if (byte.to != nullptr) *byte.to = byte.value;
     }
     older_.clear();

@@ -1,4 +1,4 @@
-// Cores that wait for each other by copying a flag from global memory until it changes.
+// Cores that wait for each other by reading a flag in global memory until it changes.
 //
 // One read of a flag looks like any read that races. What tells a poll is that it reads again while the flag has not
 // come, and in the serial order it has often come already. So a read that races with a flag's write first gets the
@@ -28,17 +28,27 @@ public:
 
     // Forgets the flags, as other blocks start.
     void BeginCores();
-    // For a read that MayPoll. True if it is known to be a poll.
-    bool Read(const Core& core, const Span& span, Site site);
+    // For a read that could be one turn of a loop. True if it is known to be a poll.
+    bool Read(const Core& core, Pipe pipe, const Span& span, Site site);
+    bool HasPolled(const Core& core, const Span& span) const {
+        return waiters_[core.index].polled.count(span.start) != 0;
+    }
     // For any other access to global memory.
     void NoteProgress(const Core& core, const Access& access);
-    // For a write that MayRaiseFlag, before it lands. False if it is not kept, as its line has raised very many.
-    bool Raise(const Core& core, Pipe pipe, const Access& access, Site site);
+    // For a write that MayRaiseFlag. False if it is not kept, as its line has raised very many.
+    bool Raise(const Core& core, Pipe pipe, const Span& span, const uint8_t* older, bool atomic, Site site);
+    // Until a barrier, one write around the cache may overtake another. This follows the write's Raise.
+    void NoteUncachedWrite(const Core& core);
+    void NoteBarrier(const Core& core) { waiters_[core.index].firstUncached = 0; }
     // Orders what follows on the pipe after what came before the writes that it sees here.
     void Acquire(const Core& core, Pipe pipe, const Span& span);
     bool IsPoll(Site site) const { return polls_.count(site) != 0; }
 
-    // These put the older bytes in place of what the current instruction has copied.
+    // Whether the core has polled for the flags here, or is ordered after one that has.
+    bool HaveLanded(const Core& core, Pipe pipe, const Span& span);
+
+    // These give the current instruction's read the older bytes.
+    void HoldBack(const Core& core, Pipe pipe, const Span& span);
     void NoteCopy(const Access& write);
     void EndInstruction();
 
@@ -53,6 +63,7 @@ private:
         bool atomic;
         Order::Clock known;  // What had finished when it started.
         std::bitset<kMaxCores> seenBy;
+        std::vector<Moment> seenAt;
         uint8_t older[kLineBytes];
     };
 
@@ -66,6 +77,7 @@ private:
         std::unordered_map<const uint8_t*, Reread> reads;  // Since its last progress.
         std::set<const uint8_t*> polled;
         const uint8_t* lastWrite = nullptr;
+        uint32_t firstUncached = 0;  // The step of that write.
     };
 
     struct OlderByte {
@@ -76,7 +88,9 @@ private:
 
     template <typename Visit>
     void ForEachLine(const Span& span, Visit visit);
-    void HoldBack(const Core& core, const Span& span);
+    bool HasLanded(const Flag& flag, const Core& core, Pipe pipe);
+    template <typename Visit>
+    void ForEachOlderByte(const Core& core, Pipe pipe, const Span& span, Visit visit);
 
     Order& order_;
     std::unordered_set<Site> polls_;
@@ -84,6 +98,7 @@ private:
     std::map<uintptr_t, std::vector<Flag>> flags_;        // By line, oldest first.
     std::unordered_map<uint64_t, uint32_t> linesRaised_;  // By site and core.
     std::vector<OlderByte> older_;
+    bool isScalar_ = false;  // The read that they are for.
 };
 
 }  // namespace opsbuild::emu

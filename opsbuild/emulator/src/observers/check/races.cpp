@@ -10,6 +10,7 @@
 #include "observers/check/order.h"
 #include "observers/check/places.h"
 #include "observers/check/polling.h"
+#include "opsbuild_emu/spec/apis/state.h"
 #include "opsbuild_emu/spec/rules/memory.h"
 
 namespace opsbuild::emu {
@@ -27,6 +28,10 @@ struct Touch {
     uint32_t isKept : 1;  // Polling knows this write.
     uint32_t isFlag : 1;  // A poll has seen this write, so it races by design.
 
+    bool IsOfBlock(const Core& core) const {
+        const uint32_t cores = core.ratio.cube + core.ratio.vector;
+        return moment.run - (core.run - core.index % cores) < cores;
+    }
     bool SamePipeAs(const Touch& other) const {
         return moment.run == other.moment.run && moment.pipe == other.moment.pipe;
     }
@@ -40,9 +45,13 @@ struct History {
     Touch write;
     std::array<Touch, 3> reads;  // Since that write: the latest of each pipe, newest first. Or another core's atomic.
 
-    void AddRead(const Touch& touch) {
+    void AddRead(const Touch& touch, const Core& core) {
         size_t place = 0;
         while (place + 1 < reads.size() && !reads[place].SamePipeAs(touch)) ++place;
+        // Flags often order a block's own cores, so their reads do not push out the last of another block.
+        if (place == 2 && reads[2].moment.run != 0 && !reads[2].IsOfBlock(core) && reads[1].IsOfBlock(core) &&
+            reads[0].IsOfBlock(core))
+            place = 1;
         for (; place > 0; --place) reads[place] = reads[place - 1];
         reads[0] = touch;
     }
@@ -98,6 +107,24 @@ struct Reference {
     uint8_t held[16];
 };
 
+// Reads of UB whose values the scalar unit has not needed yet, so that they may not have happened. It needs them in
+// order.
+struct UnusedValues {
+    struct Read {
+        Span span;
+        Touch touch;
+    };
+
+    std::vector<Read> reads;
+    Read last;
+    uint32_t laterInstructions;  // Scalar ones, which may have needed a value.
+
+    void Add() {
+        if (std::exchange(laterInstructions, 0) != 1) reads.clear();
+        if (last.span.bytes != 0) reads.push_back(last);
+    }
+};
+
 class Races final : public Observer {
 public:
     bool BeginLaunch(const LaunchState& launch) override {
@@ -113,21 +140,30 @@ public:
         order_.BeginCore(core);
         if (core.index != 0) return;
         local_.assign(CurrentLaunch().coreCount, {});
+        unused_.assign(CurrentLaunch().coreCount, {});
         polling_.BeginCores();
     }
     void EndCore(Core&) override { SettleReference(); }
     void BeginInstruction(Core& core, const Instruction& instruction) override {
         SettleReference();
+        if (IsUncachedWrite(instruction)) order_.EndStep(core);
         order_.Issue(core, instruction.pipe);
         located_ = nullptr;
+        if (instruction.pipe != Pipe::kScalar) return;
+        ++unused_[core.index].laterInstructions;
+        unused_[core.index].last = {};
+    }
+    void OnUnusedValue(Core& core, bool begins) override {
+        begins ? unused_[core.index].Add() : void(unused_[core.index] = {});
     }
     void EndInstruction(Core&, const Instruction&) override {
-        polling_.EndInstruction();
         if (reference_.core != nullptr) memcpy(reference_.held, reference_.span.start, reference_.span.bytes);
+        polling_.EndInstruction();
     }
     void OnRelease(Core& core, Pipe pipe, SyncToken token) override {
         SettleReference();
         order_.Release(core, pipe, token);
+        if (pipe == Pipe::kScalar || pipe == Pipe::kAll) polling_.NoteBarrier(core);
     }
     void OnAcquire(Core& core, Pipe pipe, SyncToken token) override {
         SettleReference();
@@ -136,7 +172,14 @@ public:
     void OnBarrier(Core& core, Pipe pipe) override {
         SettleReference();
         order_.Barrier(core, pipe);
+        if (pipe == Pipe::kAll) polling_.NoteBarrier(core);
     }
+    void OnScalarBarrier(Core& core, Memories memories) override {
+        SettleReference();
+        order_.ScalarBarrier(core, memories);
+        if (Contains(memories, Memory::kGlobal)) polling_.NoteBarrier(core);
+    }
+    void OnFlush(Core& core, const volatile void*) override { polling_.NoteBarrier(core); }
 
     void OnAccess(Core& core, const Instruction& instruction, const Access& access) override {
         if (located_ != &instruction) site_ = CurrentSite();
@@ -154,42 +197,71 @@ public:
                   0,
                   0,
                   0};
+        now.moment.isScalarGlobal = instruction.pipe == Pipe::kScalar && span.memory == Memory::kGlobal;
         if (access.kind == Access::Kind::kUnknown && span.bytes <= sizeof(reference_.held)) {
             reference_ = {&core, span, now, {}};
         }
         if (span.memory != Memory::kGlobal) {
             if (writes) polling_.NoteCopy(access);
+            if (writes) RequireValuesRead(core, now, span);
+            if (!writes && instruction.pipe == Pipe::kScalar) unused_[core.index].last = {span, now};
         } else if (ReadsOwnStore(core, instruction, access)) {
             return;
         } else if (WatchFlags(core, instruction, access, now)) {
             return SeeFlags(core, now, span);
         }
-        writes ? Write(core, now, span, access.values) : Read(core, now, span);
+        if (writes) return Write(core, now, span, access.values);
+        if (now.moment.isScalarGlobal && IsScalarAtomic(instruction)) OrderAtomic(core, now, span);
+        const bool raced = Read(core, now, span);
+        if (raced && now.mayPoll && (instruction.pipe != Pipe::kScalar || ReadsAfresh(instruction))) {
+            polling_.HoldBack(core, instruction.pipe, span);
+        }
     }
 
 private:
     friend Order& emu::LaunchOrder();
     friend const std::vector<WrittenSpan>& emu::LastWrites(const Span& span);
 
-    static bool PollsFlag(const Core& core, const Instruction& instruction, const Access& access) {
-        const bool reads = access.kind == Access::Kind::kRead || access.kind == Access::Kind::kUnknown;
-        return reads && instruction.pipe == Pipe::kScalar && CacheLineOf(access.span.start) == core.flushedLine;
+    static bool IsUncachedWrite(const Instruction& instruction) {
+        return &instruction.row == &apis::kWriteGmByPassDCache;
     }
 
     // Returns whether the access is a poll.
     bool WatchFlags(const Core& core, const Instruction& instruction, const Access& access, Touch& now) {
-        if (PollsFlag(core, instruction, access)) {
-            order_.Acquire(core, Pipe::kScalar, LineToken(core.flushedLine));
-            polling_.Acquire(core, Pipe::kScalar, access.span);
-            return true;
+        const Span& span = access.span;
+        const bool writes = access.kind == Access::Kind::kWrite || access.kind == Access::Kind::kAtomic;
+        const bool scalar = instruction.pipe == Pipe::kScalar;
+        now.mayPoll = scalar ? !writes : Polling::MayPoll(instruction, access);
+        if (now.mayPoll && (!scalar || ReadsAfresh(instruction) || polling_.HasPolled(core, span))) {
+            return polling_.Read(core, instruction.pipe, span, now.site);
         }
-        now.mayPoll = Polling::MayPoll(instruction, access);
-        if (now.mayPoll) return polling_.Read(core, access.span, now.site);
         polling_.NoteProgress(core, access);
-        if (access.kind != Access::Kind::kWrite && access.kind != Access::Kind::kAtomic) return false;
+        if (!writes) return false;
         now.mayBeFlag = Polling::MayRaiseFlag(instruction, access);
-        now.isKept = now.mayBeFlag && polling_.Raise(core, instruction.pipe, access, now.site);
+        now.isKept = now.mayBeFlag && polling_.Raise(core, instruction.pipe, span, span.start, now.atomic, now.site);
+        if (IsUncachedWrite(instruction)) polling_.NoteUncachedWrite(core);
         return false;
+    }
+
+    void RequireValuesRead(const Core& core, const Touch& now, const Span& span) {
+        const UnusedValues& unused = unused_[core.index];
+        if (unused.laterInstructions != 0) return;
+        for (const auto& [source, read] : unused.reads) {
+            const bool overlaps = source.start < span.start + span.bytes && span.start < source.start + source.bytes;
+            if (overlaps && IsUnordered(read, core, now)) Report(core, {now, true, read, false}, source);
+        }
+    }
+
+    // Scalar atomics make locks and tickets, so each follows the earlier ones of its address. The compiler adds no flag
+    // between one and a transfer.
+    void OrderAtomic(const Core& core, const Touch& now, const Span& span) {
+        order_.Acquire(core, Pipe::kScalar, {span.start, 1});
+        order_.Release(core, Pipe::kScalar, {span.start, 1});
+        global_.ForEach(span.start, span.start + span.bytes, [&](auto start, auto end, const History& history) {
+            const Moment& write = history.write.moment;
+            if (write.run != core.run || write.pipe == Pipe::kScalar || order_.WaitedFor(write, core)) return;
+            Report(core, {now, true, history.write, true}, Part(start, end, span));
+        });
     }
 
     void SeeFlags(const Core& core, const Touch& poll, const Span& span) {
@@ -203,20 +275,26 @@ private:
         });
     }
 
-    void Read(const Core& core, Touch now, const Span& span) {
+    // Returns whether it races.
+    bool Read(const Core& core, Touch now, const Span& span) {
         now.moment.isScalarRead = now.moment.pipe == Pipe::kScalar;
+        bool raced = false;
         Histories(core, span.memory)
             .Update(span.start, span.start + span.bytes, [&](auto start, auto end, History& history) {
-                if (!history.write.isFlag) {
-                    if (IsUnordered(history.write, core, now))
-                        Report(core, {now, false, history.write, true}, Part(start, end, span));
-                    for (const Touch& other : history.reads) {
-                        if (other.atomic && IsUnordered(other, core, now))
-                            Report(core, {now, false, other, true}, Part(start, end, span));
-                    }
+                const Span part = Part(start, end, span);
+                const auto check = [&](const Touch& before) {
+                    if (!IsUnordered(before, core, now)) return;
+                    if (history.write.isFlag && polling_.HaveLanded(core, now.moment.pipe, part)) return;
+                    raced = true;
+                    Report(core, {now, false, before, true}, part);
+                };
+                check(history.write);
+                for (const Touch& other : history.reads) {
+                    if (other.atomic) check(other);
                 }
-                history.AddRead(now);
+                history.AddRead(now, core);
             });
+        return raced;
     }
 
     void Write(const Core& core, const Touch& now, const Span& span, const void* values) {
@@ -250,8 +328,10 @@ private:
         const Core& core = *std::exchange(reference_.core, nullptr);
         const Span& span = reference_.span;
         if (memcmp(span.start, reference_.held, span.bytes) == 0) return;
-        reference_.touch.mayBeFlag = span.memory == Memory::kGlobal;
-        Write(core, reference_.touch, span, nullptr);
+        Touch& store = reference_.touch;
+        store.mayBeFlag = span.memory == Memory::kGlobal;
+        store.isKept = store.mayBeFlag && polling_.Raise(core, Pipe::kScalar, span, reference_.held, false, store.site);
+        Write(core, store, span, nullptr);
     }
 
     static Span Part(const uint8_t* start, const uint8_t* end, const Span& whole) {
@@ -293,6 +373,7 @@ private:
     Polling polling_{order_};
     std::map<std::pair<Site, Site>, Suspect> suspects_;
     Reference reference_{};
+    std::vector<UnusedValues> unused_;
     IntervalMap<History> global_;
     std::vector<IntervalMap<History>> local_;
     const Instruction* located_ = nullptr;

@@ -14,6 +14,7 @@
 #include "observers/check/history.h"
 #include "observers/check/places.h"
 #include "opsbuild_emu/spec/apis/scalar.h"
+#include "opsbuild_emu/spec/apis/state.h"
 #include "opsbuild_emu/spec/rules/cache.h"
 
 namespace opsbuild::emu {
@@ -64,6 +65,7 @@ struct Copy {
     uint64_t run;
     bool cached;
     const uint8_t* lastRead;
+    Bytes used;  // Since it was fetched.
 
     // Bytes that the cached line lacks, and those that it may lack, as nothing ordered their write with the fetch.
     Bytes stale;
@@ -103,11 +105,6 @@ struct Use {
 bool IsCached(const Instruction& instruction) {
     const Api* row = &instruction.row;
     return row == &apis::kGetValue || row == &apis::kSetValue || row == &apis::kElementReference || row == &kPointer;
-}
-
-// These announce only their read.
-bool IsScalarAtomic(const Instruction& instruction) {
-    return instruction.pipe == Pipe::kScalar && strncmp(instruction.api, "Atomic", 6) == 0;
 }
 
 // For the moments of other cores.
@@ -158,9 +155,10 @@ public:
         caches_[core.index] = {};
     }
 
-    // The compiler ends every kernel with a flush of the whole cache.
+    // The compiler ends a kernel with a flush of the whole cache, unless it is told not to.
     void EndCore(Core& core) override {
         SettleReference();
+        if (core.skipsLastFlush) ReportDropped(core);
         FlushAll(core, true);
         for (const Line line : caches_[core.index].losing) {
             Copy& copy = *Find(core, line);
@@ -186,6 +184,8 @@ public:
         }
     }
 
+    bool IsFresh() const { return isFresh_; }
+
     bool IsDirty(const Core& core, const Span& span) {
         for (Line line = CacheLineOf(span.start); line <= LastLineOf(span); ++line) {
             const Copy* copy = Find(core, line);
@@ -205,6 +205,18 @@ private:
         return entry != lines_.end() ? Find(core, entry->second) : nullptr;
     }
 
+    void ReportDropped(const Core& core) {
+        for (const Line line : caches_[core.index].dirty) {
+            const Copy* copy = Find(core, line);
+            if (copy == nullptr || copy->dirty == 0 || RecordAgain(rules::kCacheUnflushed, copy->store.site)) continue;
+            Record(rules::kCacheUnflushed, &core,
+                   Format("%s leaves %s in the scalar cache, which the kernel drops when it ends", copy->store.api,
+                          Describe(line, copy->dirty).c_str()),
+                   "Call DataCacheCleanAndInvalid after the store, or build without --cce-no-dcache-flush.",
+                   copy->store.site);
+        }
+    }
+
     void PassThrough(Core& core, const Instruction& instruction, const Access& access) {
         const Span& span = access.span;
         const Line flushed = std::exchange(caches_[core.index].justFlushed, kNoLine);
@@ -215,6 +227,9 @@ private:
                       flushed == kEveryLine || flushed == CacheLineOf(span.start)};
         for (Line line = CacheLineOf(span.start); line <= LastLineOf(span); ++line) {
             Copies& copies = Fetch(core, line);
+            Bytes& used = Find(core, copies)->used;
+            isFresh_ = (used & BytesIn(line, span)) == 0;
+            used |= BytesIn(line, span);
             if (access.kind == Access::Kind::kRead) Load(use, line, copies);
             if (access.kind == Access::Kind::kWrite) Store(use, line, copies, Differing(line, span, access.values));
         }
@@ -343,7 +358,7 @@ private:
         if (copy == nullptr) return;
         if (copy->dirty != 0) WriteBack(core, line, *copy, atExit);
         copy->cached = false;
-        copy->stale = copy->unsure = 0;
+        copy->stale = copy->unsure = copy->used = 0;
         copy->lastRead = nullptr;
         if (copy->writtenBack != 0) return;
         Copies& copies = entry->second;
@@ -361,6 +376,7 @@ private:
         copy.writtenBackAt = LaunchOrder().Now(core, Pipe::kScalar);
         if (atExit) copy.writtenBackAt.step = UINT32_MAX;
         copy.atExit = atExit;
+        if (!atExit) LaunchOrder().Release(core, Pipe::kScalar, LineToken(line));
     }
 
     void FlushAll(const Core& core, bool atExit) {
@@ -373,6 +389,7 @@ private:
 
     std::map<Line, Copies> lines_;
     std::vector<Cache> caches_;  // By Core::index.
+    bool isFresh_ = false;
     Use reference_{};
     std::vector<uint8_t> referred_;  // What was there when the reference was taken.
 };
@@ -383,6 +400,14 @@ ScalarCache* scalarCache;
 __attribute__((constructor(101))) void Listen() { AddObserver(*(scalarCache = new ScalarCache)); }
 
 }  // namespace
+
+bool IsScalarAtomic(const Instruction& instruction) {
+    return instruction.pipe == Pipe::kScalar && strncmp(instruction.api, "Atomic", 6) == 0;
+}
+
+bool ReadsAfresh(const Instruction& instruction) {
+    return IsCached(instruction) ? scalarCache->IsFresh() : &instruction.row == &apis::kReadGmByPassDCache;
+}
 
 bool ReadsOwnStore(const Core& core, const Instruction& instruction, const Access& access) {
     return access.kind != Access::Kind::kWrite && IsCached(instruction) && scalarCache->IsDirty(core, access.span);

@@ -43,8 +43,8 @@ CubeRegisters& Settings() { return CoreLocal<CubeRegisters>(); }
 
 void Order(Pipe first, Pipe second) {
     if (!ThisCore().observed) return;
-    static thread_local uint64_t links;
-    const SyncToken token{&links, ++links};
+    static thread_local char owner;
+    const SyncToken token{&owner, static_cast<uint64_t>(first)};
     NoteRelease(first, token);
     NoteAcquire(second, token);
 }

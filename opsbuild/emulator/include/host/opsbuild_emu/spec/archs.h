@@ -47,6 +47,8 @@ struct Arch {
     bool flagsWaitOnOnePipe;  // CrossCoreWaitFlag holds back only the pipe that it names.
     bool queuesHoldEventIds;  // Otherwise they have locks of their own.
     bool poolsInL0c;
+    bool resetKeepsPools;    // Otherwise a TBufPool starts at address 0 after its Reset.
+    bool namesVectorPipe;    // An EnQue that names VECCALC means pipe V. Otherwise all of UB is one position.
     bool barsScalarBarrier;  // PipeBarrier<PIPE_S> does not compile.
     bool reinterpretsGlobalTensors;
     bool tellsUbSize;  // Otherwise GetUBSizeInBytes is 0.
@@ -87,6 +89,8 @@ constexpr Arch kArchs[kArchCount] = {
         .flagsWaitOnOnePipe = false,
         .queuesHoldEventIds = true,
         .poolsInL0c = false,
+        .resetKeepsPools = false,
+        .namesVectorPipe = false,
         .barsScalarBarrier = false,
         .reinterpretsGlobalTensors = false,
         .tellsUbSize = false,
@@ -125,6 +129,8 @@ constexpr Arch kArchs[kArchCount] = {
         .flagsWaitOnOnePipe = true,
         .queuesHoldEventIds = false,
         .poolsInL0c = true,
+        .resetKeepsPools = true,
+        .namesVectorPipe = true,
         .barsScalarBarrier = true,
         .reinterpretsGlobalTensors = true,
         .tellsUbSize = true,

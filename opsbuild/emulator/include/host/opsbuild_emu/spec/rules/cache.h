@@ -17,7 +17,8 @@ inline constexpr Rule kCacheLine{"cache-line", Weight::kFault, Effect::kNeedsChe
 inline constexpr Rule kCacheLineTransfer{"cache-line/transfer", Weight::kBreach, Effect::kNeedsChecker,
     "A scalar store into a line that the core's own transfer is writing, with no flag or barrier between them."};
 inline constexpr Rule kCacheUnflushed{"cache-unflushed", Weight::kFault, Effect::kNeedsChecker,
-    "Another core or a transfer uses the bytes of a scalar store that has not been flushed."};
+    "Another core or a transfer uses the bytes of a scalar store that has not been flushed, or nothing ever flushes "
+    "it."};
 inline constexpr Rule kCacheStale{"cache-stale", Weight::kFault, Effect::kNeedsChecker,
     "A scalar read from a line that was cached before another core or a transfer wrote those bytes."};
 inline constexpr Rule kCacheUsage{"cache-usage", Weight::kBreach, Effect::kNeedsChecker,
