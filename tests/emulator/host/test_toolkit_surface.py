@@ -72,13 +72,20 @@ def test_all_host_headers_can_be_included_together():
             "std::map<int, std::set<int>> a; auto& b = std::cout;",
         ),
         ("c++17", "ascendc/host_api/tiling/template_argument.h", "using namespace AscendC;"),
-        # This one has the log, but not the modules' numbers.
-        ("c++17", "opdev/op_log.h", "int HCCL, KERNEL;"),
+        # These have the log, but leave the names of its other modules free.
+        ("c++17", "log/log.h opdev/common_types.h", "int HCCL, MB = OP + ACLNN_SUCCESS + OP_LOG_INFO;"),
     ],
 )
 def test_a_header_brings_in_what_code_counts_on(language, headers, uses):
     text = "".join(f"#include <{header}>\n" for header in headers.split()) + uses
     check(ensure_home(), text, "-xc++" if "+" in language else "-xc", f"-std=gnu{language[1:]}")
+
+
+def test_an_aclnn_function_can_keep_its_own_log_macros():
+    text = """#include "opdev/op_log.h"
+        #include "log/log.h"
+        void Log() { OP_LOGE(ACLNN_ERR_INNER, "%d", 1); OP_LOGE_FOR_INVALID_VALUE("Add", "x", "1", "2"); }"""
+    check(ensure_home(), text, "-xc++", "-DOP_LOG_LIBOPAPI_ONLY")
 
 
 @pytest.fixture(scope="module")

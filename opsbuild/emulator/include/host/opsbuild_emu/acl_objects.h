@@ -164,6 +164,9 @@ struct OPSBUILD_EMU_API aclTensor : op::Object {
     void SetStorageOffset(int64_t offset) { storage_->offset_ = offset; }
     bool IsFromWorkspace() const { return storage_->intermediate_; }
     void SetFromWorkspace(bool intermediate) const { storage_->intermediate_ = intermediate; }
+    uint64_t GetWorkspaceOffset() const {
+        opsbuild::emu::Unsupported("aclTensor::GetWorkspaceOffset", "intermediate results are outside the workspace");
+    }
     ge::AscendString ToString() const;
 
     // These fill a host tensor, converting each value to `dtype`.

@@ -68,6 +68,10 @@ struct OPSBUILD_EMU_API aclOpExecutor : op::Object {
     // The most that one kernel asks for: steps run one at a time.
     uint64_t GetWorkspaceSize() const { return workspaceBytes_; }
     uint64_t GetLinearWorkspaceSize() const { return workspaceBytes_; }
+    void SetWorkspaceOffsets(const op::FVector<uint64_t>&) {
+        opsbuild::emu::Unsupported("aclOpExecutor::SetWorkspaceOffsets",
+                                   "intermediate results are outside the workspace");
+    }
     // `middle` was given `out`'s address, and keeps it when that changes.
     void AddTensorRelation(const aclTensor* out, const aclTensor* middle) { middle->Follow(*out); }
     // Executors are never cached.

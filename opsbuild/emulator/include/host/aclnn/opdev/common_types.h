@@ -14,6 +14,7 @@
 #include <unordered_set>
 
 #include "op_def.h"
+#include "op_log.h"
 #include "opsbuild_emu/acl_objects.h"
 #include "securec.h"
 

@@ -41,6 +41,12 @@ OpArgs<kRole, Tuple> MakeOpArgs(const Tuple& values) {
 
 inline TensorList TensorsOf(std::nullptr_t) { return {}; }
 inline TensorList TensorsOf(const aclTensor* tensor) { return TensorList(tensor != nullptr, tensor); }
+// Only the random number unit takes these.
+template <typename T,
+          typename = std::enable_if_t<std::is_arithmetic_v<T> || std::is_convertible_v<T, const aclScalar*>>>
+TensorList TensorsOf(T) {
+    opsbuild::emu::Unsupported("OP_INPUT", "of a number or a scalar");
+}
 inline TensorList TensorsOf(const aclTensorList* list) {
     TensorList tensors;
     for (uint64_t item = 0; list != nullptr && item < list->Size(); ++item) {

@@ -9,11 +9,11 @@
 #include <string>
 
 #include "base/err_msg.h"
-#include "dlog_pub.h"
 #include "exe_graph/runtime/shape.h"
 #include "graph/error_codes.h"
 #include "graph/types.h"
 #include "op_common/op_host/util/opbase_export.h"
+#include "opsbuild_emu/log_module.h"
 
 constexpr int32_t OP_MODULE_ID = 63;
 #ifndef OP_SUBMOD_NAME
@@ -29,6 +29,7 @@ template <typename Context>
 auto GetOpInfo(const Context& context) -> decltype(std::string(context->GetNodeName())) {
     return GetOpInfo(context == nullptr ? nullptr : context->GetNodeName());
 }
+inline uint64_t GetTid() { return static_cast<uint64_t>(syscall(SYS_gettid)); }
 inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
 inline const char* GetSafeStr(const char* text) { return text; }
 
@@ -68,6 +69,11 @@ std::string Sentence(const Words&... words) {
 }  // namespace emu
 }  // namespace opsbuild
 
+#define OP_LOGE_LIBOPAPI_REPORT(op, ...) OPSBUILD_LOG(DLOG_ERROR, ::Ops::Base::GetOpInfo(op).c_str(), "" __VA_ARGS__)
+
+// With this an aclnn function takes only the reports below, and keeps opdev/op_log.h's macros.
+#ifndef OP_LOG_LIBOPAPI_ONLY
+
 #ifndef likely
 #define likely(condition) __builtin_expect(static_cast<bool>(condition), 1)
 #endif
@@ -93,7 +99,6 @@ std::string Sentence(const Words&... words) {
 #define OP_LOGW(op, ...) D_OP_LOGW(op, __VA_ARGS__)
 #define OP_LOGE(op, ...) D_OP_LOGE(op, __VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT(op, ...) D_OP_LOGE(op, __VA_ARGS__)
-#define OP_LOGE_LIBOPAPI_REPORT(op, ...) D_OP_LOGE(op, __VA_ARGS__)
 
 #define OP_CHECK_IF(condition, log, leave) \
     do {                                   \
@@ -105,7 +110,9 @@ std::string Sentence(const Words&... words) {
 #define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) \
     OP_CHECK_IF((pointer) == nullptr, D_OP_LOGE(context, "%s is null", #pointer), return ge::GRAPH_FAILED)
 
-#define OPSBUILD_LOG_WORDS(op, ...) D_OP_LOGE(op, "%s", ::opsbuild::emu::Sentence(__VA_ARGS__).c_str())
+#endif
+
+#define OPSBUILD_LOG_WORDS(op, ...) OP_LOGE_LIBOPAPI_REPORT(op, "%s", ::opsbuild::emu::Sentence(__VA_ARGS__).c_str())
 #define OPSBUILD_LOG_EXPECTED(op, kind, what, name, actual, expected) \
     OPSBUILD_LOG_WORDS(op, kind, name, ": wrong " what " ", actual, "; expected ", expected)
 #define OPSBUILD_LOG_REASON(op, what, name, actual, reason) \

@@ -1,0 +1,4 @@
+// The number under which operators log.
+#pragma once
+
+enum { OP = 63 };
