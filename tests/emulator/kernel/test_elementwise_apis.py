@@ -41,6 +41,7 @@ def unary_cases():
         for dtype in dtypes:
             x = sample(dtype)
             rtol = 2 * float(np.finfo(dtype).eps) if inexact else 0
+            rtol = 2**-7 if name in ("Rsqrt", "Reciprocal") else rtol  # These are estimates.
             code = f"{name}(z, x, {COUNT});"
             yield Case(f"{name}-{type_name(dtype)}", code, {"x": x}, {"z": reference(function, x)}, rtol)
 

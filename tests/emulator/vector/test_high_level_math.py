@@ -47,7 +47,9 @@ ROUNDED = {
 
 DOMAINS = {"Acos": (-1, 1), "Asin": (-1, 1), "Acosh": (1, 60000), "Atanh": (0.002, 0.98), "Power": (-3, 3)}
 # These round each step to half.
-STEPWISE = ("Sigmoid", "Silu", "Swish", "Gelu", "FasterGelu", "FasterGeluV2")
+STEPWISE = ("Sigmoid", "Silu", "Swish", "Gelu", "FasterGelu", "FasterGeluV2", "Asin", "Acos")
+# The error of the series that CANN sums for these.
+COARSE = {"Asin": 1e-4, "Acos": 1e-4, "Atan": 1e-5, "Lgamma": 1e-4}
 
 
 def ordinary(label, dtype):
@@ -64,6 +66,7 @@ def formula_case(label, dtype, calls, function, sources="x", exact=False):
     code = ROOMY + "".join(call.replace("@", f"z{number}") + ";" for number, call in enumerate(calls))
     expected = {f"z{number}": result for number in range(len(calls))}
     allowed = 0 if exact else tolerance(dtype, 16 if dtype == np.float32 else 3 if label in STEPWISE else 1)
+    allowed = max(allowed, COARSE.get(label, 0))
     return Case(f"{label}-{type_name(dtype)}", code, given, expected, allowed, allowed / 2)
 
 

@@ -45,6 +45,19 @@ SPECIAL = [
     special("FasterGeluV2(z, x, n)", half, (0, nan), (inf, nan), (9, 9)),
     special("FasterGeluV2<half, true>(z, x, n)", half, (0, 0)),
     special("FasterGeluV2<half, false, true>(z, x, n)", half, (1e-6, inf)),
+    # Each of these is far from the function's own value.
+    special("Asin<float>(z, x)", single, (0.7, 0.77535129), (0.71, 0.78954989), rtol=2e-7),
+    special("Acos<float>(z, x)", single, (0.7, 0.79544508), rtol=2e-7),
+    special("Atan<float>(z, x)", single, (2.375, 1.17227805), rtol=2e-7),
+    special("Lgamma(z, x, n)", single, (5.5, 3.9577022), (-5.5, -4.5177202), rtol=1e-6),
+    special("Lgamma(z, x, n)", half, (-6e-8, 16.84375), (-1.2e-7, 15.90625), (65504, inf)),
+    special("Digamma(z, x, n)", half, (1.463, 0.001175), rtol=2e-3),
+    # The examples on these two pages.
+    special(
+        "Reciprocal(z, x, n)", half, (-7.152, -0.1396), (1.771, 0.5645), (-1.339, -0.748), (4.473, 0.2231)
+    ),
+    special("Rsqrt(z, x, n)", half, (0.8335, 1.094), (2.2, 0.676), (2.672, 0.6113), (5.36, 0.4316)),
+    special("FasterGelu<float, false, true>(z, x, n)", single, (64, 64 * 511 / 512)),
     special("Sigmoid(z, x)", half, (-12, 0), (inf, 1)),
     special("Silu(z, x, n)", half, (-12, -0.0), (-inf, nan)),
     special("Gelu(z, x, n)", half, (60000, 60000), (-60000, -0.0), (-inf, nan)),

@@ -61,7 +61,9 @@ def softmax_cases(dtype):
         x.SetShapeInfo({{3, padded, 3, real, DataFormat::ND}}); SoftMax(x, x, t, tiling);"""
     yield close("SoftMax-in-place-by-ShapeInfo", dtype, code, {"x": x}, {"x": y})
     code = f"{start} SoftMax<{name}, false, false, true>(z, s, m, x, tiling, shape);"
-    expected = {"z": strips(y), "s": blocks(total, np.float32), "m": blocks(top, np.float32)}
+    # The padding of half passes through, and that of float is not stored.
+    passed = np.where(np.arange(48) < 41, y, x if dtype == np.float16 else 0)
+    expected = {"z": strips(passed), "s": blocks(total, np.float32), "m": blocks(top, np.float32)}
     yield close("SoftMax-NZ", dtype, code, {"x": strips(x)}, expected)
     code = f"""{start} LogSoftMaxTiling logs;
         LogSoftMaxTilingFunc(Dims({{16, 48}}), sizeof({name}), kRoom, logs);
@@ -109,6 +111,9 @@ def softmax_cases(dtype):
         SoftmaxGradFront(v, g, y, tiling, shape);"""
     expected = {"z": (grad - dot) * y, "w": blocks(dot, dtype), "v": blocks(dot, dtype)}
     yield close("SoftmaxGrad", dtype, code, {"g": grad, "y": y}, expected)
+    code = f"{start} SoftmaxGrad<{name}, false, true>(z, g, y, t, tiling, false, shape);"
+    expected = {"z": strips((grad - (wide(y) * grad).sum(1, keepdims=True)) * y)}
+    yield close("SoftmaxGrad-NZ-counts-padding", dtype, code, {"g": strips(grad), "y": strips(y)}, expected)
     maxima = samples.whole(dtype, (16, 1), 0, 2)
     one, never = (hex(int(np.array(value, dtype).view(f"u{np.dtype(dtype).itemsize}"))) for value in (1, 5))
     code = f"""{start} found.SetValue(0, AdjustSoftMaxRes(y, m, {never}, {name}(9), shape));

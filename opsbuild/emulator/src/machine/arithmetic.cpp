@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "machine/estimates.h"
+
 namespace opsbuild::emu {
 namespace {
 
@@ -84,9 +86,9 @@ void ComputeFloats(Operation operation, LooseFloat* to, const LooseFloat* left, 
         case Operation::kSqrt:
             return each([](float x, float) { return sqrtf(x); });
         case Operation::kRsqrt:
-            return each([](float x, float) { return 1 / sqrtf(x); });
+            return each([](float x, float) { return DeviceInverseRoot(x); });
         case Operation::kReciprocal:
-            return each([](float x, float) { return 1 / x; });
+            return each([](float x, float) { return DeviceReciprocal(x); });
         case Operation::kRelu:
             return each([](float x, float) { return Larger(x, 0); });
         case Operation::kLeakyRelu:

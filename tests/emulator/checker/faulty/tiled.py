@@ -49,6 +49,13 @@ FAULTY = [
     faulty("top-k-unlike-its-tiling", "argument/value", SILENT, TOP_K + """
         const uint32_t k = FIXED ? 8 : 5;
         TopK(best, places, Ones(32), places, LocalTensor<bool>(), k, tiling, {1, 32, 32});  // here"""),
+    faulty("padding-of-a-format-change", "unwritten-data", SILENT, """
+        auto plain = MakeLayout(MakeShape(1, 16, 1, 3, 5), MakeStride());
+        auto blocked = MakeLayout(MakeShape(1, 1, 1, 3, 5, 16), MakeStride());
+        static constexpr TransDataConfig back{DataFormat::NDC1HWC0, DataFormat::NCDHW};
+        auto from = Ones(120).ReinterpretCast<int16_t>(), to = Ones(128).ReinterpretCast<int16_t>();
+        TransData<back>(to, from, TransDataParams<decltype(blocked), decltype(plain)>{blocked, plain});
+        Sync<HardEvent::V_S>(); zGm.SetValue(0, to.GetValue(FIXED ? 14 : 15));  // here"""),
     faulty("unwritten-through-a-broadcast", "unwritten-data", SILENT, """
         const uint32_t from[] = {8, 1}, to[] = {8, 8};
         auto column = Scratch<float>(8), matrix = Ones(64);

@@ -35,10 +35,10 @@ public:
     void Run(const Scratch& temporary) {
         const Lineage lineage{Spread::kLanes, {{operands_.src, OneRow(count_)}, {operands_.src1, OneRow(count_)}}};
         IsFloating(operands_.src.type) ? RunOnReals(lineage) : RunOnIntegers(lineage);
-        // With vector registers, intermediate results stay out of UB.
         const bool inUb = kArchs[ThisCore().arch].vectorRegisterBytes == 0;
         const apis::Usage* usage = inUb ? FindUsage(api_, operands_.src.type, function_.mode) : nullptr;
         CheckOverlap(usage != nullptr ? usage->reread : apis::kNeither);
+        if (!inUb) call_.UseTemporary(temporary, SpilledBytes());
         if (usage == nullptr) return;
         UseStrips(*usage, temporary);
         if (usage->mode == Mode::kReusingSource) call_.OverwriteSource(operands_.src, count_);
@@ -46,6 +46,13 @@ public:
 
 private:
     bool HasBase() const { return function_.formula == Formula::kPower || function_.formula == Formula::kScalarPower; }
+
+    // With vector registers, only these two keep anything in UB: copies of all the elements, as float.
+    uint64_t SpilledBytes() const {
+        if (function_.formula == Formula::kLgamma) return sizeof(float) * count_;
+        const bool widens = function_.formula == Formula::kDigamma && operands_.src.type == DType::kHalf;
+        return widens ? sizeof(float) * (RoundUp(count_, 16) + count_) : 0;
+    }
 
     void RunOnReals(const Lineage& lineage) {
         const Floats x = call_.Read(operands_.src, count_);

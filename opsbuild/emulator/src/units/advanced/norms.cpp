@@ -74,6 +74,14 @@ void FinishSeparate(TracedCall& call, const NormTensors& tensors, const RowNorm&
     call.Use(usage);
 }
 
+// With vector registers, two forms keep a float for each row: of the call, or of a piece.
+uint64_t SpilledFloats(const RowNorm& norm) {
+    if (norm.form == RowForm::kRms) return std::min(norm.rows.count, norm.plan.piece / norm.rows.stride);
+    if (norm.form != RowForm::kLayerWithRstd) return 0;
+    // A long row's partial sums come after those.
+    return norm.rows.length > 128 ? RoundUp(norm.rows.count, 8) + norm.rows.length / 128 : norm.rows.count;
+}
+
 }  // namespace
 
 void NormalizeRows(const Api& api, const NormTensors& tensors, const RowNorm& norm, const Scratch& temporary,
@@ -131,7 +139,7 @@ void NormalizeRows(const Api& api, const NormTensors& tensors, const RowNorm& no
         call.Store(tensors.mean, mean);
         call.Store(tensors.variance, variance);
     }
-    if (InRegisters()) return;
+    if (InRegisters()) return call.Spill(kFloat * SpilledFloats(norm));
     separate ? FinishSeparate(call, tensors, norm) : UsePlan(call, norm.plan);
     if (norm.plan.reusesSource) call.Reuse(tensors.src, norm.plan.piece);
 }
@@ -165,6 +173,7 @@ void NormalizeColumns(const NormTensors& tensors, const Rows& rows, float epsilo
     call.Store(tensors.mean, mean);
     call.Store(tensors.variance, variance);
     UsePlan(call, plan);
+    call.Spill(2 * kFloat * rows.length);
 }
 
 void NormalizeGroups(const NormTensors& tensors, const Rows& rows, uint32_t channels, uint32_t groups, float epsilon,
@@ -206,6 +215,10 @@ void NormalizeGroups(const NormTensors& tensors, const Rows& rows, uint32_t chan
     call.Store(tensors.mean, mean);
     call.Store(tensors.variance, variance);
     UsePlan(call, plan);
+    // A group's squares, then room as large for their sums, then the moments if they are widened.
+    const uint64_t squares = channels / groups * rows.stride, sums = RoundUp(squares, 64) / 64;
+    const bool widened = tensors.src.type == DType::kHalf;
+    call.Spill(kFloat * (squares + (widened ? squares + RoundUp(count, 8) + count : sums > 1 ? sums : 0)));
     if (plan.reusesSource) call.Reuse(tensors.src, plan.piece);
 }
 
@@ -241,9 +254,8 @@ void LayerNormGradient(const NormTensors& tensors, const Array& dy, const Array&
     call.Store(normalized, inputs);
     // The tiling function may plan for more than the buffer that it is told of.
     call.Use({kFloat * std::min(plan.end, plan.room), kFloat * plan.end, kFloat * plan.room});
-    if (!plan.reusesSource) return;
-    call.Reuse(dy, size);
-    call.Reuse(tensors.src, size);
+    if (!plan.reusesSource) return call.Spill(2 * kFloat * RoundUp(rows.stride, 8));
+    for (const Array* source : {&dy, &tensors.src}) call.OverwriteSource(*source, size);
 }
 
 void LayerNormParameterGradient(const Array& dGamma, const Array& dBeta, const Array& normalized, const Array& dy,
@@ -329,6 +341,7 @@ void WelfordFinalize(const Moments& total, const Moments& parts, const Array& gi
     // A repeat for each result's partial sums, then two copies of a piece.
     const uint64_t copy = RoundDown(std::max(call.Buffer().bytes / 2, kRepeatBytes) - kRepeatBytes, kRepeatBytes);
     call.Use({4 * kRepeatBytes, 2 * kRepeatBytes + copy + std::min(copy, kFloat * length)});
+    call.Spill(kFloat * length);
 }
 
 }  // namespace opsbuild::emu::advanced

@@ -36,9 +36,7 @@ AntiQuantWork PlanAntiQuant(const Array& dst, const Factor& scale, bool offsets,
     }
     const bool wholeRows = perChannel && offsets && !transposed;
     if (wholeRows && room >= 2 * kFloat * scale.array.size + k * kRepeatBytes) {
-        return {{kRepeatBytes,
-                 2 * kFloat * n + (std::min<uint64_t>(k, 255) - 1) * kRepeatBytes + kFloat * std::min<uint64_t>(n, 64)},
-                true};
+        return {{kRepeatBytes, 2 * kFloat * n + std::min<uint64_t>(k, 255) * kRepeatBytes}, true};
     }
     const uint64_t piece = std::min(run, room / (2 * kFloat));
     // Each piece of a row would start again at the first scale, so a row of scales needs room for all of it.
@@ -133,7 +131,9 @@ void AntiQuantize(const Array& dst, const Array& src, const Factor& scale, const
         values[at] = Rounded(dst.type, values[at] + offsets[factor]) * scales[factor];
     }
     call.Store(dst, values);
-    call.Use(work.usage);
+    // Only this form has no code of its own for vector registers.
+    const bool shared = Given(scale.array) && !Given(offset.array) && !transposed;
+    shared ? call.UseOnAnyChip(work.usage) : call.Use(work.usage);
 }
 
 }  // namespace opsbuild::emu::advanced

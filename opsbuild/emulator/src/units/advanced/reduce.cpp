@@ -68,6 +68,14 @@ uint64_t PartialBytes(Fold fold, const Array& src, const Rows& rows, bool eachRo
     return count * (rowBytes >= kRepeatBytes ? kRepeatBytes : rowBytes > kBlockBytes ? kBlockBytes : 0);
 }
 
+// With vector registers, every reduction first folds the far end of its axis onto the start, if rows are whole blocks.
+uint64_t SpilledBytes(const Array& src, const Rows& rows, bool eachRow) {
+    const uint64_t width = BytesOf(src.type), rowBytes = rows.length * width;
+    if (rowBytes % kBlockBytes != 0) return 0;
+    if (!eachRow) return rows.count > 2 ? Folded(rows.count) * rowBytes : 0;
+    return rowBytes > kRepeatBytes ? rows.count * Folded(rows.length) * width : 0;
+}
+
 void RequireTruths(Call& call, const Values& values) {
     for (const Traced truth : values) {
         if (truth.taint == 0 && truth.value != 0 && truth.value != 1) call.ReportDomain(truth.value, "0 and 1");
@@ -99,6 +107,12 @@ void FoldByPattern(const Api& api, Fold fold, const Array& dst, const Array& src
     call.DiscourageOverlap(dst, results.size(), src, size);
     call.Store(dst, results);
 
+    if (InRegisters()) {
+        // The size functions allow only for the other chips' partial results.
+        const uint64_t spilled = SpilledBytes(src, rows, eachRow);
+        if (shape.reusesSource) return call.OverwriteSource(src, spilled != 0 ? size : 0);
+        return call.UseOnAnyChip({std::min(spilled, PartialBytes(fold, src, rows, eachRow)), spilled});
+    }
     if (bytes && eachRow) return call.Use({2 * rows.stride + uint64_t{rows.count} * kBlockBytes});
     const uint64_t partials = PartialBytes(fold, src, rows, eachRow);
     const uint64_t spreading = fold == Fold::kProd && eachRow ? kRepeatBytes : 0;
@@ -128,6 +142,12 @@ void SumRows(const Api& api, Fold fold, const Array& dst, const Array& src, cons
     call.Store(dst, FoldValues(fold, values, rows, true, precision));
     // A sum for each repeat, after the widened row if there is one. Mean's own size allows only a byte for each.
     const uint64_t width = BytesOf(precision), repeats = RoundUp(rows.length * width, kRepeatBytes) / kRepeatBytes;
+    if (InRegisters()) {
+        // Here each row has 32 or more sums of its own, though the size functions allow for one row.
+        const uint64_t apart = RoundUp(RoundUp(rows.stride * width, kRepeatBytes) / kRepeatBytes, 32);
+        if (repeats > 1) call.UseOnAnyChip({repeats, width * ((rows.count - 1) * apart + repeats)});
+        return;
+    }
     const uint64_t widened = precision != src.type ? rows.stride * width : 0;
     if (repeats == 1 && widened == 0) return;
     // The last count stays in the mask register, where it is then taken for bits.
@@ -166,10 +186,10 @@ void RunningSum(const Array& dst, const Array& lastRow, const Array& src, const 
     call.Store(dst, values);
     call.Store(lastRow, Values(values.end() - rows.length, values.end()));
     const bool widened = src.type == DType::kHalf;
-    if (!alongRows) return call.Use({widened ? values.size() * sizeof(float) : 0});
+    if (!alongRows) return call.UseOnAnyChip({widened ? values.size() * sizeof(float) : 0});
     // Sums along rows are taken on a transposed copy, 16 rows at a time.
     const uint64_t group = 16 * uint64_t{rows.length} * (sizeof(float) + BytesOf(src.type));
-    call.Use({group, std::min(RoundUp(rows.count, 16) / 16 * group, RoundDown(call.Buffer().bytes, group))});
+    call.UseOnAnyChip({group, std::min(RoundUp(rows.count, 16) / 16 * group, RoundDown(call.Buffer().bytes, group))});
 }
 
 }  // namespace opsbuild::emu::advanced

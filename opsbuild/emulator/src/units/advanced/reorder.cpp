@@ -27,18 +27,25 @@ public:
         to_ = Elements::For(from_, dstCount);
     }
 
-    // For padding that CANN's code fills with whatever is at hand. Programs copy it out and ignore it, so it does not
-    // count as unwritten.
-    void LeavePaddingDirty() { std::fill(to_.bytes.begin(), to_.bytes.end(), kGarbage); }
-    void Move(size_t to, size_t from) { to_.Copy(to, from_, from); }
+    // For padding that CANN's code fills with whatever is at hand.
+    void LeavePaddingDirty() { dirty_.assign(to_.Size(), true); }
+    void Move(size_t to, size_t from) {
+        to_.Copy(to, from_, from);
+        if (!dirty_.empty()) dirty_[to] = false;
+    }
     void Finish(const Usage& usage) {
         Store(dst_, to_);
-        Use(usage);
+        for (size_t start = 0, end = 0; start < dirty_.size(); start = end) {
+            while (end < dirty_.size() && dirty_[end] == dirty_[start]) ++end;
+            if (dirty_[start]) WriteGarbage(dst_, start, end - start, "has overwritten as its result's padding");
+        }
+        UseOnAnyChip(usage);
     }
 
 private:
     const Array dst_;
     Elements from_{}, to_{};
+    std::vector<bool> dirty_;
 };
 
 // The layouts of B batches of N heads, each S rows of D elements. In the merged ones, a row has all its heads.
@@ -149,7 +156,7 @@ void TopK(const Array& values, const Array& indices, const Array& src, const Arr
     call.Store(indices, rowsOf(indices), places);
     // Two lists of a row's 8-byte records, then the indices if they are made here.
     const uint64_t merging = uint64_t{inner} * (16 + (Given(srcIndices) ? 0 : sizeof(uint32_t)));
-    call.Use(WhateverTheSize(ranking.packed ? uint64_t{ranking.plannedRoom} * BytesOf(src.type) : merging));
+    call.UseOnAnyChip(WhateverTheSize(ranking.packed ? uint64_t{ranking.plannedRoom} * BytesOf(src.type) : merging));
 }
 
 void TransposeHeads(const Array& dst, const Array& src, uint32_t kind, const uint32_t (&parameters)[8],
@@ -168,7 +175,7 @@ void TransposeHeads(const Array& dst, const Array& src, uint32_t kind, const uin
         Unsupported("Transpose", "with ConfusionTransposeTiling and this TransposeType");
     }
     const bool swaps = kind <= plan::kSwapToNz;
-    if (parameters[0] != PerBlock(src) || (swaps && parameters[6] == 0 && !InRegisters())) {
+    if (parameters[0] != PerBlock(src) || (swaps && parameters[6] == 0)) {
         Report(rules::kArgument,
                "Make it with GetTransposeTilingInfo, for this type and at least the least temporary size.",
                "Transpose is given a tiling that is not for %s, or has no room to work in", NameOf(src.type));
@@ -180,9 +187,11 @@ void TransposeHeads(const Array& dst, const Array& src, uint32_t kind, const uin
     const size_t toBatch = heads.BatchSize(to), fromBatch = heads.BatchSize(from);
     Shuffle shuffle(api, dst, batches * toBatch, src, batches * fromBatch, InPlace::kWrong, temporary);
     shuffle.LeavePaddingDirty();
-    for (size_t at = 0; at < batches * heads.n * heads.s * heads.d; ++at) {
-        const size_t column = at % heads.d, row = at / heads.d % heads.s, head = at / heads.d / heads.s % heads.n;
-        const size_t batch = at / heads.d / heads.s / heads.n;
+    // Where heads stay apart, their padding moves with them.
+    const size_t columns = swaps ? RoundUp(heads.d, kStrip) : heads.d;
+    for (size_t at = 0; at < batches * heads.n * heads.s * columns; ++at) {
+        const size_t column = at % columns, row = at / columns % heads.s, head = at / columns / heads.s % heads.n;
+        const size_t batch = at / columns / heads.s / heads.n;
         shuffle.Move(batch * toBatch + heads.Index(to, head, row, column),
                      batch * fromBatch + heads.Index(from, head, row, column));
     }
@@ -218,7 +227,7 @@ void ChangeFormat(const Array& dst, const Array& src, const uint32_t (&shape)[5]
     const uint64_t documented = plan::TransDataBytes(shape, fractal, toPlain);
     const uint64_t unused = fractal
                                 ? (toPlain ? 0 : paddedSamples * (strips * kStrip - channels) * depth * paddedPixels)
-                                : (toPlain ? (paddedPixels - pixels) * kStrip * strips * depth : 0);
+                                : (toPlain ? (paddedPixels - pixels) * kStrip : 0);
     const uint64_t used = documented - unused * BytesOf(src.type);
     shuffle.Finish({used, used, documented});
 }

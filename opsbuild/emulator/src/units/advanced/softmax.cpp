@@ -40,11 +40,24 @@ public:
         return values;
     }
 
-    void StoreRows(const Array& array, const Values& values) {
-        if (!shape_.fractal) return Store(array, values);
-        Values stored(values.size());
-        for (size_t at = 0; at < values.size(); ++at) stored[InStrips(at)] = values[at];
-        Store(array, stored);
+    // Without `padding`, what follows each row's last element stays as it is.
+    void StoreRows(const Array& array, const Values& values, bool padding = true) {
+        Values stored(shape_.fractal ? values.size() : 0);
+        for (size_t at = 0; at < stored.size(); ++at) stored[InStrips(at)] = values[at];
+        const Values& laidOut = shape_.fractal ? stored : values;
+        // With vector registers, only the shortest rows are stored whole.
+        if (InRegisters() && !shape_.fractal) padding = stride <= kStrip;
+        if (padding || length == stride) return Store(array, laidOut);
+        const uint32_t run = shape_.fractal ? kStrip : stride;
+        for (size_t column = 0; column < length; column += run) {
+            const Rows part{static_cast<uint32_t>(count), std::min<uint32_t>(run, length - column), run};
+            Values kept;
+            for (size_t row = 0; row < count; ++row) {
+                const auto start = laidOut.begin() + column * count + row * run;
+                kept.insert(kept.end(), start, start + part.length);
+            }
+            Store(Skipping(array, column * count), part, kept);
+        }
     }
 
     Values LoadStatistic(const Array& array) {
@@ -120,9 +133,15 @@ Values PartMeans(const Traced* row, size_t length, size_t parts) {
 
 // Takes on the rows that the plan covers. Equal basic blocks have no padding.
 void Follow(RowCall& call, const SoftmaxWork& work) {
-    if (InRegisters()) return;
     call.count = work.rows;
-    if (work.countsPadding) call.length = call.stride;
+    if (work.countsPadding && !InRegisters()) call.length = call.stride;
+}
+
+// In NZ, SoftmaxGrad masks the padding out only for the rows that are left when a piece is taken four at a time.
+size_t SummedLength(const RowCall& call, const SoftmaxShape& shape, const SoftmaxWork& work, size_t row) {
+    if (!shape.fractal || InRegisters() || call.stride == kStrip) return call.length;
+    const size_t inPiece = std::min<size_t>(work.piece, call.count - RoundDown(row, work.piece));
+    return row % work.piece < RoundDown(inPiece, 4) ? call.stride : call.length;
 }
 
 void RequireLogDomain(RowCall& call, const Values& values) {
@@ -152,13 +171,15 @@ void Softmax(const Api& api, SoftmaxKind kind, const SoftmaxTensors& tensors, co
     const Values oldSum = call.LoadStatistic(tensors.oldSum);
     const Values oldMax = call.LoadStatistic(tensors.oldMax);
     Values sum(call.count), max(call.count), ownMax(call.count), correction(call.count);
+    // In NZ the padding is left out, so it passes through as it came or is not stored at all.
+    const size_t computed = shape.fractal && kind != SoftmaxKind::kGivenStats ? call.length : call.stride;
     for (size_t row = 0; row < call.count; ++row) {
         Traced* line = &values[row * call.stride];
         ownMax[row] = MaxOf(line, call.length);
         max[row] = kind == SoftmaxKind::kGivenStats ? oldMax[row]
                    : oldMax.empty()                 ? ownMax[row]
                                                     : Larger(ownMax[row], oldMax[row]);
-        Exponentiate(line, call.stride, max[row]);
+        Exponentiate(line, computed, max[row]);
         sum[row] = kind == SoftmaxKind::kGivenStats ? oldSum[row] : SumOf(line, call.length);
         if (Given(tensors.correction)) {
             correction[row] = ExpOf(oldMax[row] - max[row]);
@@ -167,7 +188,7 @@ void Softmax(const Api& api, SoftmaxKind kind, const SoftmaxTensors& tensors, co
         }
         if (kind == SoftmaxKind::kFlashV2) continue;
         for (size_t at = 0; at < call.stride; ++at) {
-            line[at] = line[at] / sum[row];
+            if (at < computed) line[at] = line[at] / sum[row];
             if (kind == SoftmaxKind::kLog) line[at].value = log10f(line[at].value);
         }
     }
@@ -175,13 +196,14 @@ void Softmax(const Api& api, SoftmaxKind kind, const SoftmaxTensors& tensors, co
         Report(rules::kUnlikePage, "Call it in place, or use SoftmaxFlashV2.",
                "SoftmaxFlash writes its update of float basic blocks to its source, and not to its destination");
     }
-    call.StoreRows(work.resultsInSource ? tensors.src : tensors.dst, values);
+    const bool passesPadding = (tensors.src.type == DType::kHalf || kind == SoftmaxKind::kFlashV2) && !InRegisters();
+    call.StoreRows(work.resultsInSource ? tensors.src : tensors.dst, values, computed == call.stride || passesPadding);
     call.StoreStatistic(tensors.sum, sum);
     call.StoreStatistic(tensors.max, max);
     call.StoreStatistic(tensors.ownMax, ownMax);
     call.StoreStatistic(tensors.correction, correction);
-    call.Use(work.usage);
-    if (work.overwritesSource) call.Reuse(tensors.src, values.size());
+    call.UseOnAnyChip(work.usage);
+    if (work.overwritesSource) call.OverwriteSource(tensors.src, values.size());
     if (work.overwritesOldSum)
         call.Reuse(tensors.oldSum, call.count * (shape.packedStats ? 1 : PerBlock(tensors.oldSum)));
 }
@@ -237,7 +259,7 @@ void ShiftedSoftmax(const SoftmaxTensors& tensors, const MeanShift& shift, const
     call.StoreStatistic(tensors.sum, sum);
     call.StoreStatistic(tensors.max, max);
     call.StoreStatistic(tensors.correction, correction);
-    call.Use(work.usage);
+    call.UseOnAnyChip(work.usage);
 }
 
 void SoftmaxGradient(const Api& api, const Array& dst, const Array& grad, const Array& src, const SoftmaxShape& shape,
@@ -256,11 +278,12 @@ void SoftmaxGradient(const Api& api, const Array& dst, const Array& grad, const 
     Values sums(call.count);
     for (size_t row = 0; row < call.count; ++row) {
         const size_t start = row * call.stride;
-        sums[row] = Total(call.length, [&](size_t at) { return values[start + at] * outputs[start + at]; });
+        sums[row] = Total(SummedLength(call, shape, work, row),
+                          [&](size_t at) { return values[start + at] * outputs[start + at]; });
         for (size_t at = start; at < start + call.stride; ++at) values[at] = (values[at] - sums[row]) * outputs[at];
     }
     onlySums ? call.StoreStatistic(dst, sums) : call.StoreRows(dst, values);
-    call.Use(work.usage);
+    call.UseOnAnyChip(work.usage);
 }
 
 bool ReplaceRows(const Array& result, const Array& max, uint32_t from, float to, const SoftmaxShape& shape) {

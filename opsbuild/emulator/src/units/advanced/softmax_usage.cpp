@@ -93,7 +93,9 @@ public:
                     return widenedCopy + statistics + folded;
                 }
                 if (basic && widened_)
-                    return copy + spread + (update_ ? std::min(spread + folding, piece * kRepeat) : folding);
+                    return copy + spread +
+                           (update_ ? std::min((halfStatistics_ ? 2 : 1) * spread + folding, piece * kRepeat)
+                                    : folding);
                 if (update_ && widened_) return copy + 2 * spread + piece * kRepeat;
                 if (update_) return spread + (basic ? piece * kRepeat : folding);
                 break;
@@ -102,6 +104,19 @@ public:
         }
         if (basic) return widenedCopy + piece * kRepeat + packed;
         return widenedCopy + (bare_ || halfStatistics_ ? spread : 0) + folding;
+    }
+
+    // With vector registers all rows are one piece. Most forms keep its exponentials, beside a few floats for each row.
+    uint64_t Spilled(uint64_t rows) const {
+        const uint64_t copy = rows * length_;
+        if (shape_.fractal) {
+            if (Gradient() || kind_ == SoftmaxKind::kGivenStats) return Gradient() ? rows : 0;
+            return (kind_ == SoftmaxKind::kFlashV2 && !widened_ ? 0 : copy) + RoundUp(rows, kRepeat) + rows;
+        }
+        if (kind_ == SoftmaxKind::kFlashV3) return copy + rows * (kRepeat + (update_ ? kBlock : 0));
+        if (kind_ == SoftmaxKind::kFlashV2 || kind_ == SoftmaxKind::kGivenStats || Gradient()) return 0;
+        if (bare_) return RoundUp(rows, kBlock) + (shape_.reusesSource && !widened_ ? 0 : copy);
+        return copy + rows * (length_ <= 2 * kBlock ? 1 : halfStatistics_ ? 2 * kBlock : kBlock);
     }
 
 private:
@@ -129,7 +144,7 @@ Scratch ScratchFor(SoftmaxKind kind, const SoftmaxTensors& tensors, const Softma
         kind == SoftmaxKind::kFlash && Given(tensors.oldSum) && tensors.sum.type == DType::kHalf && canPlan;
     const bool noRoom = kind == SoftmaxKind::kFlashV2 && shape.fractal &&
                         given.bytes / sizeof(float) < plan::FractalFlashRow(shape.rows.stride);
-    return halfUpdate || noRoom ? Scratch{{}, 0, shape.arena} : given;
+    return (halfUpdate && !InRegisters()) || noRoom ? Scratch{{}, 0, shape.arena} : given;
 }
 
 SoftmaxWork PlanSoftmax(const Api& api, SoftmaxKind kind, const SoftmaxTensors& tensors, const SoftmaxShape& shape,
@@ -137,11 +152,17 @@ SoftmaxWork PlanSoftmax(const Api& api, SoftmaxKind kind, const SoftmaxTensors& 
     const Planner planner(kind, tensors, shape);
     const bool isFloat = tensors.src.type == DType::kFloat, basic = planner.InBasicBlocks();
     const bool basicV2 = basic && kind == SoftmaxKind::kFlashV2, update = Given(tensors.correction);
-    SoftmaxWork work{shape.rows.count, false, false, false, false, {0}};
+    SoftmaxWork work{shape.rows.count, shape.rows.count, false, false, false, false, {0}};
     work.countsPadding = basic || (shape.fractal && kind == SoftmaxKind::kGradientSums);
-    work.overwritesSource = isFloat && ((planner.Bare() && shape.reusesSource) || (basicV2 && !update));
+    work.overwritesSource = isFloat && planner.Bare() && shape.reusesSource;
+    if (InRegisters()) {
+        const bool byOriginalRows = !shape.fractal && kind != SoftmaxKind::kFlashV3 && shape.originalRows != 0;
+        if (byOriginalRows) work.rows = std::min(work.rows, shape.originalRows);
+        work.usage = WhateverTheSize(sizeof(float) * planner.Spilled(work.rows));
+        return work;
+    }
+    work.overwritesSource |= isFloat && basicV2 && !update;
     work.overwritesOldSum = basicV2 && update && tensors.oldSum.type == DType::kFloat && (isFloat || shape.packedStats);
-    if (InRegisters()) return work;
     work.resultsInSource = basic && isFloat && kind == SoftmaxKind::kFlash;
     if (basic && kind == SoftmaxKind::kFlash)
         Validate(api, Argument{"basic update's row bytes", shape.rows.stride * BytesOf(tensors.src.type)});
@@ -169,6 +190,7 @@ SoftmaxWork PlanSoftmax(const Api& api, SoftmaxKind kind, const SoftmaxTensors& 
         const uint64_t touched = sizeof(float) * planner.Touched(piece);
         work.usage = {std::max<uint64_t>(sizeof(float) * unit * planner.PerRow(), touched), touched};
     }
+    work.piece = piece;
     return work;
 }
 

@@ -7,7 +7,8 @@
 namespace opsbuild::emu::advanced {
 
 struct SoftmaxWork {
-    uint32_t rows;  // Those that it computes.
+    uint32_t rows;   // Those that it computes.
+    uint32_t piece;  // Those that it takes at a time.
     bool countsPadding;
     bool overwritesSource;
     bool overwritesOldSum;

@@ -102,8 +102,8 @@ void TracedCall::DiscourageOverlap(const Array& dst, uint64_t dstCount, const Ar
     RequireApart(dst, dstCount, dst, dstCount, InPlace::kUndocumented);
 }
 
-void TracedCall::Use(const Usage& usage, uint64_t kept) {
-    if (InRegisters() || usage.needed + usage.used == 0) return;
+void TracedCall::UseOnAnyChip(const Usage& usage, uint64_t kept) {
+    if (usage.needed + usage.used == 0) return;
     Scratch buffer = Buffer();
     const bool runsOn = usage.ignoresSize && buffer.bytes < usage.needed && usage.needed <= RoomAt(given_.place);
     Claim(given_, runsOn ? 0 : usage.needed, std::max(usage.needed, usage.documented));

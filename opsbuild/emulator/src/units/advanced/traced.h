@@ -30,17 +30,11 @@ inline Traced Extreme(Reduction reduction, Traced first, Traced second) {
     return {Beats(reduction, second.value, first.value) ? second.value : first.value, Either(first, second)};
 }
 
-// Of term(0) to term(count - 1).
+// Of `count` terms from term(first) on. The vector unit adds up a tree, and rounds at each level.
 template <typename Term>
-Traced Total(size_t count, Term term) {
-    double sum = 0;
-    Taint taint = 0;
-    for (size_t at = 0; at < count; ++at) {
-        const Traced next = term(at);
-        sum += next.value;
-        if (taint == 0) taint = next.taint;
-    }
-    return {static_cast<float>(sum), taint};
+Traced Total(size_t count, const Term& term, size_t first = 0) {
+    if (count <= 2) return count == 0 ? Traced() : count == 1 ? term(first) : term(first) + term(first + 1);
+    return Total(count / 2, term, first) + Total(count - count / 2, term, first + count / 2);
 }
 inline Traced SumOf(const Traced* values, size_t count) {
     return Total(count, [&](size_t at) { return values[at]; });
@@ -63,7 +57,7 @@ struct Elements {
     std::vector<Taint> taints;  // Empty if all are written.
 };
 
-// Where the vector unit has registers, CANN's code is another, whose use of memory is not modelled.
+// Where the vector unit has registers, CANN's code is another, which keeps far less in UB.
 inline bool InRegisters() { return kArchs[ThisCore().arch].vectorRegisterBytes != 0; }
 
 inline uint32_t PerBlock(const Array& array) { return 8 * kBlockBytes / BitsOf(array.type); }
@@ -111,8 +105,15 @@ public:
 
     // The temporary buffer, or the free end of UB.
     Scratch Buffer() const;
-    // These come after the last Store. `Use` leaves the first `kept` bytes alone.
-    void Use(const Usage& usage, uint64_t kept = 0);
+    // These come after the last Store, and leave the first `kept` bytes alone.
+    void UseOnAnyChip(const Usage& usage, uint64_t kept = 0);
+    // What the code for each kind of vector unit does. The other ignores it.
+    void Use(const Usage& usage, uint64_t kept = 0) {
+        if (!InRegisters()) UseOnAnyChip(usage, kept);
+    }
+    void Spill(uint64_t bytes) {
+        if (InRegisters()) UseOnAnyChip(WhateverTheSize(bytes));
+    }
     void Reuse(const Array& source, uint64_t count) {
         if (!InRegisters()) OverwriteSource(source, count);
     }

@@ -1,36 +1,17 @@
 // Where CANN's code evaluates a closed formula, so does this, and meets the same overflow and cancellation. Where it
-// fits a polynomial, this takes the function itself, and keeps only what happens at the ends of the range.
+// fits a polynomial to the last bits, this takes the function itself, and keeps what happens at the ends of the range.
 #include "units/advanced/values.h"
 
 #include <math.h>
 
-#include "units/vector/support.h"
+#include "units/advanced/series.h"
 
 namespace opsbuild::emu::advanced {
 namespace {
 
 constexpr float kLn2 = M_LN2;
 // The tanh form of GELU is x times the sigmoid of kGeluScale * (x + kGeluCubic * x^3).
-constexpr float kGeluScale = 1.5957691216F, kGeluCubic = 0.044715F;
-
-// The vector unit's minimum and maximum keep NaN.
-float AtMost(float x, float limit) { return x < limit || x != x ? x : limit; }
-float AtLeast(float x, float limit) { return x > limit || x != x ? x : limit; }
-float Clipped(float x, float limit) { return AtLeast(AtMost(x, limit), -limit); }
-
-// A sign that is made by division. It fades for the smallest values, and is NaN for the largest.
-float QuotientSign(float x) {
-    const float scaled = x * 0x1p62F;
-    return scaled / (fabsf(scaled) + 0x1p-62F);
-}
-
-// The magnitude comes from the square, which can underflow.
-float Asin(float x) { return copysignf(asinf(sqrtf(x * x)), x); }
-
-float Atan(float x) {
-    const float clipped = Clipped(x, 1e4F);
-    return atanf(fabsf(clipped)) * QuotientSign(clipped);
-}
+constexpr double kGeluScale = 1.5957691216, kGeluCubic = 0.044715;
 
 float Acosh(float x) {
     const float sum = x + sqrtf(x * x - 1);
@@ -47,7 +28,7 @@ float Tanh(float x) {
     return (power - 1) / (power + 1);
 }
 
-float Digamma(float argument) {
+float Digamma(float argument, DType type) {
     double x = argument;
     if (x == 0) return copysignf(INFINITY, -argument);
     if (x < 0 && x == floor(x)) return NAN;
@@ -56,14 +37,14 @@ float Digamma(float argument) {
         sum = -M_PI / tan(M_PI * (x - nearbyint(x)));
         x = 1 - x;
     }
+    if (type == DType::kHalf) {
+        // For half it goes only three steps out, and subtracts the term of the series that should be added.
+        const double z = x + 3, r = 1 / (z * z), steps = 1 / x + 1 / (x + 1) + 1 / (x + 2);
+        return sum - steps + log(z) - 0.5 / z - r * (1.0 / 12 + r * (1.0 / 120 + r / 252));
+    }
     for (; x < 10; ++x) sum -= 1 / x;
     const double r = 1 / (x * x);
     return sum + log(x) - 0.5 / x - r * (1.0 / 12 - r * (1.0 / 120 - r * (1.0 / 252 - r / 240)));
-}
-
-float LogGamma(float x) {
-    int sign;
-    return lgammaf_r(x, &sign);
 }
 
 // The series covers only the fraction, and an infinity's is NaN.
@@ -84,38 +65,29 @@ float Power(float base, float exponent) {
     return copysignf(expf(exponent * logf(fabsf(base))), exact);
 }
 
-// For the functions that stay in the element type: with half, each step is rounded, and can overflow.
-struct Steps {
-    DType type;
-    bool dividesByReciprocal;
+// `x` times the sigmoid of `gate`. These stay in the element type.
+float Gated(const Steps& in, float x, float gate) { return in.Over(x, in.Plus(in.Exp(-gate), 1)); }
+float Swish(const Steps& in, float x, float beta) { return Gated(in, x, in.Times(x, beta)); }
 
-    float Round(float value) const { return vector::RoundTo(type, value); }
-    float Plus(float x, float y) const { return Round(x + Round(y)); }
-    float Times(float x, float y) const { return Round(x * Round(y)); }
-    float Over(float x, float y) const { return dividesByReciprocal ? Times(x, 1 / y) : Round(x / y); }
-    float Exp(float x) const { return Round(expf(x)); }
+// Written so that no exponential overflows.
+float Gelu(const Steps& in, float x) {
+    const float gate = in.Times(in.Plus(x, in.Times(in.Times(in.Times(x, x), x), kGeluCubic)), kGeluScale);
+    return in.Times(Gated(in, x, fabsf(gate)), in.Exp(AtMost(gate, 0)));
+}
 
-    // `x` times the sigmoid of `gate`.
-    float Gated(float x, float gate) const { return Over(x, Plus(Exp(-gate), 1)); }
-    float Swish(float x, float beta) const { return Gated(x, Times(x, beta)); }
-    float GeluGate(float x) const { return Times(Plus(x, Times(Times(Times(x, x), x), kGeluCubic)), kGeluScale); }
+// The same gate, factored another way. That shows where the gate is far below zero.
+float GeluOfGate(float x) {
+    return Gated(kInFloat, x,
+                 (x * x + static_cast<float>(1 / kGeluCubic)) * x * static_cast<float>(kGeluScale * kGeluCubic));
+}
 
-    // Written so that no exponential overflows.
-    float Gelu(float x) const {
-        const float gate = GeluGate(x);
-        return Times(Gated(x, fabsf(gate)), Exp(AtMost(gate, 0)));
-    }
-
-    // The page's sign is (x + 1e-12) / |x + 1e-12|. Half has no 1e-12, so there it is NaN for zero.
-    float FasterGeluV2(float x) const {
-        const float gap = Plus(AtMost(fabsf(Times(x, 0.7071F)), Round(1.769F)), -1.769F);
-        const float arch = Plus(Times(Times(gap, gap), -0.1444F), 0.5F);
-        const float nudged = Plus(x, 1e-12F);
-        return Times(x, Plus(Times(arch, Over(nudged, fabsf(nudged))), 0.5F));
-    }
-};
-
-constexpr Steps kInFloat{DType::kFloat, false};
+// The page's sign is (x + 1e-12) / |x + 1e-12|. Half has no 1e-12, so there it is NaN for zero.
+float FasterGeluV2(const Steps& in, float x) {
+    const float gap = in.Plus(AtMost(fabsf(in.Times(x, 0.7071F)), in.Round(1.769F)), -1.769F);
+    const float arch = in.Plus(in.Times(in.Times(gap, gap), -0.1444F), 0.5F);
+    const float nudged = in.Plus(x, 1e-12F);
+    return in.Times(x, in.Plus(in.Times(arch, in.Over(nudged, fabsf(nudged))), 0.5F));
+}
 
 // `y` is the element of the second source, and `c` the constant.
 using RealFunction = float (*)(float x, float y, float c, const Steps& steps);
@@ -127,21 +99,21 @@ using RealFunction = float (*)(float x, float y, float c, const Steps& steps);
 
 RealFunction RealFunctionOf(Formula formula) {
     switch (formula) {
-        OPSBUILD_CASE(kAcos, x == 1 ? -0.0F : acosf(x));
+        OPSBUILD_CASE(kAcos, -(ArcSine(x, steps) - static_cast<float>(M_PI_2)));
         OPSBUILD_CASE(kAcosh, Acosh(x));
-        OPSBUILD_CASE(kAsin, Asin(x));
-        OPSBUILD_CASE(kAsinh, logf(sqrtf(x * x + 1) + fabsf(x)) * QuotientSign(x));
-        OPSBUILD_CASE(kAtan, Atan(x));
+        OPSBUILD_CASE(kAsin, ArcSine(x, steps));
+        OPSBUILD_CASE(kAsinh, logf(sqrtf(x * x + 1) + fabsf(x)) * kInFloat.QuotientSign(x));
+        OPSBUILD_CASE(kAtan, ArcTangent(x));
         OPSBUILD_CASE(kAtanh, 0.5F * logf((1 + x) / (1 - x)));
         OPSBUILD_CASE(kCeil, ceilf(x));
         OPSBUILD_CASE(kCos, cosf(x));
         OPSBUILD_CASE(kCosh, Cosh(x));
-        OPSBUILD_CASE(kDigamma, Digamma(x));
+        OPSBUILD_CASE(kDigamma, Digamma(x, steps.type));
         OPSBUILD_CASE(kErf, erff(x));
         OPSBUILD_CASE(kErfc, erfcf(AtMost(x, 10)));
         OPSBUILD_CASE(kFloor, floorf(x));
         OPSBUILD_CASE(kFrac, x - truncf(x));
-        OPSBUILD_CASE(kLgamma, LogGamma(x));
+        OPSBUILD_CASE(kLgamma, LogGamma(x, steps.type));
         OPSBUILD_CASE(kLog, logf(x));
         OPSBUILD_CASE(kLog2, logf(x) * static_cast<float>(M_LOG2E));
         OPSBUILD_CASE(kLog10, steps.Times(steps.Round(logf(x)), M_LOG10E));
@@ -152,21 +124,21 @@ RealFunction RealFunctionOf(Formula formula) {
         OPSBUILD_CASE(kTan, x == 0 ? 0 : tanf(x));
         OPSBUILD_CASE(kTanh, Tanh(x));
         OPSBUILD_CASE(kTrunc, truncf(x));
-        OPSBUILD_CASE(kSigmoid, steps.Gated(1, x));
-        OPSBUILD_CASE(kGelu, steps.Gelu(x));
-        OPSBUILD_CASE(kFasterGelu, steps.Swish(x, 1.702F));
-        OPSBUILD_CASE(kFasterGeluV2, steps.FasterGeluV2(x));
+        OPSBUILD_CASE(kSigmoid, Gated(steps, 1, x));
+        OPSBUILD_CASE(kGelu, Gelu(steps, x));
+        OPSBUILD_CASE(kFasterGelu, Swish(steps, x, 1.702F));
+        OPSBUILD_CASE(kFasterGeluV2, FasterGeluV2(steps, x));
         OPSBUILD_CASE(kExp, TaylorExp(x, c));
-        OPSBUILD_CASE(kSwish, steps.Swish(x, c));
+        OPSBUILD_CASE(kSwish, Swish(steps, x, c));
         OPSBUILD_CASE(kClampMin, AtLeast(x, c));
         OPSBUILD_CASE(kClampMax, AtMost(x, c));
         OPSBUILD_CASE(kPowerOfScalar, Power(c, x));
         OPSBUILD_CASE(kScalarPower, Power(x, c));
         OPSBUILD_CASE(kPower, Power(x, y));
         OPSBUILD_CASE(kFmod, x - truncf(x / y) * y);
-        OPSBUILD_CASE(kGeGLU, x * kInFloat.Gated(y, kInFloat.GeluGate(y)));
+        OPSBUILD_CASE(kGeGLU, x * GeluOfGate(y));
         OPSBUILD_CASE(kReGlu, x * AtLeast(y, 0));
-        OPSBUILD_CASE(kSwiGLU, x * kInFloat.Swish(y, c));
+        OPSBUILD_CASE(kSwiGLU, x * Swish(kInFloat, y, c));
         OPSBUILD_CASE(kAxpy, x * c + y);
         case Formula::kXor:
             break;

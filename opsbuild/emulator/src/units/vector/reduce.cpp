@@ -155,8 +155,8 @@ private:
         for (const Result& result : level_) sums.push_back(result.value);
         Result total{0, 0, true};
         if (extent_.counted && !RunsOnRegisters()) {
-            // They gather in a register, in order.
-            for (const float sum : sums) total.value += sum;
+            // They gather in order, in a register that holds the element type.
+            for (const float sum : sums) total.value = RoundTo(type_, total.value + sum);
         } else {
             total.value = TreeSum(sums.data(), sums.size(), type_);
             constexpr uint64_t kRepeatsInRegisters = 4;
