@@ -199,5 +199,7 @@ python3 scripts/verify_result.py output/y.bin output/golden.bin
 }
 
 LIBRARY_USER = _main(
-    "scaling/aclrtlaunch_scale.h", "./", "aclrtlaunch_scale(1, stream, x, y, Count());"
-).replace("int main", "uint32_t Count();\nint main")
+    "scaling/aclrtlaunch_scale.h",
+    "./",
+    "Start(stream, x, (float*)y); aclrtlaunch_scale(1, stream, (float*)x + 4, (float*)y + 4, Count());",
+).replace("int main", "void Start(void*, void*, float*);\nuint32_t Count();\nint main")

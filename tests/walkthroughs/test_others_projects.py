@@ -100,8 +100,9 @@ if(SOC_VERSION MATCHES 910)
   ascendc_compile_definitions(all_kernels PRIVATE -DFACTOR=7 $<$<BOOL:${OTHER}>:FACTOR=1>)
 endif()
 """,
-        "csrc/scaling/op_kernel/scale.cpp": LAUNCHED_KERNEL,
-        "csrc/scaling/op_host/tiling/count.cpp": "#include <cstdint>\nuint32_t Count() { return 8; }\n",
+        "csrc/scaling/op_kernel/scale.cpp": LAUNCHED_KERNEL
+        + "void Start(void* stream, void* x, float* y) { scale<<<1, nullptr, stream>>>(x, y, 4); }",
+        "csrc/scaling/op_host/tiling/count.cpp": "#include <cstdint>\nuint32_t Count() { return 4; }\n",
         "csrc/scaling/op_host/binding.cpp": '#include "binding.h"\n',
         "csrc/scaling/op_host/binding.h": "#include <torch/extension.h>\n",
         "user/main.cpp": LIBRARY_USER,
@@ -122,7 +123,7 @@ endif()
     )
     assert np.array_equal(np.fromfile(tmp_path / "user/output/y.bin", np.float32), 7 * x)
 
-    replace_in(tmp_path / "csrc/scaling/op_kernel/scale.cpp", "void scale", "void times")
+    replace_in(tmp_path / "csrc/scaling/op_kernel/scale.cpp", "scale", "times")
     opsbuild("pkg")
     opsbuild("install")
     (header,) = Path(os.environ["OPSBUILD_HOME"]).rglob("aclrtlaunch_*.h")

@@ -10,7 +10,7 @@ from opsbuild.emulator.tools.driver.commands import run
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
 from opsbuild.emulator.tools.driver.dialect import respell
 from opsbuild.emulator.tools.driver.host_pass import HostPass
-from opsbuild.emulator.tools.driver.launchers import add_launcher
+from opsbuild.emulator.tools.driver.launchers import add_launcher, pointer_casts
 from opsbuild.emulator.tools.driver.launches import rewrite_launches
 from opsbuild.emulator.tools.driver.options import ARCH_NAMES, Language, Options
 from opsbuild.emulator.tools.driver.scanning import Source, user_code
@@ -143,10 +143,11 @@ class _AscUnit:
         options = self._options
 
         def rewrite(source: Source) -> None:
-            for kernel in kernels.describe_kernels(source, options.auto_sync, self._workspace_from_end()):
+            found = kernels.describe_kernels(source, options.auto_sync, self._workspace_from_end())
+            for kernel in found:
                 if options.launch_headers and kernel.end and not kernel.is_template:
                     add_launcher(source, kernel, options.launch_headers)
-            rewrite_launches(source)
+            rewrite_launches(source, pointer_casts(found) if options.launch_headers else None)
 
         source = in_host_language(text)
         return (source.rewritten(self._host.give_code) if self._host else source).rewritten(rewrite)

@@ -1,6 +1,7 @@
 """Turning `kernel<<<blocks, l2, stream>>>(arguments)` into a call to opsbuild_emu/launch.h."""
 
 import re
+from collections.abc import Mapping, Sequence
 
 from opsbuild.emulator.tools.driver.scanning import Source, SourceError
 
@@ -16,17 +17,18 @@ _CLOSE = re.compile(r">\s*>\s*>\s*\(")
 _UNTYPED = re.compile(r"0|__null|\{.*\}", re.DOTALL)
 
 
-def rewrite_launches(source: Source) -> None:
+def rewrite_launches(source: Source, casts: Mapping[str, Sequence[str]] | None = None) -> None:
+    """`casts` has, by kernel, the type that each pointer is converted to, and "" for other arguments."""
     for opening, closing in _find_launches(source):
         settings = source.one_line(opening.end(), closing.start())
         if not settings:
             raise SourceError(opening.start(), FORM)
         if "<" not in settings and len(source.split_list(opening.end(), closing.start())) == SIMT_SETTINGS:
             raise SourceError(opening.start(), "opsbuild-unsupported: SIMT launches")
-        parameters, arguments = _pass_arguments(source, closing.end() - 1)
-        source.insert(
-            _callee_start(source, opening.start()), f"::opsbuild::emu::Launcher([&]({parameters}) {{ "
-        )
+        start = _callee_start(source, opening.start())
+        name = source.code[start : opening.start()].partition("<")[0].rpartition("::")[2].strip()
+        parameters, arguments = _pass_arguments(source, closing.end() - 1, (casts or {}).get(name, ()))
+        source.insert(start, f"::opsbuild::emu::Launcher([&]({parameters}) {{ ")
         source.replace(opening.start(), opening.end(), f"({arguments}); }}, ")
         source.replace(closing.start(), closing.end() - 1, ")")
 
@@ -62,11 +64,13 @@ def _find_closing(source: Source, opening: re.Match[str], limit: int) -> re.Matc
     return closing
 
 
-def _pass_arguments(source: Source, opening: int) -> tuple[str, str]:
+def _pass_arguments(source: Source, opening: int, casts: Sequence[str]) -> tuple[str, str]:
     """The parameters of the lambda that calls the kernel, and the arguments of that call."""
     items = source.split_list(opening + 1, source.after_group(opening) - 1)
     texts = [source.code[start:end].strip() for start, end in items]
-    if not any(map(_UNTYPED.fullmatch, texts)) or any(text.count("<") > text.count(">") for text in texts):
+    casts = casts if len(casts) == len(items) else [""] * len(items)
+    is_plain = not any(casts) and not any(map(_UNTYPED.fullmatch, texts))
+    if is_plain or any(text.count("<") > text.count(">") for text in texts):
         return "auto&... opsbuild_arguments", "opsbuild_arguments..."
     names = [f"opsbuild_argument{index}" for index in range(len(items))]
     parameters = ", ".join(f"[[maybe_unused]] auto& {name}" for name in names)
@@ -74,6 +78,8 @@ def _pass_arguments(source: Source, opening: int) -> tuple[str, str]:
         if _UNTYPED.fullmatch(texts[index]):
             names[index] = source.one_line(start, end)
             source.replace(start, end, "0")
+        elif casts[index]:
+            names[index] = f"({casts[index]})static_cast<const volatile void*>({names[index]})"
     return parameters, ", ".join(names)
 
 
