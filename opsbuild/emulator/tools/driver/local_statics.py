@@ -1,4 +1,4 @@
-"""GCC 12 crashes where a template passes its own local static to another, as in `LoadData<float, kConfig>(...)`."""
+"""GCC 12 crashes where a template passes its own local static to another: `LoadData<float, kConfig>(...)`."""
 
 import re
 
@@ -9,7 +9,7 @@ _CONSTANT = re.compile(r"\b(?:static\s+constexpr|constexpr\s+static)\s+((?:\w*::
 
 
 def defer_local_statics(source: Source) -> None:
-    """A local class depends on the template's arguments. With one in the constant's type, the call waits for them."""
+    """With a local class in the constant's type, the call depends on the template's arguments, and waits."""
     for found in source.find_in_users(_CONSTANT):
         scope_end = source.find_outside_groups("}", found.start())
         if re.compile(rf"[<,]\s*{found[2]}\s*[,>]").search(source.code, found.end(), scope_end):
