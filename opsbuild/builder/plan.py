@@ -16,7 +16,7 @@ from opsbuild.project.includes import files_under, included_names
 from opsbuild.project.items import Operator, Program
 from opsbuild.project.program_settings import ProgramSettings
 from opsbuild.project.project import Project
-from opsbuild.project.relations import called_by_examples, helper_folders, tiling_owners
+from opsbuild.project.relations import called_by_examples, examples_call, helper_folders, tiling_owners
 from opsbuild.project.sources import OperatorSources, files_in
 from opsbuild.toolkit.base import Mode
 from opsbuild.toolkit.soc import Soc
@@ -258,7 +258,7 @@ class _Planner:
             if needed.shared_tiling:
                 sources = self.chosen[operator.name] = sources.with_helper(needed)
                 names += [further for further in needed.dependencies if further not in names]
-            elif self._is_built(needed):
+            elif self._is_built(needed) or (follows_examples and examples_call(sources, needed)):
                 self.chosen.setdefault(needed.operator.name, needed)
         borrowed = self.borrowed[operator.name] = {}
         declared = sources.description.includes

@@ -56,3 +56,10 @@ def called_by_examples(project: Project, sources: OperatorSources) -> list[str]:
     return [
         name for name in names if any(isinstance(item, Operator) for item in project.by_name.get(name, ()))
     ]
+
+
+def examples_call(sources: OperatorSources, other: OperatorSources) -> bool:
+    """Whether an example includes a header of the other's API, which may choose this operator's kernel."""
+    headers = {header.name for header in other.api_headers}
+    files = sources.operator.examples("test_aclnn_")
+    return any(Path(name).name in headers for file in files for name in included_names(file))

@@ -87,6 +87,26 @@ def test_what_an_example_calls_is_built_to_run_it_and_is_not_packed(tmp_path):
     assert names(to_run.operators) == ["encode", "decode"]
 
 
+def test_a_dependency_for_another_soc_gives_the_api_that_an_example_calls(tmp_path):
+    checkout(tmp_path)
+    declaration = "add_all_modules_sources(OPTYPE {} ACLNNTYPE aclnn_exclude {})"
+    example = {"examples/test_aclnn_fast.cpp": '#include "aclnnop/aclnn_swap.h"'}
+    operator(
+        tmp_path / "any/fast",
+        {"CMakeLists.txt": declaration.format("fast", "DEPENDENCIES general"), **example},
+    )
+    api = {
+        "CMakeLists.txt": declaration.format("general", ""),
+        "op_api/aclnn_swap.h": "",
+        "op_api/aclnn_swap.cpp": "",
+    }
+    operator(tmp_path / "any/general", api, socs=("ascend950",))
+    assert names(plan(tmp_path, "fast").operators) == ["fast"]
+    project = open_project(tmp_path)
+    to_run = plan_operators(project, [project.find_operator("fast")], BuildOptions(), for_examples=True)
+    assert names(to_run.operators) == ["fast", "general"]
+
+
 def test_declarations_choose_tiling_api_kernel_and_dependencies(tmp_path):
     checkout(tmp_path)
     declaration = """set(UNITS "ascend950" "ascend910b")

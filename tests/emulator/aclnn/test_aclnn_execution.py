@@ -56,6 +56,12 @@ def test_a_repeatable_executor_takes_new_addresses(blend):
     assert blend["y repeated"] == blended(np.arange(1, 13)[1::2], 0, "abc")
 
 
+def test_a_wrapper_may_hide_an_input_from_the_indexes_of_addresses(blend):
+    assert blend["y with the first input hidden"] == blended(
+        np.arange(1, 13)[1::2], np.arange(50, 68, 3), "abc"
+    )
+
+
 def test_a_strided_ref_is_written_back(blend):
     total = np.arange(12)
     total[::2] += X
@@ -109,3 +115,7 @@ def test_a_hand_written_api_refuses(running_sum):
 def test_a_missing_built_in_function_fails_by_name_only_when_it_is_called(running_sum):
     result = opsbuild("run", "running_sum", "--root", running_sum.root, env={"CALL_IMAGINED": "1"}, status=1)
     assert "does not model l0op::Imagined" in result.stderr
+
+
+def test_the_projects_own_l0op_function_comes_before_the_toolkits(running_sum):
+    assert running_sum["the project's Dot"] == [1]
