@@ -197,6 +197,10 @@ BufferSlot* BufferBehind(const volatile void* pointer) {
 
 uint64_t ExposeLocal(const Operand& tensor) {
     const CoreState& core = ThisCore();
+    // Only instructions reach the cube's memories, so their addresses are the device's own.
+    if (tensor.memory != Memory::kUb && tensor.memory != Memory::kGlobal) {
+        return tensor.data - core.base[static_cast<int>(tensor.memory)];
+    }
     if (core.observed && tensor.memory == Memory::kUb) {
         Origins& own = Own();
         const int64_t end = tensor.limit != nullptr ? AddressOf(tensor.limit) : core.capacity[kUb];

@@ -95,7 +95,7 @@ FAULTY = [
         const auto ping = Scratch<float>(8), pong = Scratch<float>(8);
         float* all[] = {Pointer(ping), Pointer(pong)};
         for (int tile = 0; tile < 2; ++tile) {
-            for (int index = 0; index < (tile == 1 ? 3 : FIXED ? 8 : 9); ++index) all[tile][index] = 1;  // here
+            for (int i = 0; i < (tile == 1 ? 3 : FIXED ? 8 : 9); ++i) all[tile][i] = 1;  // here
             PipeBarrier<PIPE_ALL>();
         }"""),
     faulty("intrinsic-leaves-its-buffer", "tensor-bounds", SILENT, """

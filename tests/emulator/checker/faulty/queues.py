@@ -82,6 +82,9 @@ EVENTS = [
     faulty("core-skips-barrier", "deadlock", FAULT, """
         if (GetBlockIdx() == 2 && !FIXED) return;
         SyncAll();  // here""", blocks=4),
+    faulty("cube-core-skips-the-vector-barrier", "deadlock", FAULT, """
+        if (g_coreType == AIC && GetBlockIdx() == 1 && !FIXED) return;
+        SyncAll();  // here""", blocks=2, cores="__mix__(1, 2)"),
     faulty("barrier-over-49", "too-many-blocks", FAULT, "if (!FIXED) SyncAll();  // here", blocks=49),
     faulty("cross-core-flag-never-set", "deadlock", FAULT, """
         if ASCEND_IS_AIC CrossCoreWaitFlag(3);  // here

@@ -86,7 +86,8 @@ private:
 template <bool vectorCoresOnly = true>
 void SyncAll() {
     const opsbuild::emu::CoreState& core = opsbuild::emu::ThisCore();
-    if (vectorCoresOnly && core.cube && core.ratio.vector != 0) return;
+    // On dav-2201 the cube cores that call it meet each other.
+    if (vectorCoresOnly && core.cube && core.ratio.vector != 0 && !opsbuild::emu::kKernelArch.usesFftsPlus) return;
     opsbuild::emu::SyncCores(!vectorCoresOnly);
 }
 
