@@ -32,7 +32,9 @@ def _is_warning(line: str) -> bool:
 class CMakeBuild:
     """`folder` holds the log and the state, and `folder/build` is CMake's. The caller holds its lock."""
 
-    def __init__(self, workspace: Workspace, product: Product, folder: Path, subject: str) -> None:
+    def __init__(
+        self, workspace: Workspace, product: Product, folder: Path, subject: str, generator: str | None = None
+    ) -> None:
         self.workspace = workspace
         self.product = product
         self.folder = folder
@@ -49,7 +51,7 @@ class CMakeBuild:
         self.search_path: list[str] = []
         """Include folders that CMake does not know of."""
         self.state = read_state(folder)
-        self.generator = workspace.toolkit.generator(product)
+        self.generator = generator or workspace.toolkit.generator(product)
         self._dry_run = workspace.options.dry_run
         self.environment = build_environment(workspace)
         self._other_inputs: list[str] = []

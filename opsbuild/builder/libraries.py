@@ -52,7 +52,7 @@ def render_library(
         options=options,
         source_root=source_root or project.root,
         path=lambda path: cmake_path(project.root, path),
-        is_asc=any(source.suffix == ".asc" for source in library.sources),
+        is_asc=library.is_asc,
         groups=kernel_groups(library, project.outer or project.root, variables),
         host=host_sources(library, includes),
         includes=includes,

@@ -63,13 +63,23 @@ def build_program(workspace: Workspace, item: Standalone, folder: Path | None = 
         called = called_by(workspace.project, item) if isinstance(item, OwnProject) else None
         provided = provide(workspace, called, folder / ".called", _vendor_of) if called else None
         with progress.step(f"Building {item.name} for {socs}"):
-            build = CMakeBuild(workspace, "operators" if is_package else "program", folder, item.name)
+            # CANN's older rules for kernels read Make's own files, so they need what its operators do.
+            generator = workspace.toolkit.generator("operators") if _has_older_rules(item) else None
+            build = CMakeBuild(
+                workspace, "operators" if is_package else "program", folder, item.name, generator
+            )
             vendor = _build(build, item, recipe, provided)
         built = tuple(file for file in file_api.targets(build.binary).values() if file and file.is_file())
         libraries = tuple(file_api.library_folders(build.binary))
     return BuiltProgram(
         build.binary, built, recipe, options.soc, build.log, vendor, provided or Provided(), libraries
     )
+
+
+def _has_older_rules(item: Standalone) -> bool:
+    if isinstance(item, KernelLibrary):
+        return not item.is_asc
+    return isinstance(item, OwnProject) and uses_older_rules(item.cmake_folder)
 
 
 def _vendor_of(workspace: Workspace, package: OwnProject, folder: Path) -> Path | None:

@@ -66,6 +66,11 @@ class KernelLibrary(_Found):
     sources: tuple[Path, ...] = ()
     """Those that define or launch a kernel."""
 
+    @property
+    def is_asc(self) -> bool:
+        """It is written for the language ASC, and not for the toolkit's older rules."""
+        return any(source.suffix == ".asc" for source in self.sources)
+
 
 Standalone = Program | OwnProject | KernelLibrary
 """What is built by itself, in a CMake project of its own."""

@@ -89,7 +89,10 @@ def test_a_python_package_builds_the_checkout_inside_it(cann, tmp_path):
 
 
 def test_its_libraries_of_kernels_are_packed_apart(cann, tmp_path):
-    rules = """function(ascendc_library name)
+    rules = """if(NOT CMAKE_GENERATOR STREQUAL "Unix Makefiles")
+  message(FATAL_ERROR "these rules read link.txt")
+endif()
+function(ascendc_library name)
   file(WRITE "${CMAKE_BINARY_DIR}/stub.cpp" "const char* chip = \\"${SOC_VERSION} ${RUN_MODE}\\";")
   add_library(${name} STATIC "${CMAKE_BINARY_DIR}/stub.cpp")
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
