@@ -122,8 +122,9 @@ class Case:
         return {**{name: np.zeros_like(array) for name, array in self.expected.items()}, **self.given}
 
     def kernel(self, number: int) -> str:
+        """The code is reached through a pointer, so that it is free of the device compiler's limits."""
         lines = [
-            f"__global__ {self.cores} void Case{number}(GM_ADDR arrays) {{",
+            f"__host_aicore__ static void Body{number}(GM_ADDR arrays) {{",
             "TPipe pipe;" * self.has_pipe,
         ]
         for index, (name, array) in enumerate(self.arrays.items()):
@@ -131,7 +132,9 @@ class Case:
             lines += [f"auto {name} = StageIn({name}Gm);"] * self.staged
         lines += [f'#line 1 "{self.name}.asc"', self.code, '#line 1 "frame.asc"']
         lines += [f"StageOut({name}Gm, {name});" for name in self.expected if self.staged]
-        return "\n".join([*lines, "}"])
+        lines += ["}", f"static const volatile auto body{number} = Body{number};"]
+        lines += [f"__global__ {self.cores} void Case{number}(GM_ADDR arrays) {{ body{number}(arrays); }}"]
+        return "\n".join(lines)
 
 
 @dataclass

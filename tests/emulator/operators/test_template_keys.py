@@ -5,7 +5,7 @@ import re
 import pytest
 
 from opsbuild.emulator.home import SOURCES
-from opsbuild.emulator.tools.driver.scanning import Source, rewritten
+from opsbuild.emulator.tools.driver.scanning import Source
 from opsbuild.emulator.tools.operators.kernel_scan import read_scan
 from opsbuild.emulator.tools.operators.key_branches import drop_other_keys
 from opsbuild.emulator.tools.operators.macro_text import integer
@@ -114,5 +114,5 @@ def test_an_if_may_leave_a_dtype_without_keys():
 )
 def test_only_branches_that_are_surely_for_other_keys_are_left_out(condition, stays):
     text = f'# 1 "kernel.cpp"\nif ({condition}) {{\n{{ First(); }}\n}} else {{ Second(); }}\n'
-    result = rewritten(text, drop_other_keys)
+    result = Source(text).rewritten(drop_other_keys).text
     assert ("First" in result, "Second" in result, result.count("\n")) == (stays, True, 4)

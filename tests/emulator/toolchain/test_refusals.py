@@ -64,6 +64,35 @@ def test_an_operators_kernel_is_held_to_the_same(tmp_path):
     assert f"add_example.cpp:{line}: error: this chip has no cast" in result.stderr
 
 
+def test_mistakes_are_found_in_system_headers_and_in_included_lines(tmp_path):
+    library = """
+        __aicore__ inline float Mean(float sum, unsigned n) { return sum / (float)n; }
+        __aicore__ inline int Narrow(long n) { return int{n}; }
+    """
+    source = """
+        #include <library.h>
+        int Unmarked(int n);
+        __global__ __vector__ void k(__gm__ int* data) {
+        #include "lines.inc"
+            data[1] = Unmarked(2);
+        #line 70 "generated.y"
+            data[2] = Unmarked(3);
+        }
+    """
+    write_files(
+        tmp_path, {"a.asc": source, "lib/library.h": library, "lines.inc": "data[0] = Unmarked(1);\n"}
+    )
+    errors = shell(*COMPILE, "a.asc", "-isystem", "lib", status=1).stderr
+    found = re.findall(r"([\w.]+:\d+): error", errors)
+    assert sorted(found) == ["a.asc:6", "generated.y:70", "library.h:2", "lines.inc:1"]
+
+
+def test_host_code_has_its_own_constants_and_types(tmp_path):
+    assert numbers(build(FIXTURES / "two_sides.asc")) == [220, 440, 4, 1, 7, 100, 200, 8, 2, 7, 101, 5]
+    errors = shell(*COMPILE, FIXTURES / "two_sides.asc", "-DUSES_A_MEMBER", status=1).stderr
+    assert "opsbuild-unsupported: host code that uses Sizes::kTile" in errors
+
+
 def test_host_code_sees_no_macro_of_the_device(tmp_path):
     source = """
         #include <cstdio>

@@ -229,7 +229,8 @@ def _merge(source: Source, twins: list[_Overload]) -> None:
         own = [(n, twin.parameters[n].name) for n, _ in named if twin.parameters[n].name]
         bound = "".join(f" [[maybe_unused]] auto& {name} = opsbuild_{n};" for n, name in own)
         source.insert(function.body, f" if ({_test(last, twin, telling)}) {{{bound}")
-        source.splice(function.body, function.body, source, twin.function.body, twin.function.end)
+        body = source.text[twin.function.body : twin.function.end]
+        source.splice(function.body, function.body, source, twin.function.body, body)
         source.insert(function.body, "} else")
     source.insert(function.body, f" if ({_test(last, last, telling)}) ")
     source.insert(function.end, f' else ::opsbuild::emu::FailToChoose("{function.name}"); }}')

@@ -1,10 +1,10 @@
-"""Written casts in device functions, respelled so that opsbuild_emu/device_limits.h sees both types.
+"""Casts and some calls in device functions, respelled so that opsbuild_emu/device_limits.h sees their types.
 
 CANN's compiler objects only to a cast that is written, and not to the same conversion made implicitly.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from opsbuild.emulator.tools.driver.outline import Declaration
 from opsbuild.emulator.tools.driver.scanning import Source
@@ -49,6 +49,22 @@ def probe_casts(source: Source, functions: Iterable[Declaration]) -> None:
             if not _UNCOPYABLE.search(operand) and not _LITERAL.fullmatch(operand):
                 kind = source.one_line(*cast.span(form))
                 source.replace(*cast.span(form), _checked_type(kind, source.one_line(cast.end(), end)))
+
+
+def probe_calls(source: Source, functions: Iterable[Declaration], names: Collection[str]) -> None:
+    """Marks each call of these that is given a number which is no constant."""
+    calls = re.compile(rf"\b(?:{'|'.join(names)})\s*(?:<[^;(){{}}]*>\s*)?\(")
+    for function in functions if names else ():
+        for call in calls.finditer(source.code, function.after_parameters, function.end):
+            for start, end in source.items(call.end() - 1, source.after_group(call.end() - 1)):
+                if not _UNCOPYABLE.search(code := source.code[start:end]) and not _LITERAL.fullmatch(code):
+                    argument = source.one_line(start, end)
+                    verdict = f"TagOfArgument<decltype({argument}), __builtin_constant_p({argument})>"
+                    source.insert(
+                        start,
+                        f"(void(sizeof(::opsbuild::emu::CheckArgument(::opsbuild::emu::{verdict}()))), ",
+                    )
+                    source.insert(end, ")")
 
 
 def _checked_type(kind: str, operand: str) -> str:

@@ -89,7 +89,9 @@ class _AscUnit:
         command = self._translator.command(None, flags, for_host=True)
         depfile = self._depfile()
         own_dependencies = depfile.read_bytes() if depfile else b""
-        self._host = HostPass(in_host_language(run([*command, *self._dependency_flags(), self._file])))
+        self._host = HostPass(
+            in_host_language(self._translator.preprocess([*command, *self._dependency_flags(), self._file]))
+        )
         if depfile:
             self._host_dependencies = depfile.read_bytes()
             depfile.write_bytes(own_dependencies + self._host_dependencies)
@@ -134,7 +136,7 @@ class _AscUnit:
 
     def _preprocess(self, flags: Sequence[str], core: Pass | None) -> str:
         command = self._translator.command(core, [*self._flags, *flags])
-        text = run([*command, *self._dependency_flags(), self._file])
+        text = self._translator.preprocess([*command, *self._dependency_flags(), self._file])
         if self._host and (depfile := self._depfile()):
             depfile.write_bytes(depfile.read_bytes() + self._host_dependencies)
         return text

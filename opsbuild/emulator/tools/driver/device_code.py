@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from opsbuild.emulator.tools.driver.assembly import Assembly, Call, Place
-from opsbuild.emulator.tools.driver.casts import probe_casts
+from opsbuild.emulator.tools.driver.casts import probe_calls, probe_casts
 from opsbuild.emulator.tools.driver.outline import SIDE_KEYWORD, Declaration, outline
 from opsbuild.emulator.tools.driver.scanning import Source, SourceError
 
@@ -15,6 +15,28 @@ _ALWAYS_INLINE = " __attribute__((always_inline)) "
 _SMALL_BODY = 300
 _CONSTEXPR = re.compile(r"\bconstexpr\b(?!\s*\()")
 _INLINE = re.compile(r"\binline\b")
+_CALLED = re.compile(r"(?<![\w.>])(\w+)\(")
+_MATH = (
+    "exp",
+    "exp2",
+    "log",
+    "log2",
+    "log10",
+    "pow",
+    "sin",
+    "cos",
+    "tan",
+    "tanh",
+    "erf",
+    "floor",
+    "ceil",
+    "round",
+)
+_LIBRARY_NAMES = {"malloc", "free", "rand", *_MATH, *(f"{name}f" for name in _MATH)}
+_DOUBLE_LITERAL = re.compile(r"(?<![\w.'])(?:(?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+)(?![\w.'])")
+# The host's library may have these only for double.
+_FLOAT_ON_DEVICE = re.compile(r"(?<![\w.:>])(?:fabs|sqrt)(?=\s*\()")
+_VECTOR_FUNCTION = re.compile(r"__sim[dt]_(?:vf|callee)__")
 
 
 class DeviceCode:
@@ -30,22 +52,45 @@ class DeviceCode:
         except SourceError:
             # Brackets that do not match are for the compiler to explain.
             self.functions = []
-        self._on_device = [each for each in self.functions if each.body and each.side == "device"]
-        # device_limits.h has chosen by the architecture.
-        self.has_plain_scalar_unit = "struct CastTarget" in self.source.code
+        self._on_device = [each for each in self.functions if each.body and each.side != "host"]
+        self._reached: set[Declaration] = set()
         self._resolved: dict[str, str] = {}
 
     def plain(self) -> str:
         return self._without_keywords(self.source.copy())
 
     def with_probes(self) -> str:
-        if not self.has_plain_scalar_unit:
-            return self.plain()
         source = self.source.copy()
         try:
             probe_casts(source, self._on_device)
+            probe_calls(source, self._on_device, self._host_names(is_constexpr=True))
         except SourceError:
             return self.plain()
+        self._keep_suspects(source)
+        return self._without_keywords(source)
+
+    def _host_names(self, *, is_constexpr: bool) -> set[str]:
+        """Of the user's host functions that have no namesake for the device."""
+        named = [each for each in self.functions if each.name not in ("operator", each.owner)]
+        hosts = {each.name for each in named if each.side == "host" and each.is_constexpr == is_constexpr}
+        return hosts - {each.name for each in named if each.side != "host"}
+
+    def _keep_suspects(self, source: Source) -> None:
+        """The checks read the assembly, which has no inline function that nothing uses."""
+        names = self._host_names(is_constexpr=False) | _LIBRARY_NAMES
+        for function in (each for each in self._on_device if each.side == "device" and not each.is_template):
+            if not names.isdisjoint(_CALLED.findall(source.code, function.body, function.end)):
+                for keyword in SIDE_KEYWORD.finditer(source.code, function.start, function.name_end):
+                    source.insert(keyword.start(), " __attribute__((used)) ")
+
+    def with_inexact_literals(self, suspects: Iterable[Place]) -> str:
+        """A compiler does `x * 0.5` in float, where that gives the same. It cannot with these."""
+        source = self.source.copy()
+        for function in {function for place in suspects for function in self.functions_at(place)}:
+            for found in _DOUBLE_LITERAL.finditer(source.code, function.body, function.end):
+                source.replace(*found.span(), f"({found[0]} + 0x1.0000004p-10)")
+            for found in _FLOAT_ON_DEVICE.finditer(source.code, function.body, function.end):
+                source.replace(*found.span(), f"__builtin_{found[0]}f")
         return self._without_keywords(source)
 
     def inlined(self, toolkit: Path, suspects: Iterable[Place]) -> str:
@@ -79,13 +124,44 @@ class DeviceCode:
 
     def is_device(self, place: Place) -> bool:
         function = self.function_at(place)
-        return function is not None and function.side == "device"
+        return function is not None and (function.side == "device" or function in self._reached)
+
+    def read(self, text: str) -> Assembly:
+        """This code's assembly. From now on, the shared functions that it calls count as the device's."""
+        assembly = Assembly(text, self.resolve)
+        places = ((symbol, assembly.place_of(symbol)) for symbol in assembly.functions)
+        shared = {
+            symbol: function
+            for symbol, place in places
+            if place and (function := self.function_at(place)) and function.side == "both"
+        }
+        unreached, callers = set(shared), self._callers(assembly) if shared else []
+        while callers:
+            reached = assembly.callees(callers.pop()) & unreached
+            unreached -= reached
+            callers += reached
+        # A template's lines cannot tell an instance that only the host has from the others.
+        self._reached = set(shared.values()) - {shared[symbol] for symbol in unreached}
+        return assembly
+
+    def is_scalar(self, place: Place) -> bool:
+        """Whether it runs on the scalar unit, and not in a vector function."""
+        function = self.function_at(place)
+        if function is None or not self.is_device(place):
+            return False
+        return not _VECTOR_FUNCTION.search(self.source.code, function.start, function.name_end)
+
+    def addresses(self, assembly: Assembly) -> list[Call]:
+        """The functions whose addresses device functions take."""
+        return [taken for symbol in self._callers(assembly) for taken in assembly.addresses(symbol)]
+
+    def _callers(self, assembly: Assembly) -> list[str]:
+        places = ((symbol, assembly.place_of(symbol)) for symbol in assembly.functions)
+        return [symbol for symbol, place in places if place and self.is_device(place)]
 
     def calls(self, assembly: Assembly) -> list[Call]:
         """Those that device functions make."""
-        places = ((symbol, assembly.place_of(symbol)) for symbol in assembly.functions)
-        callers = [symbol for symbol, place in places if place and self.is_device(place)]
-        return [call for symbol in callers for call in assembly.calls(symbol, self.is_device)]
+        return [call for symbol in self._callers(assembly) for call in assembly.calls(symbol, self.is_device)]
 
     def resolve(self, recorded: str) -> str:
         """The file that a compiler means. A prefix map or a compiler cache may have changed its folders."""

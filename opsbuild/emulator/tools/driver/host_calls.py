@@ -15,18 +15,36 @@ _CONSTRUCTOR = re.compile(r"[CD][012][EI]")
 _TOOLKITS = re.compile(r"8opsbuild|7AscendC")
 
 
-def host_calls(code: DeviceCode, assembly: Assembly, calls: list[Call]) -> Iterator[tuple[Place, str]]:
-    """Each line that makes one, and what to say of it."""
+def host_calls(
+    code: DeviceCode, assembly: Assembly, calls: list[Call], with_variables: set[Place]
+) -> Iterator[tuple[Place, str]]:
+    """Each line that makes one, and what to say of it.
+
+    An unmarked constexpr function counts only on the lines that pass it a variable.
+    """
     verdicts = {symbol: _verdict(code, assembly, symbol) for symbol in {call.callee for call in calls}}
+    own = code.source.user_files()
     for call in calls:
-        if (verdict := verdicts[call.callee]) and code.is_device(call.place):
-            yield call.place, verdict
+        # GCC puts the call of a template's argument at the line that gave the argument.
+        if (verdict := verdicts[call.callee]) and call.place[0] in own and code.is_device(call.near):
+            yield call.near, verdict
+    others = [(call, "takes the address of", False) for call in code.addresses(assembly)]
+    others += [(call, "passes a variable to", True) for call in calls if call.place in with_variables]
+    for call, action, is_constexpr in others:
+        function = _users_host_function(code, assembly, call.callee, is_constexpr=is_constexpr)
+        if function and code.is_device(call.place):
+            yield call.place, _advice(code, action, function)
+
+
+def _advice(code: DeviceCode, action: str, function: Declaration) -> str:
+    place = code.source.location(function.name_end)
+    keyword = "__host_aicore__" if function.is_constexpr else "__aicore__"
+    return f"device code {action} {function.name}, which is a host function. Mark it {keyword}, at {place}."
 
 
 def _verdict(code: DeviceCode, assembly: Assembly, symbol: str) -> str | None:
-    if function := _users_host_function(code, assembly, symbol):
-        place = code.source.location(function.name_end)
-        return f"device code calls {function.name}, which is a host function. Mark it __aicore__, at {place}."
+    if function := _users_host_function(code, assembly, symbol, is_constexpr=False):
+        return _advice(code, "calls", function)
     if needed := _library_function(code, assembly, symbol):
         return (
             f"device code needs {needed} from the host's libraries. "
@@ -35,7 +53,9 @@ def _verdict(code: DeviceCode, assembly: Assembly, symbol: str) -> str | None:
     return None
 
 
-def _users_host_function(code: DeviceCode, assembly: Assembly, symbol: str) -> Declaration | None:
+def _users_host_function(
+    code: DeviceCode, assembly: Assembly, symbol: str, *, is_constexpr: bool
+) -> Declaration | None:
     if place := assembly.place_of(symbol):
         candidates = code.functions_at(place)
         # What the compiler writes for a class has the line of the class, which a method may share.
@@ -44,7 +64,7 @@ def _users_host_function(code: DeviceCode, assembly: Assembly, symbol: str) -> D
         return None
     else:
         candidates = [each for each in code.functions if _may_be(each, symbol)]
-    if not candidates or any(each.side != "host" or each.is_constexpr for each in candidates):
+    if not candidates or any(each.side != "host" or each.is_constexpr != is_constexpr for each in candidates):
         return None
     return None if _has_device_namesake(code, candidates[0]) else candidates[0]
 

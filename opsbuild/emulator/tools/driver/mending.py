@@ -107,5 +107,5 @@ def _sort_designators(source: Source, orders: list[list[str]], errors: str) -> N
         order = next((order for order in orders if set(names.values()) <= set(order)), None)
         if order and (wanted := sorted(items, key=lambda item: order.index(names[item]))) != items:
             for slot, item in zip(items, wanted, strict=True):
-                source.splice(*slot, source, *item)
+                source.splice(*slot, source, item[0], source.text[slice(*item)])
             done = end

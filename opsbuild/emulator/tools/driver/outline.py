@@ -26,7 +26,7 @@ class Declaration(NamedTuple):
 
     start: int
     end: int
-    # The rest is for functions only. An operator's name is "operator".
+    # But for `owner` and `scope`, the rest is for functions only. An operator's name is "operator".
     name: str = ""
     name_end: int = 0
     after_parameters: int = 0
@@ -36,6 +36,7 @@ class Declaration(NamedTuple):
     is_constexpr: bool = False
     body: int = 0  # The opening brace, if it has one.
     scope: str = ""  # The same for two functions only if they are in one namespace or one class.
+    is_template: bool = False  # Or a member of one.
 
 
 def outline(source: Source) -> list[Declaration]:
@@ -47,6 +48,7 @@ class _Reader:
         self._source, self._code = source, source.code
         self._scopes: list[str] = []
         self._path: list[str] = []
+        self._templates: list[bool] = []
         self._classes: set[str] = set()
 
     def declarations(self) -> Iterator[Declaration]:
@@ -59,6 +61,7 @@ class _Reader:
     def _read(self, start: int) -> Declaration:
         source, code = self._source, self._code
         position = after_templates = start
+        owner, scope = self._scopes[-1] if self._scopes else "", "".join(self._path)
         while (position := source.find_outside_groups("(<=;{", position)) < len(code):
             character, word_end = code[position], source.skip_back(position)
             word = source.word_before(word_end)
@@ -76,15 +79,16 @@ class _Reader:
                 name_end = word_end if word else source.skip_back(source.before_group(word_end))
                 return self._function(start, source.word_before(name_end), name_end, position)
             elif character == "{" and self._opens_scope(code[after_templates:position], position):
+                self._templates.append(after_templates != start)
                 break
             elif character in "={":
                 position = source.find_outside_groups(";", position)
                 break
             else:
                 if character == "}":
-                    del self._scopes[-1:], self._path[-1:]
+                    del self._scopes[-1:], self._path[-1:], self._templates[-1:]
                 break
-        return Declaration(start, position + 1)
+        return Declaration(start, position + 1, owner=owner, scope=scope)
 
     def _opens_scope(self, head: str, brace: int) -> bool:
         if named := _CLASS.search(head):
@@ -119,6 +123,7 @@ class _Reader:
             _CONSTEXPR.search(head) is not None,
             body,
             "".join(self._path),
+            any(self._templates) or "template" in code[start:name_end],
         )
 
     def _owner(self, name_start: int) -> str:

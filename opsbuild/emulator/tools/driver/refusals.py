@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-from opsbuild.emulator.tools.driver.assembly import Assembly, Call, Place
+from opsbuild.emulator.tools.driver.assembly import Call, Place
 from opsbuild.emulator.tools.driver.commands import without_colours
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
 from opsbuild.emulator.tools.driver.host_calls import host_calls
@@ -13,11 +14,14 @@ from opsbuild.emulator.tools.driver.stack import overflowing
 
 Refusal = tuple[Place, str]
 
-MAX_SHOWN = 20
+MAX_SHOWN = 30
+_DOUBLE = "device code cannot compute with a double, or convert one. Use float, and write literals as 0.5f."
+_VIRTUAL = "device code cannot have virtual functions. Choose the function with a template argument."
 # By their marks in opsbuild_emu/device_limits.h.
 _MARKED = {
     "opsbuild-half-operation": "this chip cannot compute or compare half scalars. "
     "Cast each operand to float first.",
+    "opsbuild-double-cast": _DOUBLE,
     "opsbuild-unsigned-cast": "this chip has no cast between an unsigned and a floating type. "
     "Go through a signed one, as in static_cast<float>(static_cast<int32_t>(n)).",
 }
@@ -47,11 +51,14 @@ class Limits(NamedTuple):
     stack_bytes: int
     allows_narrowing: bool
     is_clang: bool
+    # The user's headers that were found as system headers. Clang lets those narrow.
+    system_headers: set[str]
 
     def warning_flags(self) -> list[str]:
         narrowing = "c++11-narrowing" if self.is_clang else "narrowing"
         return [
             *("-Wno-error", f"-W{narrowing}", f"-Wno-error={narrowing}", "-Wdeprecated-declarations"),
+            "-Wdouble-promotion",
             *(
                 f"-Wframe-larger-than={min(self.stack_bytes, _LARGE_LOCAL_BYTES)}",
                 f"-Wlarger-than={_LARGE_LOCAL_BYTES}",
@@ -71,19 +78,25 @@ class _Warning(NamedTuple):
     flag: str
 
 
-def refusals(
-    compiled: Compiled, limits: Limits, optimised: Callable[[list[Place]], Compiled | None]
-) -> list[str]:
+Optimiser = Callable[[Callable[[DeviceCode], str]], Compiled | None]
+
+
+def refusals(compiled: Compiled, limits: Limits, toolkit: Path, optimised: Optimiser) -> list[str]:
     """Error messages for an unoptimised compile.
 
     CANN's compiler meets casts of bfloat16_t and large frames only after it has optimised. Where there may be
-    one, `optimised` is asked for a compile that shows whether it remains.
+    one, `optimised` is asked to compile a form of the code that shows whether it remains. The same goes
+    for a double, which may turn out to be a constant.
     """
     code, warnings = compiled.code, _read_warnings(compiled)
-    assembly = Assembly(compiled.assembly, code.resolve)
+    assembly = code.read(compiled.assembly)
     calls = code.calls(assembly)
-    found = [*_from_warnings(code, warnings, limits), *host_calls(code, assembly, calls)]
-    casts = _bfloat_casts(code, calls, warnings) if code.has_plain_scalar_unit else []
+    with_variables = {place for place, text, _ in warnings if "opsbuild-variable-argument" in text}
+    found = [*_from_warnings(code, warnings, limits), *host_calls(code, assembly, calls, with_variables)]
+    found += _virtual_functions(code)
+    casts = _bfloat_casts(code, calls, warnings)
+    promotions = {place for place, _, flag in warnings if flag == "-Wdouble-promotion"}
+    doubles = set(filter(code.is_device, promotions | assembly.double_operations()))
     # An unoptimised frame holds every temporary too. Only GCC says how much of it is large variables.
     frames = _frames(code, warnings)
     if not limits.is_clang:
@@ -91,9 +104,12 @@ def refusals(
     large = overflowing(code, assembly, frames, limits.stack_bytes)
     # Each has a compile of its own, as the inlining that casts need would merge frames.
     if not found:
-        if casts and (folded := optimised(casts)):
+        if doubles and (folded := optimised(lambda code: code.with_inexact_literals(doubles))):
+            remaining = folded.code.read(folded.assembly).double_operations()
+            found += [(place, _DOUBLE) for place in doubles & remaining]
+        if casts and (folded := optimised(lambda code: code.inlined(toolkit, casts))):
             found += _remaining_casts(folded, casts)
-        if large and (folded := optimised([])):
+        if large and (folded := optimised(lambda code: code.inlined(toolkit, []))):
             found += _overflows(folded, limits.stack_bytes)
     return [f"{file}:{line}: error: {text}" for (file, line), text in sorted(set(found))[:MAX_SHOWN]]
 
@@ -108,12 +124,19 @@ def _read_warnings(compiled: Compiled) -> list[_Warning]:
 def _from_warnings(code: DeviceCode, warnings: list[_Warning], limits: Limits) -> Iterator[Refusal]:
     own = code.source.user_files() if warnings else set()
     for place, text, flag in (warning for warning in warnings if warning.place[0] in own):
-        if "narrowing" in flag and not limits.allows_narrowing:
-            yield place, f"{text}. CANN's compiler refuses that inside braces: add a static_cast."
+        if "narrowing" in flag:
+            if not limits.allows_narrowing and place[0] not in limits.system_headers:
+                yield place, f"{text}. CANN's compiler refuses that inside braces: add a static_cast."
         elif flag == "-fpermissive" and not _CLANG_ACCEPTS.search(text):
             yield place, f"{text}. That is not valid C++, and CANN's compiler refuses it."
         elif code.is_device(place):
             yield from ((place, message) for mark, message in _MARKED.items() if mark in text)
+
+
+def _virtual_functions(code: DeviceCode) -> Iterator[Refusal]:
+    for function in (each for each in code.functions if each.side == "device"):
+        if re.search(r"\bvirtual\b", code.source.code[function.start : function.name_end]):
+            yield code.source.place(function.name_end), _VIRTUAL
 
 
 def _bfloat_casts(code: DeviceCode, calls: list[Call], warnings: list[_Warning]) -> list[Place]:
@@ -122,11 +145,11 @@ def _bfloat_casts(code: DeviceCode, calls: list[Call], warnings: list[_Warning])
     for call in calls:
         if (cast := _BFLOAT_FUNCTION.match(call.callee)) and cast[1] not in ("i", "d"):
             places.append(call.place)
-    return [place for place in places if code.is_device(place)]
+    return [place for place in places if code.is_scalar(place)]
 
 
 def _remaining_casts(folded: Compiled, suspects: list[Place]) -> Iterator[Refusal]:
-    calls = folded.code.calls(Assembly(folded.assembly, folded.code.resolve)) if suspects else []
+    calls = folded.code.calls(folded.code.read(folded.assembly)) if suspects else []
     for file, line in (call.near for call in calls if "UnfoldedBfloatCast" in call.callee):
         yield (
             min(suspects, key=lambda place: (place[0] != file, abs(place[1] - line), -place[1])),
@@ -153,7 +176,7 @@ def _large_locals(code: DeviceCode, warnings: list[_Warning], function: Declarat
 
 
 def _overflows(folded: Compiled, limit: int) -> Iterator[Refusal]:
-    assembly = Assembly(folded.assembly, folded.code.resolve)
+    assembly = folded.code.read(folded.assembly)
     frames = _frames(folded.code, _read_warnings(folded))
     for function, size in overflowing(folded.code, assembly, frames, limit).items():
         yield (

@@ -63,9 +63,9 @@ class Source:
         self._edits.append((position, position, text))
 
     def prepend(self, text: str) -> None:
-        """After the first line marker, which names the main file."""
+        """After the first line marker, which names the main file. It counts as no code of the user's."""
         marker = self.text[: self.text.index("\n") + 1]
-        self.insert(len(marker), f"{text}\n{marker}")
+        self.insert(len(marker), f'# 1 "<driver>"\n{text}\n{marker}')
 
     def replace(self, start: int, end: int, text: str = "") -> None:
         """Keeps the range's line breaks and line markers, so that every later token stays on its line."""
@@ -73,10 +73,9 @@ class Source:
         kept = "".join("\n" + (line if line.startswith("#") else "") for line in lines)
         self._edits.append((start, end, text + kept if kept else text.ljust(end - start)))
 
-    def splice(self, start: int, end: int, other: "Source", other_start: int, other_end: int) -> None:
-        """Replaces the range with one of another text. Every token keeps its file and line."""
-        text = other.line_marker(other_start) + other.text[other_start:other_end] + self.line_marker(end)
-        self._edits.append((start, end, text))
+    def splice(self, start: int, end: int, other: "Source", origin: int, text: str) -> None:
+        """Replaces the range with text from `origin` in another. Every token keeps its file and line."""
+        self._edits.append((start, end, other.line_marker(origin) + text + self.line_marker(end)))
 
     def edited(self) -> str:
         return self._edited(self.text, str)
@@ -233,11 +232,19 @@ class Source:
         return unescape(marker.name), marker.line + self.text.count("\n", marker.end, position) - 1
 
     def places(self, start: int, end: int) -> list[tuple[str, int]]:
-        """The lines of a range, or none if #include or #line takes it into another file."""
-        (file, first), (_, last) = self.place(start), self.place(end - 1)
-        if any(unescape(marker[2]) != file for marker in _LINE_MARKER.finditer(self.text, start, end)):
-            return []
-        return [(file, line) for line in range(first, last + 1)]
+        """The lines of a range, which #include or #line may take into other files."""
+        places = []
+        markers = list(_LINE_MARKER.finditer(self.text, start, end))
+        starts, ends = (
+            [start, *(each.end() + 1 for each in markers)],
+            [*(each.start() for each in markers), end],
+        )
+        for first, last in zip(starts, ends, strict=True):
+            if not self.code[first:last].isspace() and first < last:
+                file, line = self.place(first)
+                count = self.text.count("\n", first, self.skip_back(last))
+                places += [(file, number) for number in range(line, line + count + 1)]
+        return list(dict.fromkeys(places))
 
     def _marker_before(self, position: int) -> _Marker:
         index = bisect(self._markers, position, key=lambda marker: marker.end)

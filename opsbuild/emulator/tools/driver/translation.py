@@ -10,10 +10,10 @@ from pathlib import Path
 
 from opsbuild.emulator.chips import Arch
 from opsbuild.emulator.tools.driver.address_spaces import without_address_spaces
-from opsbuild.emulator.tools.driver.assembly import Place
 from opsbuild.emulator.tools.driver.commands import CommandFailed, capture, run
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
 from opsbuild.emulator.tools.driver.dialect import respell
+from opsbuild.emulator.tools.driver.headers import with_true_owners
 from opsbuild.emulator.tools.driver.instrumenting import Instrumentation
 from opsbuild.emulator.tools.driver.lenience import rewrite_for_gcc
 from opsbuild.emulator.tools.driver.options import Options
@@ -47,7 +47,7 @@ class Translator:
         self._compiler = [*compiler, "-std=c++17", *toolkit.kernel_flags(), *options.common]
         self._instrumentation = Instrumentation(self._compiler, toolkit.is_clang)
         allows_narrowing = any(flag.endswith("narrowing") for flag in options.warnings)
-        self._limits = Limits(options.stack_bytes, allows_narrowing, toolkit.is_clang)
+        self._limits = Limits(options.stack_bytes, allows_narrowing, toolkit.is_clang, set())
         self._checking = self._limits.warning_flags()
         # The hot loops are in the library, so more optimisation would only slow the build.
         self._level = "-O1" if options.optimize else "-O0"
@@ -65,6 +65,12 @@ class Translator:
             command += ["-ftrack-macro-expansion=0", "-fno-working-directory"]
         return [*command, "-E", "-x", "c++"]
 
+    def preprocess(self, command: Sequence[str]) -> str:
+        """`command` starts with what `command` gave."""
+        text, system_headers = with_true_owners(run(command), self._toolkit.home)
+        self._limits.system_headers.update(system_headers)
+        return text
+
     def compile(self, source: Source, translate: Callable[[Sequence[str]], Source], output: str) -> None:
         """`source` is preprocessed and rewritten. `translate` makes it again, with more flags."""
         if not self._options.auto_sync:
@@ -72,17 +78,15 @@ class Translator:
         source, flags = self._for_gcc(source)
         compiled, complaints = self._accepted(source, flags, output)
 
-        def optimised(suspects: list[Place]) -> Compiled | None:
+        def optimised(form: Callable[[DeviceCode], str]) -> Compiled | None:
             again = self._for_gcc(translate(["-DOPSBUILD_EMU_FOLDING_PASS"]))[0]
             code = DeviceCode(reduce(_mended, complaints, again))
             # If not everything can be inlined, nothing is known.
             with suppress(CommandFailed):
-                return self._to_assembly(
-                    code, code.inlined(self._toolkit.home, suspects), [*flags, *_FOLDING], output
-                )
+                return self._to_assembly(code, form(code), [*flags, *_FOLDING], output)
             return None
 
-        if errors := refusals(compiled, self._limits, optimised):
+        if errors := refusals(compiled, self._limits, self._toolkit.home, optimised):
             raise CommandFailed("".join(f"{error}\n" for error in errors))
         if self._options.optimize or self._shows_warnings:
             stage = ["-fsyntax-only"] if self._options.goal == "syntax" else ["-c", "-o", output]

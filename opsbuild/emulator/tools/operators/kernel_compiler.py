@@ -98,7 +98,7 @@ class KernelCompiler:
 
         def make() -> Json:
             with self._failing_as("does not compile"):
-                source = Source(run(command))
+                source = Source(self._translator.preprocess(command))
                 with source.blaming_lines():
                     found = read_scan(source, take_depfile(Path(f"{stem}.d")), self._options.preprocessor)
             return found._asdict()
@@ -117,7 +117,7 @@ class KernelCompiler:
 
         def translate(flags: Sequence[str]) -> Source:
             # The sanitizer's code holds the file name of the first line, and a package must hold no path.
-            text = re.sub(r'\A(# \d+ ").*/', r"\1", run([*command, *flags]))
+            text = re.sub(r'\A(# \d+ ").*/', r"\1", self._translator.preprocess([*command, *flags]))
             return in_host_language(text.replace(stem.name, "operator")).rewritten(rewrite)
 
         def rewrite(source: Source) -> None:

@@ -8,19 +8,19 @@
 
 #include "opsbuild_emu/spec/archs.h"
 
-// Such a scalar unit has no half arithmetic, and no casts of bfloat16_t or between unsigned and floating types.
+// Such a scalar unit has no half arithmetic, and no casts between unsigned and floating types.
 #if defined(__NPU_ARCH__) && !OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 #define OPSBUILD_EMU_PLAIN_SCALAR_UNIT
 #endif
 
 #include "opsbuild_emu/half.h"
 
-#ifdef OPSBUILD_EMU_PLAIN_SCALAR_UNIT
-
 namespace opsbuild::emu {
 
 template <typename T>
 constexpr bool kIsHalf = std::is_same_v<std::remove_cv_t<T>, Half>;
+
+#ifdef OPSBUILD_EMU_PLAIN_SCALAR_UNIT
 
 // Every operator on a type of this namespace asks, so the usual answer must be quick.
 template <typename Left, typename Right>
@@ -68,20 +68,27 @@ OPSBUILD_HALF_ARITHMETIC(/)
 #undef OPSBUILD_HALF_COMPARISON
 #undef OPSBUILD_HALF_OPERATION
 
+constexpr bool kCastsUnsigned = false;
+#else
+constexpr bool kCastsUnsigned = true;
+#endif
+
 template <typename T>
 constexpr bool kIsFloatingScalar = std::is_floating_point_v<T> || kIsHalf<T>;
 
 template <typename T>
 constexpr bool kIsUnsignedScalar = std::is_unsigned_v<T> && !std::is_same_v<T, bool>;
 
-enum class CastKind { kAllowed, kUnsigned, kIntegerToBfloat };
+enum class CastKind { kAllowed, kUnsigned, kIntegerToBfloat, kDoubleToHalf };
 
 template <typename To, typename From>
 constexpr CastKind kCastKind =
-    (kIsFloatingScalar<To> && kIsUnsignedScalar<From>) || (kIsUnsignedScalar<To> && kIsFloatingScalar<From>)
+    !kCastsUnsigned &&
+            ((kIsFloatingScalar<To> && kIsUnsignedScalar<From>) || (kIsUnsignedScalar<To> && kIsFloatingScalar<From>))
         ? CastKind::kUnsigned
-    : std::is_same_v<To, Bfloat> && std::is_integral_v<From> ? CastKind::kIntegerToBfloat
-                                                             : CastKind::kAllowed;
+    : std::is_same_v<To, Bfloat> && std::is_integral_v<From>                      ? CastKind::kIntegerToBfloat
+    : (kIsHalf<To> || std::is_same_v<To, Bfloat>) && std::is_same_v<From, double> ? CastKind::kDoubleToHalf
+                                                                                  : CastKind::kAllowed;
 
 template <CastKind kind>
 struct CastTag {};
@@ -104,6 +111,14 @@ template <typename To>
 template <typename To>
 [[deprecated("opsbuild-bfloat-cast")]] CastTarget<To> CheckCast(CastTag<CastKind::kIntegerToBfloat>);
 
-}  // namespace opsbuild::emu
+template <typename To>
+[[deprecated("opsbuild-double-cast")]] CastTarget<To> CheckCast(CastTag<CastKind::kDoubleToHalf>);
 
-#endif
+// For each argument of an unmarked constexpr function. The compilers do not say whether an object is a constant.
+template <typename T, bool isConstant>
+using TagOfArgument = std::bool_constant<isConstant || !std::is_arithmetic_v<std::decay_t<T>>>;
+
+char CheckArgument(std::true_type);
+[[deprecated("opsbuild-variable-argument")]] char CheckArgument(std::false_type);
+
+}  // namespace opsbuild::emu
