@@ -93,9 +93,7 @@ public:
                     return widenedCopy + statistics + folded;
                 }
                 if (basic && widened_)
-                    return copy + spread +
-                           (update_ ? std::min((halfStatistics_ ? 2 : 1) * spread + folding, piece * kRepeat)
-                                    : folding);
+                    return copy + spread + (update_ ? std::max(folding, piece * kRepeat / 2 + spread) : folding);
                 if (update_ && widened_) return copy + 2 * spread + piece * kRepeat;
                 if (update_) return spread + (basic ? piece * kRepeat : folding);
                 break;
@@ -187,7 +185,9 @@ SoftmaxWork PlanSoftmax(const Api& api, SoftmaxKind kind, const SoftmaxTensors& 
             kind == SoftmaxKind::kPlain || kind == SoftmaxKind::kLog || (kind == SoftmaxKind::kGivenStats && !isFloat);
         if (plain && !shape.fractal) work.rows = std::min(work.rows, shape.originalRows);
         piece = std::max(1U, planner.Piece(work.rows, bufferBytes / sizeof(float)));
-        const uint64_t touched = sizeof(float) * planner.Touched(piece);
+        // An update of half basic blocks spreads 8 rows' statistics at once, however few rows the piece has.
+        const bool spreadsEight = basicV2 && update && !isFloat && piece < kBlock;
+        const uint64_t touched = sizeof(float) * (planner.Touched(piece) + (spreadsEight ? kRepeat : 0));
         work.usage = {std::max<uint64_t>(sizeof(float) * unit * planner.PerRow(), touched), touched};
     }
     work.piece = piece;
