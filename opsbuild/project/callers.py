@@ -31,7 +31,8 @@ def called_by(project: Project, caller: OwnProject) -> Called | None:
     if "cust_opapi" not in cmake_text(caller.cmake_folder) or builds_operators(caller.cmake_folder):
         return None
     files = [file for file in files_under(caller.folder, ("build",)) if file.suffix in CODE_SUFFIXES]
-    included = {name.rpartition("/")[2] for file in files for name in included_names(file)}
+    names = (name for file in files for name in included_names(file))
+    included = {name.rpartition("/")[2] for name in names if not name.startswith("aclnn/")}  # The toolkit's.
     headers = sorted({name for name in included if name.startswith("aclnn_")} - {file.name for file in files})
     by_header: dict[str, list[Operator | OwnProject]] = {}
     for item in project.items if headers else ():
