@@ -185,10 +185,10 @@ SoftmaxWork PlanSoftmax(const Api& api, SoftmaxKind kind, const SoftmaxTensors& 
             kind == SoftmaxKind::kPlain || kind == SoftmaxKind::kLog || (kind == SoftmaxKind::kGivenStats && !isFloat);
         if (plain && !shape.fractal) work.rows = std::min(work.rows, shape.originalRows);
         piece = std::max(1U, planner.Piece(work.rows, bufferBytes / sizeof(float)));
-        // An update of half basic blocks spreads 8 rows' statistics at once, however few rows the piece has.
-        const bool spreadsEight = basicV2 && update && !isFloat && piece < kBlock;
-        const uint64_t touched = sizeof(float) * (planner.Touched(piece) + (spreadsEight ? kRepeat : 0));
-        work.usage = {std::max<uint64_t>(sizeof(float) * unit * planner.PerRow(), touched), touched};
+        const uint64_t touched = sizeof(float) * planner.Touched(piece);
+        // An update of half basic blocks goes wrong in pieces of fewer than 8 rows.
+        const uint32_t least = basicV2 && update && !isFloat ? std::max(unit, std::min(kBlock, work.rows)) : unit;
+        work.usage = {std::max<uint64_t>(sizeof(float) * least * planner.PerRow(), touched), touched};
     }
     work.piece = piece;
     return work;
