@@ -53,6 +53,7 @@ public:
     }
 
     // Attributes that the OpDef does not declare. They follow those that it does.
+    OpImplRegisterV2& PrivateAttr(const char*) { return Private({}); }
     OpImplRegisterV2& PrivateAttr(const char*, int64_t value) { return Private(opsbuild::emu::Attribute::Int(value)); }
     OpImplRegisterV2& PrivateAttr(const char*, float value) { return Private(opsbuild::emu::Attribute::Float(value)); }
     OpImplRegisterV2& PrivateAttr(const char*, bool value) { return Private(opsbuild::emu::Attribute::Bool(value)); }

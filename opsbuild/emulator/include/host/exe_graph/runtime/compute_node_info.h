@@ -63,7 +63,7 @@ public:
 
     const char* GetNodeType() const { return type_; }
     const char* GetNodeName() const { return type_; }
-    RuntimeAttrs* MutableAttrs() { return &attrs_; }
+    RuntimeAttrs* MutableAttrs() const { return const_cast<RuntimeAttrs*>(&attrs_); }
     size_t GetIrInputsNum() const { return inputs_.declared.size(); }
     size_t GetIrOutputsNum() const { return outputs_.declared.size(); }
     size_t GetInputsNum() const { return inputs_.given.size(); }
@@ -82,9 +82,11 @@ public:
     const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const {
         return opsbuild::emu::ItemOrNull(outputs_.given, index);
     }
-    CompileTimeTensorDesc* MutableInputTdInfo(size_t index) { return opsbuild::emu::ItemOrNull(inputs_.given, index); }
-    CompileTimeTensorDesc* MutableOutputTdInfo(size_t index) {
-        return opsbuild::emu::ItemOrNull(outputs_.given, index);
+    CompileTimeTensorDesc* MutableInputTdInfo(size_t index) const {
+        return const_cast<CompileTimeTensorDesc*>(GetInputTdInfo(index));
+    }
+    CompileTimeTensorDesc* MutableOutputTdInfo(size_t index) const {
+        return const_cast<CompileTimeTensorDesc*>(GetOutputTdInfo(index));
     }
 
 private:

@@ -18,7 +18,7 @@ public:
     Tensor(const StorageShape& shape, const StorageFormat& format, ge::DataType dtype)
         : Tensor(shape, format, kTensorPlacementEnd, dtype, nullptr) {}
     Tensor(const StorageShape& shape, const StorageFormat& format, TensorPlacement placement, ge::DataType dtype,
-           TensorAddress address)
+           TensorAddress address, std::nullptr_t = nullptr)
         : shape_(shape), format_(format), dtype_(dtype), data_(address, nullptr, 0, placement) {
         const int64_t bytes = ge::GetSizeInBytes(GetShapeSize(), dtype);
         SetSize(bytes < 0 ? 0 : static_cast<size_t>(bytes));
