@@ -11,7 +11,7 @@ from opsbuild.emulator.tools.driver.scanning import Source
 _INLINING = re.compile(r"__attribute__\s*\(\(\s*_*(?:always_inline|noinline|hot|cold)_*\s*\)\)")
 _REPEATED = [
     re.compile(rf"{word}(?:__)?\s+(?:(?:\w+|__attribute__\s*\(\(\w+\)\))\s+)*?((?:__)?{word}(?:__)?)\b")
-    for word in ("inline", "static")
+    for word in ("inline", "static", "const", "constexpr")
 ]
 _SPECIALIZATION = re.compile(r"template\s*<\s*>")
 _ARGUMENTS_OF_CALL = re.compile(r"<(?<!template <)(?<!_cast<)(?=[^;{}]{0,400}>\s*\()")
