@@ -7,7 +7,7 @@ each other by those names, or by the paths that they have in the repository.
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opsbuild.builder.nearby import Includes
@@ -25,6 +25,8 @@ class KernelFolder:
     name: str
     folder: Path
     files: tuple[Path, ...]
+    overwrites: bool = False
+    """The project's CMake copies it over an operator's own files."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,12 @@ def kernel_layout(
     name, description = sources.operator.name, sources.description
     folders = [_kernel_folder(name, sources.operator.folder / "op_kernel")]
     folders += [
-        _kernel_folder(f"{name}/{place}", folder) for place, folder in description.kernel_copies.items()
+        replace(_kernel_folder(f"{name}/{place}", folder), overwrites=True)
+        for place, folder in description.kernel_copies.items()
     ]
     search_path = [*search_path, *(folder for kernel in sources.kernels for folder in kernel.includes)]
-    shared = description.shared_kernel_folders
+    # As include folders they get names of their own, since a category may have a `common` too.
+    shared = {f"ascendc-{top}": folder for top, folder in description.shared_kernel_folders.items()}
     copy_includes: dict[str, None] = {}
     added: dict[Path, None] = {}
     outside: list[Path] = []
@@ -63,7 +67,7 @@ def kernel_layout(
             beside = existing_file(file.parent, header)
             if ".." in header and (place := _place_outside(kernels, file, header)):
                 sibling, _, inner = place.partition("/")
-                candidates = [*([shared[sibling]] if sibling in shared else []), *folders_named(sibling)]
+                candidates = [*filter(None, [shared.get(f"ascendc-{sibling}")]), *folders_named(sibling)]
                 if beside:
                     added[file.parent] = None
                     outside.append(beside)

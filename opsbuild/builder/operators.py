@@ -148,7 +148,7 @@ def _build(
         _remove_dropped_apis(build, plan)
     with build.building():
         if not dry_run:
-            mirror(build.binary / "kernels", _kernel_copies(plan))
+            mirror(build.binary / "kernels", plan.kernel_copies)
         build.configure(build.folder, variables)
         toolkit.build_operators(description, build.make)
         installed = build.installed_files()
@@ -207,14 +207,6 @@ def _definitions_digest(build: CMakeBuild, plan: OperatorPlan, files: set[str]) 
 def _host_flags(plan: OperatorPlan) -> list[str]:
     declared = plan.library_options("definitions", "tiling")
     return [*declared, *plan.host_options, *(flag for o in plan.operators for flag in o.sources.host_options)]
-
-
-def _kernel_copies(plan: OperatorPlan) -> dict[str, Path]:
-    return {
-        kernels.name + str(file).removeprefix(str(kernels.folder)): file
-        for kernels in plan.kernel_folders
-        for file in kernels.files
-    }
 
 
 def _remove_dropped_apis(build: CMakeBuild, plan: OperatorPlan) -> None:

@@ -92,6 +92,21 @@ class OperatorPlan:
         return list(by_place.values())
 
     @property
+    def kernel_copies(self) -> dict[str, Path]:
+        """Each file's place under <build>/kernels/, and its original."""
+        copies: dict[str, Path] = {}
+        for kernels in self.kernel_folders:
+            for file in kernels.files:
+                place = kernels.name + str(file).removeprefix(str(kernels.folder))
+                if copies.get(place, file) != file and not kernels.overwrites:
+                    raise UsageError(
+                        f"kernels include both {copies[place]} and {file} as ../{place}",
+                        "Rename one, or choose between their operators with --ops.",
+                    )
+                copies[place] = file
+        return copies
+
+    @property
     def described_by(self) -> list[str]:
         """The files that the project's CMake read, and the folders that it listed."""
         return list(

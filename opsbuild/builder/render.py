@@ -83,10 +83,9 @@ def render_operators(
         units[soc.name]: [d.op_type for d, _ in kinds if not d.kernel_file(soc.all_names)]
         for soc in plan.socs
     }
-    copies: dict[Path, list[Path]] = {}
-    for kernels in plan.kernel_folders:
-        for file in kernels.files:
-            copies.setdefault(kernels.name / file.parent.relative_to(kernels.folder), []).append(file)
+    copies: dict[str, list[Path]] = {}
+    for place, file in plan.kernel_copies.items():
+        copies.setdefault(place.rpartition("/")[0], []).append(file)
     kernel_tops = list(dict.fromkeys(kernels.name.partition("/")[0] for kernels in plan.kernel_folders))
     built = {operator.name for operator in plan.operators if operator.sources.kernels}
     return render(

@@ -149,6 +149,7 @@ def test_a_described_checkout_builds_and_its_cmake_is_an_input(tmp_path, monkeyp
     files = {
         "op_host/CMakeLists.txt": "add_modules_sources(DEPENDENCIES helper)",
         "op_host/ascend910b/more.cpp": host,
+        "op_kernel/copied/part.h": "stale",
         "op_kernel/add_example.cpp": kernel + (folder / "op_kernel/add_example.cpp").read_text(),
     }
     write_files(folder, files)
@@ -156,6 +157,6 @@ def test_a_described_checkout_builds_and_its_cmake_is_an_input(tmp_path, monkeyp
     monkeypatch.setenv("DEMO_LEVEL", "1")
     for _ in range(2):
         opsbuild("pkg", cwd=tmp_path)
-    assert not (folder / "op_kernel/copied").exists()
+    assert (folder / "op_kernel/copied/part.h").read_text() == "stale"
     monkeypatch.setenv("DEMO_LEVEL", "2")
     assert "static assertion failed" in opsbuild("pkg", cwd=tmp_path, status=1).stderr.replace("_", " ")
