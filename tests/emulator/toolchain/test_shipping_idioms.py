@@ -9,6 +9,9 @@ PROGRAM = """
 #include "acl/acl.h"
 #include "kernel_operator.h"
 
+template <typename T, T... Ns> struct List {};
+template <typename L> struct Count;
+template <typename T, size_t... Ns> struct Count<List<T, Ns...>> { enum { value = sizeof...(Ns) }; };
 struct Scale { int factor; };
 template <typename T, const Scale& scale>
 __aicore__ T Scaled(T value) { return value * scale.factor; }
@@ -16,7 +19,7 @@ __aicore__ T Scaled(T value) { return value * scale.factor; }
 template <int offset>
 __aicore__ int Compute() {
     static constexpr Scale kTriple = {3};
-    return Scaled<int, kTriple>(7) + offset;
+    return Scaled<int, kTriple>(7) + offset + Count<List<int, 4, 5>>::value - 2;
 }
 
 __global__ __vector__ void Store(GM_ADDR result) {
@@ -46,4 +49,4 @@ def test_an_older_project_launches_with_void_pointers_and_passes_a_local_constan
 def test_the_newer_language_wants_the_pointers_own_type():
     Path("idioms.asc").write_text(PROGRAM)
     errors = shell("bisheng", "--npu-arch=dav-2201", "-fsyntax-only", "idioms.asc", status=1).stderr
-    assert "idioms.asc:26" in errors and "internal compiler error" not in errors
+    assert "idioms.asc:29" in errors and "internal compiler error" not in errors

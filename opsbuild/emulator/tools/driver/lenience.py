@@ -6,6 +6,7 @@ The rest is found by GCC's errors.
 
 import re
 
+from opsbuild.emulator.tools.driver.dependent_values import retype_dependent_values
 from opsbuild.emulator.tools.driver.scanning import Source
 
 _INLINING = re.compile(r"__attribute__\s*\(\(\s*_*(?:always_inline|noinline|hot|cold)_*\s*\)\)")
@@ -22,6 +23,7 @@ _KEYWORDS = {"template", "operator", "sizeof", "alignof", "decltype", "noexcept"
 def rewrite_for_gcc(source: Source, flags: list[str]) -> None:
     """Edits the program into one that means the same, and adds the flags that it then needs."""
     _declare_templates(source)
+    retype_dependent_values(source)
     # GCC refuses these after a function's parameters, and forced inlining slows it a great deal.
     for found in source.find_in_users(_INLINING):
         source.replace(*found.span())

@@ -9,6 +9,10 @@
 
 namespace matmul_tiling {
 
+#ifndef __CCE__
+using half = double;  // As in CANN, so a tiling function's sizeof(half) is 8.
+#endif
+
 constexpr int32_t UINT8_BYTES = 1;
 constexpr int32_t INT8_BYTES = 1;
 constexpr int32_t FP16_BYTES = 2;
