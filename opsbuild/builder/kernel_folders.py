@@ -67,12 +67,15 @@ def kernel_layout(
             beside = existing_file(file.parent, header)
             if ".." in header and (place := _place_outside(kernels, file, header)):
                 sibling, _, inner = place.partition("/")
+                # Some builds copy a dependency whole, with its op_kernel/ inside.
+                whole = "/op_kernel" if inner.startswith("op_kernel/") else ""
+                inner = inner.removeprefix("op_kernel/")
                 candidates = [*filter(None, [shared.get(f"ascendc-{sibling}")]), *folders_named(sibling)]
                 if beside:
                     added[file.parent] = None
                     outside.append(beside)
                 elif owner := next((each for each in candidates if existing_file(each, inner)), None):
-                    take(sibling, owner)
+                    take(sibling + whole, owner)
             elif not beside and not any(existing_file(folder, header) for folder in search_path):
                 tops = {kernels.name: kernels.folder, name: folders[0].folder, **shared}
                 if top := next((top for top, folder in tops.items() if existing_file(folder, header)), None):

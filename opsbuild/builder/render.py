@@ -101,6 +101,11 @@ def render_operators(
         host_flags=host_flags,
         own_flags=own_flags,
         library_flags=library_flags,
+        toolkit_first=[
+            target
+            for target, library in (("op_tiling", "tiling"), ("op_proto", "inference"))
+            if libraries[target] and library in gathered(lambda sources: sources.description.toolkit_first)
+        ],
         file_flags=file_flags,
         definition_flags=declared_definition_flags
         + [word for words in dict.fromkeys(map(tuple, own_flags.values())) for word in words],

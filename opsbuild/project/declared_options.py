@@ -72,7 +72,8 @@ def _names(unit: str, soc: Soc) -> bool:
 
 
 def _table_entry(file: Path, op_type: str, soc: Soc) -> dict[str, Any]:
-    """Upstream only searches the file's lines, so the whole of it need not be JSON."""
+    """Upstream only searches the file's lines, so the whole need not be JSON, and a later entry wins."""
+    found: dict[str, Any] = {}
     text = read_source(file) if file.is_file() else ""
     for name in re.finditer(rf'"name"\s*:\s*"{re.escape(op_type)}"', text):
         try:
@@ -83,8 +84,8 @@ def _table_entry(file: Path, op_type: str, soc: Soc) -> dict[str, Any]:
                 f"{file}:{line}: cannot read the entry of {op_type}: {error}", "Make it a JSON object."
             ) from None
         if any(unit in soc.all_names for unit in _strings(entry.get("compute_units"))):
-            return entry
-    return {}
+            found.update(entry)
+    return found
 
 
 def _table_options(entry: dict[str, Any], soc: Soc) -> list[str]:

@@ -134,6 +134,9 @@ class Describer:
             sources=sources,
             api_kinds=api_kinds,
             includes=tuple(dict.fromkeys(each for includes, _ in flags.values() for each in includes)),
+            toolkit_first=frozenset(
+                library for library, (includes, _) in flags.items() if _is_toolkit_first(includes)
+            ),
             options={library: options for library, (_, options) in flags.items()},
             file_options={file: options for file in own_files if (options := _file_flags(state, file))},
             dependencies=tuple(
@@ -185,6 +188,11 @@ def _library_flags(interpreter: Interpreter, library: Library) -> tuple[str, ...
     return _taken([*words, *(flag for owner in owners for flag in compile_flags(state, state.owners[owner]))])
 
 
+def _is_toolkit_first(includes: Iterable[Path]) -> bool:
+    present = (folder for folder in includes if folder.is_relative_to(TOOLKIT) or folder.is_dir())
+    return next(present, Path()).is_relative_to(TOOLKIT)
+
+
 def _file_flags(state: State, file: Path) -> tuple[str, ...]:
     return _taken(compile_flags(state, state.owners.get(("SOURCE", str(file)), {})))
 
@@ -232,6 +240,7 @@ def _merged(descriptions: Sequence[Description]) -> Description:
         },
         api_kinds={file: kind for each in descriptions for file, kind in each.api_kinds.items()},
         includes=tuple(dict.fromkeys(folder for each in descriptions for folder in each.includes)),
+        toolkit_first=frozenset().union(*(each.toolkit_first for each in descriptions)),
         options={
             library: _taken(word for each in descriptions for word in each.options[library])
             for library in _LIBRARIES

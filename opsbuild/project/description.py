@@ -22,6 +22,8 @@ class Description:
     api_kinds: dict[Path, ApiKind] = field(default_factory=dict)
     """By the file of an OpDef."""
     includes: tuple[Path, ...] = ()
+    toolkit_first: frozenset[Library] = frozenset()
+    """The libraries that look in the toolkit's folders before the project's."""
     options: dict[Library, tuple[str, ...]] = field(default_factory=dict)
     file_options: dict[Path, tuple[str, ...]] = field(default_factory=dict)
     dependencies: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from support.operators import operator
 
 from opsbuild.builder.missing_headers import header_hint
 from opsbuild.builder.plan import plan_operators
+from opsbuild.builder.render import render_operators
 from opsbuild.project.project import open_project
 from opsbuild.workspace import BuildOptions
 
@@ -90,11 +91,33 @@ def test_targets_conditions_and_functions_decide(tmp_path):
     assert options == {tmp_path / "family/one/op_host/fast.cpp": ("-DONLY_HERE",)}
 
 
+@pytest.mark.parametrize(
+    ("order", "is_first"), [("${OPBASE_INC_DIRS} .", True), (". ${OPBASE_INC_DIRS}", False)]
+)
+def test_opbases_headers_come_first_where_the_checkout_says_so(tmp_path, order, is_first):
+    write_files(tmp_path, CHECKOUT)
+    cmake = "find_package(OPBASE)\nadd_modules_sources()\n"
+    cmake += f"target_include_directories(demo_tiling_obj PRIVATE {order})"
+    operator(tmp_path / "family/one", {"op_host/CMakeLists.txt": cmake})
+    assert ("op_tiling BEFORE" in render_operators(planned(tmp_path, "one"))) == is_first
+
+
 def test_a_family_shares_tiling_that_nothing_declares(tmp_path):
     (operator(tmp_path / "each/first") / "op_host/first_tiling.cpp").unlink()
     write_files(tmp_path, {"each/utils/op_host/each_tiling_all.cpp": "IMPL_OP_OPTILING(First).Tiling(All);"})
     (first,) = planned(tmp_path, "first").operators
     assert first.sources.tiling == (tmp_path / "each/utils/op_host/each_tiling_all.cpp",)
+
+
+def test_a_kernel_includes_a_helper_folder_as_either_build_lays_it_out(tmp_path):
+    kernel = '#include "../common/a.h"\n#include "../common/op_kernel/a.h"\n'
+    operator(tmp_path / "kind/one", {"op_kernel/one.cpp": kernel})
+    write_files(tmp_path, {"kind/common/op_kernel/a.h": ""})
+    assert list(planned(tmp_path, "one").kernel_copies) == [
+        "one/one.cpp",
+        "common/a.h",
+        "common/op_kernel/a.h",
+    ]
 
 
 def test_sources_see_their_own_folders_and_not_another_operators(tmp_path):

@@ -52,6 +52,8 @@ def test_cmake_calls(tmp_path, cmake, expected):
         ([entry(auto_sync=False)], [OFF]),
         ([entry(auto_sync=True)], []),
         ([entry()], []),
+        ([entry(auto_sync=False), entry(auto_sync=True)], []),
+        ([entry(auto_sync=False), entry()], [OFF]),
         ([entry("RowSumV2", auto_sync=False), entry(compute_units=["ascend950"], auto_sync=False)], []),
         ([entry(compute_units=["ascend950"]), entry(auto_sync={"ascend910b": False})], [OFF]),
         ([entry(auto_sync={"ascend910b": True, "ascend950": False})], []),

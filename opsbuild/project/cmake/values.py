@@ -253,8 +253,10 @@ def execute_process(state: State, words: list[str]) -> None:
 
 
 def find_package(state: State, words: list[str]) -> None:
-    """The toolkit's packages are taken to be there. The generated project brings in their headers."""
+    """Each is taken to be the toolkit's. The generated project adds its other include folders."""
     state[f"{words[0]}_FOUND"] = "TRUE"
+    for name in ("INC_DIRS", "INCLUDE_DIRS"):
+        state[f"{words[0].upper()}_{name}"] = f"{state.cache.get('ASCEND_CANN_PACKAGE_PATH')}/include"
 
 
 def project(state: State, words: list[str]) -> None:
