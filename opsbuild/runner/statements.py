@@ -29,6 +29,8 @@ _MEASURE = r"(?:max(?:imum)?|min|mean|avg|average|abs(?:olute)?|rel(?:ative)?|rm
 # An example that tests a refusal makes the toolkit log an error. The checkers' lines arrive as findings.
 _TOOLKIT_LINE = re.compile(
     r"\[[A-Z]+\] [A-Z]+\(|={6,} WARNING: |(?:opsbuild|[^:]+:\d+): warning: .*\]$|fix: |other line: "
+    # CANN refuses such a handle silently, and nothing follows from it.
+    r"|opsbuild: aclrtDestroy\w+: not a live "
 )
 # Here a number names the thing that failed, or follows the verdict, and counts nothing.
 _ONE_FAILED = _any_of(

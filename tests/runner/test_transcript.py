@@ -3,6 +3,7 @@ import pytest
 from opsbuild.runner.transcript import Transcript
 
 FAILURES = """
+opsbuild: aclrtSynchronizeStream: not a live stream (error 107003)
 case 0 failed
 Test 0 FAILED
 test failed at 0
@@ -36,6 +37,7 @@ verification unsuccessful
 add测试FAILED了
 """
 HARMLESS = """
+opsbuild: aclrtDestroyStream: not a live stream (error 107003)
 0 failed
 failures: 0
 Tests failed: 0
