@@ -176,6 +176,14 @@ def registers():
         h=H,
     )
     yield Case(
+        "copy-to-the-stack",
+        "uint32_t own[4] = {1, 1, 1, 1}; copy_data_align64((uint8_t*)own, (__gm__ uint8_t*)P(aGm), 8);"
+        "for (int at = 0; at < 4; ++at) zGm.SetValue(at, own[at]);",
+        {"a": np.uint32([4, 9, 6, 7])},
+        {"z": np.uint32([4, 9, 1, 1])},
+        staged=False,
+    )
+    yield Case(
         "around-the-cache",
         "st_dev(ld_dev(P(aGm) + 1, 0) + 1, P(zGm), 0);",
         {"a": np.uint32([4, 9])},

@@ -62,6 +62,14 @@ def test_compile_errors_are_sorted():
     ]
 
 
+def test_a_name_is_missed_inside_a_template_too():
+    source = """#include "kernel_operator.h"
+        using namespace AscendC;
+        template <typename T> void Prepare() { Materialise(2); }
+    """
+    assert verdicts(source) == ["3: error: opsbuild-unsupported: Materialise"]
+
+
 @pytest.mark.parametrize(
     ("header", "expected"),
     [

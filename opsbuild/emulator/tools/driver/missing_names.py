@@ -24,6 +24,7 @@ _QUALIFIED = (
 )
 _UNQUALIFIED = (
     rf"'{_NAME}' (?:was not declared in this scope|does not name a type|has not been declared)",
+    rf"there are no arguments to '{_NAME}' that depend",
     rf"(?:undeclared identifier|unknown type name|no template named) '{_NAME}'",
 )
 _HEADER = re.compile(r"(?:error: (\S+): No such file or directory|error: '(\S+)' file not found)")

@@ -58,6 +58,9 @@ OPSBUILD_CCE_SCALAR_CAST(s32a, int32_t, CAST_ROUND)
 OPSBUILD_CCE_SCALAR_CAST(f16o, half, CAST_ODD)
 #undef OPSBUILD_CCE_SCALAR_CAST
 
+// Kernels bring a part of their tiling data to the stack with it.
+inline void copy_data_align64(uint8_t* dst, const uint8_t* src, uint64_t bytes) { __builtin_memcpy(dst, src, bytes); }
+
 template <typename T>
 uint64_t ld_dev(const T* address, int16_t offset) {
     return ScalarBits(AscendC::ReadGmByPassDCache(cce::AtNoOffset("ld_dev", address, offset)));
