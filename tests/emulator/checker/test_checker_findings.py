@@ -20,6 +20,19 @@ COMPILER_ORDERED = [
         Exp(a, a, 64);  // other
         if (FIXED) PipeBarrier<PIPE_V>();
         Abs(a, a, 64);  // here"""),
+    faulty("before-a-high-level-call", "pipe-race", SILENT, """
+        auto a = Ones(64), b = Ones(64);
+        Exp(a, a, 64);  // other
+        FIXED ? Sigmoid(b, a, 64) : Tanh(b, a, 64);  // here"""),
+    faulty("after-a-high-level-call", "pipe-race", SILENT, """
+        auto a = Ones(64), b = Ones(64);
+        FIXED ? Tanh(b, a, 64) : Acos(b, a, 64);  // other
+        Abs(b, b, 64);  // here"""),
+    faulty("around-a-high-level-call", "pipe-race", SILENT, """
+        auto a = Ones(64), b = Ones(64), c = Ones(64);
+        Exp(c, c, 64);  // other
+        FIXED ? Acos(b, a, 64) : Log(b, a, 64);
+        Abs(c, c, 64);  // here"""),
     faulty("scalar-after-load", "pipe-race", SILENT, """
         auto a = Scratch<float>(8);
         DataCopy(a, xGm, 8);  // other

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "machine/arithmetic.h"
+#include "machine/event_ids.h"
 #include "machine/findings.h"
 #include "machine/global_memory.h"
 #include "machine/host_pointers.h"
@@ -83,6 +84,7 @@ Instruction::Instruction(const Api& row, Pipe pipe) : row(row), pipe(pipe), api(
     Core& core = RunningCore();
     if (!core.observed) return;
     EnterInstruction(row, pipe);
+    CountInstruction(pipe);
     for (Observer* observer : Listeners()) observer->BeginInstruction(core, *this);
 }
 

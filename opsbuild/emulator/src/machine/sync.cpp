@@ -2,6 +2,7 @@
 #include "opsbuild_emu/sync.h"
 
 #include <memory>
+#include <utility>
 
 #include "machine/cross_core.h"
 #include "machine/event_ids.h"
@@ -23,14 +24,34 @@ constexpr int kMatmulEventIds = 3;
 // Instructions run in program order here, so an event is a count of its sets less its waits.
 struct Event {
     int32_t balance;
+    uint64_t work;  // Of the pipe that set it, at the time.
     Site site;
-    bool isPreset;  // By the TPipe, which the balance leaves out.
+    bool isPreset;   // By the TPipe, which the balance leaves out.
+    bool hasSecond;  // Of its two sets, the first wait has only taken the earlier.
+};
+
+// A set of a flag that is still set. It is a fault unless the next thing is the wait.
+struct SecondSet {
+    const Event* event;
+    Pipe from, to;
+    int32_t id;
+    Site site;
+};
+
+// How far two pipes had come when one last waited for all the work of the other.
+struct CatchUp {
+    uint64_t ownInstructions;
+    uint64_t othersWork;
 };
 
 struct Events {
     Event flags[kPipes][kPipes][kEventIds];
     uint64_t taken[kPipes][kPipes];  // By AllocEventID.
     uint64_t held[kPipes][kPipes];   // By queues.
+    uint64_t instructions[kPipes];
+    uint64_t work[kPipes];             // Instructions and waits.
+    CatchUp caughtUp[kPipes][kPipes];  // By the pipe that waited, and the other.
+    SecondSet second;
 };
 
 // On the heap: this library's thread-local data must fit the loader's small reserve, or dlopen refuses it.
@@ -60,6 +81,27 @@ void ReportUnpaired(const Event& event, Pipe from, Pipe to, int id) {
            event.site);
 }
 
+void ReportSecondSet(const Rule& rule, const SecondSet& set) {
+    Record(rule, runningCore,
+           Format("SetFlag sets %s_%s with ID %d, which is still set", NameOf(set.from), NameOf(set.to), set.id),
+           "Wait for it first, or take another ID with AllocEventID.", set.site);
+}
+
+// `awaited` is the flag that the core now waits for, if that is its next step.
+void SettleSecondSet(const Event* awaited = nullptr) {
+    if (events.second.event == nullptr) return;
+    const SecondSet set = std::exchange(events.second, {});
+    ReportSecondSet(set.event == awaited ? rules::kEventUnpairedTiming : rules::kEventUnpaired, set);
+}
+
+// Whether `from` has a transfer to finish that began after `to` had run out of work.
+bool LagsBehind(Pipe from, Pipe to) {
+    const CatchUp& last = events.caughtUp[static_cast<int>(from)][static_cast<int>(to)];
+    return (from == Pipe::kMte2 || from == Pipe::kMte3) && last.othersWork != 0 &&
+           last.othersWork == events.work[static_cast<int>(to)] &&
+           last.ownInstructions < events.instructions[static_cast<int>(from)];
+}
+
 uint64_t& Taken(uint64_t (&ids)[kPipes][kPipes], Pipe from, Pipe to) {
     return ids[static_cast<int>(from)][static_cast<int>(to)];
 }
@@ -77,6 +119,13 @@ int FirstFreeId(const char* api, Pipe from, Pipe to) {
 
 }  // namespace
 
+void CountInstruction(Pipe pipe) {
+    if (pipe == Pipe::kAll) return;
+    SettleSecondSet();
+    ++events.instructions[static_cast<int>(pipe)];
+    ++events.work[static_cast<int>(pipe)];
+}
+
 void NoteRelease(Pipe pipe, SyncToken token) {
     Core& core = RunningCore();
     if (!core.observed) return;
@@ -88,6 +137,8 @@ void NoteAcquire(Pipe pipe, SyncToken token) {
     Core& core = RunningCore();
     if (!core.observed) return;
     SettlePointers();
+    SettleSecondSet();
+    if (pipe != Pipe::kAll) ++events.work[static_cast<int>(pipe)];
     for (Observer* observer : Listeners()) observer->OnAcquire(core, pipe, token);
 }
 
@@ -98,6 +149,7 @@ void Barrier(Pipe pipe) {
     Core& core = RunningCore();
     if (!core.observed) return;
     SettlePointers();
+    SettleSecondSet();
     for (Observer* observer : Listeners()) observer->OnBarrier(core, pipe);
 }
 
@@ -119,6 +171,7 @@ void StartEvents() {
 }
 
 void FinishEvents() {
+    SettleSecondSet();
     for (int from = 0; from < kPipes; ++from) {
         for (int to = 0; to < kPipes; ++to) {
             for (int id = 0; id < kEventIds; ++id) {
@@ -139,9 +192,10 @@ void SetEvent(Pipe from, Pipe to, int32_t id) {
         Report(rules::kEventIdShared, "Take the ID from FetchEventID just before this, or from AllocEventID.",
                "SetFlag sets %s_%s with ID %d, which a queue or the TPipe holds", NameOf(from), NameOf(to), id);
     }
-    if (event->balance > 0) {
-        Report(rules::kEventUnpaired, "Wait for it first, or take another ID with AllocEventID.",
-               "SetFlag sets %s_%s with ID %d, which is still set", NameOf(from), NameOf(to), id);
+    SettleSecondSet();
+    if (event->balance > 0 && ThisCore().observed) {
+        events.second = {event, from, to, id, CurrentSite()};
+        if (event->balance > 1 || !LagsBehind(from, to)) SettleSecondSet();
     } else if (event->balance < 0 && !restoresPreset) {
         Record(
             rules::kEventOrder, runningCore,
@@ -150,18 +204,24 @@ void SetEvent(Pipe from, Pipe to, int32_t id) {
             "Set the flag before waiting for it; for a loop, set it once beforehand.", event->site, CurrentSite());
     }
     if (++event->balance > 0 && ThisCore().observed) event->site = CurrentSite();
-    NoteRelease(from, {event, 0});
+    event->work = events.work[static_cast<int>(from)];
+    event->hasSecond = events.second.event == event;
+    NoteRelease(from, {event, event->hasSecond});
 }
 
 void WaitEvent(Pipe from, Pipe to, int32_t id) {
     Event* event = FindEvent("WaitFlag", from, to, id);
     if (event == nullptr) return;
+    SettleSecondSet(event);
     if (--event->balance < 0) {
         event->site = CurrentSite();
         // Only the scalar unit stops the program. Another pipe's wait could still be met by a later set.
         if (to == Pipe::kScalar) ReportUnpaired(*event, from, to, id);
     }
-    NoteAcquire(to, {event, 0});
+    NoteAcquire(to, {event, event->balance == 0 && std::exchange(event->hasSecond, false)});
+    if (event->balance != 0) return;
+    const int own = static_cast<int>(to);
+    events.caughtUp[own][static_cast<int>(from)] = {events.instructions[own], event->work};
 }
 
 void PresetMatmulEvents() {

@@ -308,6 +308,13 @@ MATMUL = [
     mixed("no-system-workspace", "matmul/workspace", WARNING, """
         Client<> mm;
         REGIST_MATMUL_OBJ(&pipe, FIXED ? kWorkspace : spaceGm.GetPhyAddr(), mm);  // here"""),
+    mixed("reuse-before-the-next-message", "pipe-race", SILENT, """
+        CLIENT(CFG_NORM);
+        auto a = Ones(8);
+        DataCopy(zGm, a, 8);  // other
+        mm.SetOrgShape(8, 8, 8);
+        if (FIXED) mm.SetHF32(false);
+        Abs(a, a, 8);  // here"""),
     mixed("write-over-the-messages", "system-workspace", SILENT, """
         CLIENT(CFG_NORM); SET(mm);
         mm.IterateAll(FIXED ? zGm : InWorkspace(0));  // here"""),

@@ -73,6 +73,21 @@ EVENTS = [
         SetFlag<HardEvent::V_MTE3>(FIXED);  // here
         WaitFlag<HardEvent::V_MTE3>(0);
         WaitFlag<HardEvent::V_MTE3>(FIXED);"""),
+    *(faulty(f"set-twice-{name}", rule, SILENT, f"""
+        auto a = Ones(8), b = Ones(8);
+        SetFlag<HardEvent::MTE3_V>(0);
+        Sync<HardEvent::V_MTE3>();
+        {before}
+        SetFlag<HardEvent::MTE3_V>(FIXED);  // here
+        {after}
+        WaitFlag<HardEvent::MTE3_V>(0);
+        WaitFlag<HardEvent::MTE3_V>(FIXED);""") for name, rule, before, after in [
+            ("behind-a-transfer", "event-unpaired/timing", "DataCopy(zGm, a, 8);", ""),
+            ("behind-nothing", "event-unpaired", "", ""),
+            ("for-a-busy-pipe", "event-unpaired", "DataCopy(zGm, a, 8); Abs(b, b, 8);", ""),
+            ("long-before-the-wait", "event-unpaired", "DataCopy(zGm, a, 8);", "Abs(b, b, 8);"),
+            ("before-a-barrier", "event-unpaired", "DataCopy(zGm, a, 8);", "PipeBarrier<PIPE_ALL>();"),
+        ]),
     faulty("wait-on-other-id", "deadlock", FAULT, """
         if (FIXED) SetFlag<HardEvent::MTE2_V>(2);
         WaitFlag<HardEvent::MTE2_V>(2);  // here"""),

@@ -45,7 +45,7 @@ std::vector<Span> SourcesOf(const Lineage& lineage, size_t row, size_t rows, boo
 }  // namespace
 
 // On the device these APIs end with the mask in its normal mode, and full.
-Call::Call(const Api& api) : instruction_(api) {
+Call::Call(const Api& api, Barriers barriers) : barriers_(barriers), instruction_(api) {
     ThisCore().registers.counterMode = false;
     ResetMask();
 }

@@ -6,6 +6,7 @@
 
 #include "opsbuild_emu/arrays.h"
 #include "opsbuild_emu/spec/apis/tiled.h"
+#include "units/advanced/barriers.h"
 #include "units/vector/support.h"
 
 namespace opsbuild::emu::advanced {
@@ -59,7 +60,8 @@ enum class InPlace : uint8_t { kAllowed, kUndocumented, kWrong };
 
 class Call {
 public:
-    explicit Call(const Api& api);
+    explicit Call(const Api& api) : Call(api, BarriersOf(api)) {}
+    Call(const Api& api, Barriers barriers);
 
     // Values in the host's memory are always dense, whatever gaps the rows have in UB.
     Bytes ReadBytes(const Array& array, const Rows& rows);
@@ -100,6 +102,7 @@ private:
     void Spoil(const Operand& place, const uint8_t* start, const uint8_t* end, const char* reason);
     void SpoilAroundResults(const Operand& place, const uint8_t* start, const uint8_t* end, const char* reason);
 
+    BarrierScope barriers_;
     Instruction instruction_;
     std::vector<Span> read_;
     std::vector<Span> written_;

@@ -12,8 +12,8 @@ constexpr uint32_t kStrip = 16;
 // Reads and writes whole rows, padding included, and one statistic for each row.
 class RowCall : public TracedCall {
 public:
-    RowCall(const Api& api, const Array& data, const SoftmaxShape& shape, const Scratch& temporary)
-        : TracedCall(api, temporary),
+    RowCall(const Api& api, const Array& data, const SoftmaxShape& shape, const Scratch& temporary, Barriers barriers)
+        : TracedCall(api, temporary, barriers),
           count(shape.rows.count),
           length(shape.rows.length),
           stride(shape.rows.stride),
@@ -153,6 +153,22 @@ void RequireLogDomain(RowCall& call, const Values& values) {
     }
 }
 
+Barriers BarriersOf(SoftmaxKind kind, const SoftmaxTensors& tensors, const SoftmaxShape& shape) {
+    if (shape.fractal) return {false, true, false};
+    const bool updates = Given(tensors.correction), ofFloats = tensors.src.type == DType::kFloat;
+    switch (kind) {
+        case SoftmaxKind::kGivenStats:
+            return {shape.basicBlock || !ofFloats, true, false};
+        case SoftmaxKind::kFlash:
+            return {shape.basicBlock || ofFloats || !updates, true, shape.basicBlock && ofFloats};
+        case SoftmaxKind::kFlashV2:
+            if (shape.packedStats) return {true, true, shape.basicBlock || updates || !ofFloats};
+            return {!shape.basicBlock || updates || tensors.sum.type == DType::kFloat, true, false};
+        default:
+            return {true, true, kind == SoftmaxKind::kPlain && shape.basicBlock && ofFloats};
+    }
+}
+
 bool SamePlace(const Array& one, const Array& other) { return Given(one) && one.place.data == other.place.data; }
 
 }  // namespace
@@ -160,7 +176,8 @@ bool SamePlace(const Array& one, const Array& other) { return Given(one) && one.
 void Softmax(const Api& api, SoftmaxKind kind, const SoftmaxTensors& tensors, const SoftmaxShape& shape,
              const Scratch& temporary) {
     if (!HasPipe(Pipe::kVector)) return;
-    RowCall call(api, tensors.src, shape, ScratchFor(kind, tensors, shape, temporary));
+    RowCall call(api, tensors.src, shape, ScratchFor(kind, tensors, shape, temporary),
+                 BarriersOf(kind, tensors, shape));
     const bool plansByGiven = kind == SoftmaxKind::kFlash && temporary.place.data != nullptr;
     const SoftmaxWork work =
         PlanSoftmax(api, kind, tensors, shape, plansByGiven ? temporary.bytes : call.Buffer().bytes);
@@ -214,7 +231,7 @@ void ShiftedSoftmax(const SoftmaxTensors& tensors, const MeanShift& shift, const
     const Api& api = apis::kSoftmaxFlashV3;
     const Rows& rows = shape.rows;
     const bool update = Given(shift.oldMean);
-    RowCall call(api, tensors.src, shape, temporary);
+    RowCall call(api, tensors.src, shape, temporary, BarriersOf(api));
     Validate(api, Argument{"srcK", rows.stride}, Argument{"srcK % 64", rows.stride % 64},
              Argument{"srcK - oriSrcK", rows.stride - rows.length}, Argument{"srcM % 8", rows.count % 8},
              Argument{"splitMeanCnt", shift.parts}, Argument{"loopCnt", update ? shift.calls : 1});
@@ -265,7 +282,8 @@ void ShiftedSoftmax(const SoftmaxTensors& tensors, const MeanShift& shift, const
 void SoftmaxGradient(const Api& api, const Array& dst, const Array& grad, const Array& src, const SoftmaxShape& shape,
                      bool onlySums, const Scratch& temporary) {
     if (!HasPipe(Pipe::kVector)) return;
-    RowCall call(api, src, shape, temporary);
+    const bool sumsFloats = onlySums && src.type == DType::kFloat && !shape.fractal;
+    RowCall call(api, src, shape, temporary, {sumsFloats && shape.basicBlock, true, sumsFloats && !shape.basicBlock});
     const SoftmaxWork work = PlanSoftmax(api, onlySums ? SoftmaxKind::kGradientSums : SoftmaxKind::kGradient,
                                          {dst, src, {}, {}, {}, {}, {}, {}}, shape, call.Buffer().bytes);
     Follow(call, work);
@@ -294,7 +312,7 @@ bool ReplaceRows(const Array& result, const Array& max, uint32_t from, float to,
     for (uint32_t row = 0; row < shape.rows.count; ++row) {
         if (memcmp(ScalarRead(max.place, row * step, width), &from, width) == 0) rows.push_back(row);
     }
-    RowCall call(apis::kAdjustSoftMaxRes, result, shape, {});
+    RowCall call(apis::kAdjustSoftMaxRes, result, shape, {}, {});
     const uint32_t run = shape.fractal ? kStrip : shape.rows.stride;
     for (const uint32_t row : rows) {
         call.Store(Skipping(result, row * run), {shape.rows.stride / run, run, shape.rows.count * run},

@@ -90,6 +90,7 @@ constexpr Usage WhateverTheSize(uint64_t bytes, uint64_t documented = 0) { retur
 class TracedCall : public Call {
 public:
     TracedCall(const Api& api, const Scratch& temporary) : Call(api), given_(temporary) {}
+    TracedCall(const Api& api, const Scratch& temporary, Barriers barriers) : Call(api, barriers), given_(temporary) {}
 
     // An array that is left out gives no values, and takes none.
     Values Load(const Array& array, const Rows& rows);

@@ -6,6 +6,7 @@
 #include "machine/system_workspace.h"
 #include "opsbuild_emu/spec/apis/cube.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
+#include "opsbuild_emu/sync.h"
 #include "units/cube/matmul_batches.h"
 #include "units/cube/matmul_limits.h"
 
@@ -23,6 +24,8 @@ struct Meetings {
     uint64_t count = 0;
 };
 
+struct Mailbox {};
+
 // The objects of a cube core share its buffers.
 struct BufferOwner {
     const MatmulEngine* object = nullptr;
@@ -31,6 +34,15 @@ struct BufferOwner {
 bool HasDualMasters(const MatmulKind& kind) { return kind.client && kind.constants.cfg.enableMixDualMaster; }
 bool HasFollowers(const MatmulKind& kind) {
     return HasDualMasters(kind) || (kind.client && kind.a.shared && kind.b.shared);
+}
+
+// A client has one place in UB for its messages, so the scalar unit waits until MTE3 has taken the last one from there.
+void PostMessage() {
+    const SyncToken taken{&CoreLocal<Mailbox>(), 0};
+    NoteAcquire(Pipe::kScalar, taken);
+    Order(Pipe::kScalar, Pipe::kMte3);
+    Barrier(Pipe::kMte3);
+    NoteRelease(Pipe::kMte3, taken);
 }
 
 int64_t BlockBytes(const MatmulState& state) {
@@ -50,6 +62,7 @@ void RequireWorkspace(const char* api, const Operand& workspace) {
 }  // namespace
 
 MatmulEngine::~MatmulEngine() {
+    if (memory_ != nullptr) memory_->wasSynchronous = false;
     if (runningCore != nullptr) End();
     delete memory_;
 }
@@ -129,6 +142,7 @@ void MatmulEngine::ForgetPanels() {
 }
 
 void MatmulEngine::End() {
+    if (memory_ != nullptr && memory_->wasSynchronous) PostMessage();
     unsent_ = {};
     ForgetPanels();
     if (CoreLocal<BufferOwner>().object == this) CoreLocal<BufferOwner>().object = nullptr;
@@ -165,7 +179,9 @@ bool MatmulEngine::SendsMessages() const {
 }
 
 void MatmulEngine::SendOwnMessage(const char* api) {
-    if (SendsMessages()) unsent_.Discard(api);
+    if (!SendsMessages()) return;
+    unsent_.Discard(api);
+    PostMessage();
 }
 
 void MatmulEngine::SetQuantScalar(uint64_t parameter) {
@@ -259,6 +275,10 @@ void MatmulEngine::Meet(const char* api) {
 
 void MatmulEngine::Finish(const char* api, bool sync) {
     ++requests_;
+    if (SendsMessages()) {
+        PostMessage();
+        Scratch().wasSynchronous = sync;
+    }
     if (HasFollowers(*state_.kind) && Computes()) {
         TakeTurn();
         uint64_t& finished = LaunchLocal<Finished>().requests[{ThisCore().block, ordinal_}];

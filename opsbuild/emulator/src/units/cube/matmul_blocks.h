@@ -13,7 +13,8 @@ struct MatmulMemory {
     std::map<int64_t, Factor> panels[2];  // Of A and of B, by block. Converting costs as much as using.
     size_t panelFloats[2] = {};
     std::vector<uint8_t> sums;
-    Flaws flaws;  // Of the sums.
+    Flaws flaws;                  // Of the sums.
+    bool wasSynchronous = false;  // A client's last request.
 
     void ForgetPanels();
 };

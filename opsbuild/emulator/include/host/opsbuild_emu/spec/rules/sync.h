@@ -13,6 +13,8 @@ namespace rules {
 // clang-format off
 inline constexpr Rule kEventUnpaired{"event-unpaired", Weight::kFault, Effect::kNeedsChecker,
     "A flag that is set twice, or set and never waited for."};
+inline constexpr Rule kEventUnpairedTiming{"event-unpaired/timing", Weight::kBreach, Effect::kNeedsChecker,
+    "A flag that is set again behind a transfer, while the other pipe is idle and waits for it at once."};
 inline constexpr Rule kEventOrder{"event-order", Weight::kBreach, Effect::kWarns,
     "A WaitFlag that comes before its SetFlag in the program."};
 inline constexpr Rule kEventId{"event-id", Weight::kFault, Effect::kWarns,
