@@ -4,11 +4,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from opsbuild import progress
 from opsbuild.builder.files import write_if_changed
+from opsbuild.builder.plan import NotForThisSoc
 from opsbuild.builder.targets import for_operators, holding, select_operators, with_presets
 from opsbuild.errors import UsageError
 from opsbuild.project.discovery import GENERATED_MARK, read_source
-from opsbuild.project.items import KernelLibrary, Operator, OwnProject, Program
+from opsbuild.project.items import KernelLibrary, Operator, OwnProject, Program, Subprogram
 from opsbuild.project.project import Project
 from opsbuild.workspace import BuildOptions, Workspace, locked
 
@@ -25,8 +27,14 @@ def build_items(workspace: Workspace, names: Sequence[str]) -> list[Path]:
         raise UsageError(f"nothing to build in {project.root}", "Start with `opsbuild new ops/my_op`.")
     outputs = [_build_operators(workspace, operators, named=bool(names))] if operators else []
     for item in others:
-        with holding(workspace, item):
-            built = build_program(workspace, item)
+        try:
+            with holding(workspace, item):
+                built = build_program(workspace, item)
+        except NotForThisSoc as error:
+            if names or not isinstance(item, Subprogram):
+                raise
+            progress.note(f"Skipping: {error}")
+            continue
         if isinstance(item, KernelLibrary):
             outputs.append(library_file(item, built.folder))
         else:

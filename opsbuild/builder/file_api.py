@@ -17,13 +17,14 @@ def request(binary: Path) -> None:
         write_if_changed(binary / _API / "query" / kind, "")
 
 
-def targets(binary: Path) -> dict[str, Path | None]:
-    """Every target, with its file if it is a program."""
+def targets(binary: Path, declared_in: Path | None = None) -> dict[str, Path | None]:
+    """Every target, with its file if it is a program. `declared_in` is relative to the project's top."""
     return {
         target["name"]: binary / target["artifacts"][0]["path"]
         if target["type"] == "EXECUTABLE" and "artifacts" in target
         else None
         for target in _replies(binary, "target")
+        if declared_in is None or Path(target["paths"]["source"]) == declared_in
     }
 
 

@@ -19,11 +19,12 @@ from opsbuild.project.config import FILE_NAME
 from opsbuild.project.declared_options import OPTIONS_TABLE
 from opsbuild.project.goldens import golden_files, with_imports
 from opsbuild.project.includes import files_under
-from opsbuild.project.items import Item, KernelLibrary, Operator, OwnProject, Program, Standalone
+from opsbuild.project.items import Item, KernelLibrary, Operator, OwnProject, Program, Standalone, Subprogram
 from opsbuild.project.library_sources import host_sources, own_search_path, scripts_above
 from opsbuild.project.own_project import operator_folders
 from opsbuild.project.program_settings import ProgramSettings
 from opsbuild.project.project import Project
+from opsbuild.project.subprograms import scripts_above_subprogram
 from opsbuild.workspace import BuildOptions
 
 OUTPUT_FOLDERS = ("build", "build_out", "__pycache__")
@@ -99,7 +100,9 @@ def program_closure(project: Project, item: Standalone, options: BuildOptions) -
         closure.absent.update(map(str, scripts_above(item, project.outer or project.root)))
         return closure
     files = [file for file in files_under(item.folder, OUTPUT_FOLDERS) if file.suffix != ".md"]
-    named = _named_by_cmake(files, item.folder, project.root)
+    top = item.top if isinstance(item, Subprogram) else item.folder
+    files += scripts_above_subprogram(item) if isinstance(item, Subprogram) else []
+    named = _named_by_cmake(files, top, project.root)
     files += [path for path in named if path.is_file()]
     search_path += [path for path in named if path.is_dir()]
     closure = Scanner().closure(_code(files), search_path, flags, project.root)

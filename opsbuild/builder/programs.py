@@ -12,15 +12,18 @@ from opsbuild.builder.cmake import CMakeBuild
 from opsbuild.builder.files import write_if_changed
 from opsbuild.builder.flags import flags_variable
 from opsbuild.builder.inputs import program_closure
-from opsbuild.builder.plan import plan_program
+from opsbuild.builder.plan import NotForThisSoc, plan_program
 from opsbuild.builder.targets import for_operators, makes_operators, preset_units, workspace_for
 from opsbuild.project.callers import called_by
 from opsbuild.project.closure import CODE_SUFFIXES
 from opsbuild.project.discovery import cmake_text
-from opsbuild.project.items import KernelLibrary, OwnProject, Program, Standalone
+from opsbuild.project.items import KernelLibrary, OwnProject, Program, Standalone, Subprogram
 from opsbuild.project.own_project import uses_older_rules
 from opsbuild.project.presets import preset_variables
+from opsbuild.project.program_settings import ProgramSettings
 from opsbuild.project.readme_recipe import Recipe, read_recipe
+from opsbuild.project.subprogram_recipe import read_subprogram_recipe
+from opsbuild.project.subprograms import program_names, switches
 from opsbuild.toolkit.soc import Soc
 from opsbuild.workspace import Workspace, locked
 
@@ -69,7 +72,7 @@ def build_program(workspace: Workspace, item: Standalone, folder: Path | None = 
                 workspace, "operators" if is_package else "program", folder, item.name, generator
             )
             vendor = _build(build, item, recipe, provided)
-        built = tuple(file for file in file_api.targets(build.binary).values() if file and file.is_file())
+        built = tuple(file for file in _targets(build, item).values() if file and file.is_file())
         libraries = tuple(file_api.library_folders(build.binary))
     return BuiltProgram(
         build.binary, built, recipe, options.soc, build.log, vendor, provided or Provided(), libraries
@@ -82,6 +85,11 @@ def _has_older_rules(item: Standalone) -> bool:
     return isinstance(item, OwnProject) and uses_older_rules(item.cmake_folder)
 
 
+def _targets(build: CMakeBuild, item: Standalone) -> dict[str, Path | None]:
+    place = item.folder.relative_to(item.top) if isinstance(item, Subprogram) else None
+    return file_api.targets(build.binary, place)
+
+
 def _vendor_of(workspace: Workspace, package: OwnProject, folder: Path) -> Path | None:
     return build_program(workspace, package, folder).vendor
 
@@ -92,6 +100,8 @@ def _recipe(workspace: Workspace, item: Standalone) -> Recipe:
     options = workspace.options
     overrides = {name.partition(":")[0]: value for name, value in options.defines}
     settings = workspace.project.config.programs.get(item.name)
+    if isinstance(item, Subprogram):
+        return read_subprogram_recipe(item, overrides, settings or ProgramSettings())
     cmake_folder = item.cmake_folder if isinstance(item, OwnProject) else None
     return read_recipe(item.folder, options.soc.npu_arch or "", overrides, settings, cmake_folder)
 
@@ -175,7 +185,19 @@ def _build_project(build: CMakeBuild, project: OwnProject, recipe: Recipe, provi
     build.environment.update(DDK_PATH=str(home), NPU_HOST_LIB=str(home / "lib64"))
     build.configure(project.cmake_folder, variables)
     build.rule_inputs()
-    build.make(["all"])
+    build.make(_own_programs(build, project) if isinstance(project, Subprogram) else ["all"])
+
+
+def _own_programs(build: CMakeBuild, program: Subprogram) -> list[str]:
+    if build.workspace.options.dry_run:
+        return program_names(program.folder)
+    if names := [name for name, file in _targets(build, program).items() if file]:
+        return names
+    flags = " ".join(f"-D{name}=ON" for name in switches(program.folder))
+    raise NotForThisSoc(
+        f"as configured for {build.workspace.options.soc.name}, its project leaves {program.name} out",
+        f"Try {flags}." if flags else "Give the --soc and the -D variables that its README names.",
+    )
 
 
 def _toolkit_variables(workspace: Workspace, folder: Path) -> dict[str, str]:

@@ -59,6 +59,18 @@ class OwnProject(_Found):
 
 
 @dataclass(frozen=True)
+class Subprogram(OwnProject):
+    """One of many programs in a CMake project, in a subfolder of its own."""
+
+    kind: ClassVar[str] = "program"
+    top: Path = Path()
+
+    @property
+    def cmake_folder(self) -> Path:
+        return self.top
+
+
+@dataclass(frozen=True)
 class KernelLibrary(_Found):
     """Kernels that some other program launches directly: they have no `main` and no OpDef."""
 

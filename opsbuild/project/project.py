@@ -19,7 +19,7 @@ from opsbuild.project.discovery import (
     read_source,
     single_file_program,
 )
-from opsbuild.project.items import Item, Operator
+from opsbuild.project.items import Item, Operator, OwnProject, Subprogram
 from opsbuild.toolkit.soc import Soc
 
 if TYPE_CHECKING:
@@ -78,10 +78,17 @@ class Project:
             for item in discover(
                 folder, self.root, folder_may_be_item=not is_checkout, unreadable=unreadable
             ):
-                found[item.path] = item
+                found.update({part.path: part for part in self._parts_of(item)})
         if self.outer and not self.config.sources:
             found.update({item.path: item for item in discover_beside(self.root, unreadable)})
         return tuple(found.values()), unreadable
+
+    def _parts_of(self, item: Item) -> Sequence[Item]:
+        if not isinstance(item, OwnProject) or item.cmake_subfolder:
+            return [item]
+        from opsbuild.project.subprograms import subprograms_of
+
+        return subprograms_of(item.folder, self.root) or [item]
 
     @cached_property
     def by_name(self) -> dict[str, list[Item]]:
@@ -184,9 +191,18 @@ class Project:
             path = (base / name).resolve()
             if path.suffix == ".asc" and path.is_file():
                 return [single_file_program(path, self.root)]
+            if subprogram := self._subprogram_at(path):
+                return [subprogram]
             if not (self.upstream and path == self.root) and (found := items_in(path, self.root)):
                 return found
         return []
+
+    def _subprogram_at(self, path: Path) -> Subprogram | None:
+        """The whole project is searched only for a folder that could be one."""
+        from opsbuild.project.subprograms import may_be_subprogram
+
+        items = self.items if may_be_subprogram(path) else ()
+        return next((item for item in items if isinstance(item, Subprogram) and item.path == path), None)
 
     def _not_found(self, name: str) -> UsageError:
         if not self.items:

@@ -22,7 +22,7 @@ from opsbuild.project.recipe import (
 )
 from opsbuild.project.script_recipe import read_run_script
 
-__all__ = ["Recipe", "read_readme", "read_recipe"]
+__all__ = ["Recipe", "code_blocks", "read_readme", "read_recipe"]
 
 _READMES = ("readme.md", "readme_en.md")
 _CODE_BLOCK = re.compile(r"^[ \t>]*(```|~~~)[^\n`]*\n(.*?)^[ \t>]*\1", re.MULTILINE | re.DOTALL)
@@ -51,6 +51,10 @@ def read_readme(folder: Path) -> str:
     text = read_source(files[0]) if files else ""
     # A web page or a Chinese keyboard leaves spaces that look like any other.
     return re.sub(r"[^\S\n\t]", " ", "\n".join(text.splitlines()))
+
+
+def code_blocks(folder: Path) -> list[str]:
+    return [block for _, block in _CODE_BLOCK.findall(read_readme(folder))]
 
 
 def read_recipe(

@@ -31,14 +31,14 @@ _LONGEST_WORD = 4096
 
 def read_run_script(folder: Path, overrides: dict[str, str]) -> Recipe:
     """Without programs if there is no such script, or it starts none."""
-    reader = _Reader(folder, overrides)
+    reader = ScriptReader(folder, overrides)
     if (folder / SCRIPT_NAME).is_file():
-        for words in _commands(read_source(folder / SCRIPT_NAME)):
+        for words in shell_commands(read_source(folder / SCRIPT_NAME)):
             reader.read(words)
     return reader.recipe
 
 
-class _Reader:
+class ScriptReader:
     def __init__(self, folder: Path, overrides: dict[str, str]) -> None:
         self.recipe = Recipe(runs_at_top=True)
         self._folder, self._overrides = folder, overrides
@@ -59,6 +59,10 @@ class _Reader:
                 self._variables[setting[1]] = setting[2]
         if words and not self._move(*words):
             self._run(*words)
+
+    def go_to(self, place: Path) -> None:
+        """`place` is relative to the folder."""
+        self._variables["PWD"] = posixpath.normpath(posixpath.join(_TOP, place))
 
     def _value(self, reference: re.Match[str]) -> str:
         default = reference[0] if reference[2] is None else reference[2]
@@ -131,7 +135,7 @@ def _with_substitutions(line: str) -> Iterator[str]:
     yield line
 
 
-def _commands(text: str) -> Iterator[list[str]]:
+def shell_commands(text: str) -> Iterator[list[str]]:
     """A parenthesis is a command by itself, and what a substitution runs counts as any other."""
     text = _OWN_FOLDER.sub(_TOP, text.replace("\r", "").replace("\\\n", " "))
     text = re.sub(r"\$\(pwd\)|`pwd`", "${PWD}", text)

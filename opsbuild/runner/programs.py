@@ -9,7 +9,7 @@ from opsbuild.builder.inputs import program_closure
 from opsbuild.builder.programs import BuiltProgram
 from opsbuild.errors import UsageError
 from opsbuild.project.discovery import read_source
-from opsbuild.project.items import KernelLibrary, Program, Standalone
+from opsbuild.project.items import KernelLibrary, Program, Standalone, Subprogram
 from opsbuild.project.program_settings import ProgramSettings
 from opsbuild.project.recipe import Command
 from opsbuild.runner.environment import run_environment, run_settings, vendor_libraries
@@ -71,7 +71,7 @@ def executables_of(
         if not recipe.runs_at_top:
             return Script(_argv(command, python))
         # It may find its data by its own path.
-        name = command[0].replace(f"{item.folder}/", f"{folder.path}/")
+        name = command[0].replace(f"{folder.sources}/", f"{folder.path}/")
         return Script(_argv((name, *command[1:]), python), cwd=folder.path / recipe.places.get(command, "."))
 
     before = tuple(map(script, recipe.before))
@@ -117,7 +117,8 @@ def _run_folder(item: Standalone, built: BuiltProgram) -> RunFolder:
     around, folders = built.folder.parent, tuple(built.recipe.folders)
     spills = not all(file.resolve().is_relative_to(built.folder.resolve()) for file in built.executables)
     if built.recipe.runs_at_top or spills:
-        return RunFolder(item.folder, around / ".run", (*folders, Path(built.folder.name)))
+        sources = item.top if isinstance(item, Subprogram) else item.folder
+        return RunFolder(sources, around / ".run", (*folders, Path(built.folder.name)))
     return RunFolder(item.folder, around, folders)
 
 
