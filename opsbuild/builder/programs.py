@@ -182,6 +182,9 @@ def _build_project(build: CMakeBuild, project: OwnProject, recipe: Recipe, provi
         **((stated and stated.cmake) or {}),
         **_program_variables(workspace),
     }
+    if isinstance(project, Subprogram) and not workspace.toolkit.has_device_compiler:
+        # Such examples are sized for a device, and work out their reference results in the same file.
+        variables["CMAKE_ASC_FLAGS_RELEASE"] = "-O1"
     build.environment.update(DDK_PATH=str(home), NPU_HOST_LIB=str(home / "lib64"))
     build.configure(project.cmake_folder, variables)
     build.rule_inputs()

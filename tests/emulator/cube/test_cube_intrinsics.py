@@ -88,6 +88,9 @@ NAMED = {
     "FixpipeParamsArch3510": "Fixpipe<half, float, CFG_NZ>(aGm, l0c, FixpipeParamsC310<>(16, 16, 16, 16));",
     "quantisation mode": "Fixpipe(aGm, l0c, FixpipeParamsV220(16, 16, 16, 16, false, QF322F16_PRE));",
     "SetLoopModePara": "SetLoopModePara(LoopModeParams{1, 1, 0, 0, 0, 0}, DataCopyMVType::OUT_TO_UB);",
+    "beyond the first 2048": """LocalTensor<uint64_t> all(TPosition::C2PIPE2GM, 0, 896);
+        SetFixPipeConfig(all[256]); set_nd_para(1);
+        copy_matrix_cc_to_gm(aGm.GetPhyAddr(), At<int>(0), 0, 16, 1, 16, 16, 0, VDEQF16, 0, false, true);""",
     "pipe-race": f"{TO_L1} load_cbuf_to_ca(a0, a1, 0, 8, 1, 0, false); {MAD}",
 }
 TENSORS = "LocalTensor<half> l1(TPosition::A1, 0, 256); LocalTensor<float> l0c(TPosition::CO1, 0, 256);"

@@ -119,8 +119,14 @@ Core* NewCore() {
 }
 
 void SizeMemories(Core& core, const Chip& chip) {
-    const uint64_t capacities[kMemories] = {
-        0, chip.ubBytes, chip.l1Bytes, chip.l0aBytes, chip.l0bBytes, chip.l0cBytes, chip.biasBytes, chip.fixpipeBytes};
+    const uint64_t capacities[kMemories] = {0,
+                                            chip.ubBytes,
+                                            chip.l1Bytes,
+                                            chip.l0aBytes,
+                                            chip.l0bBytes,
+                                            chip.l0cBytes,
+                                            chip.biasBytes,
+                                            chip.arch.wholeFixpipeBytes};
     core.base[static_cast<int>(Memory::kL1)] = core.ownL1;
     for (int memory = 1; memory < kMemories; ++memory) {
         if (core.capacity[memory] == capacities[memory]) continue;

@@ -40,7 +40,7 @@ TAKES_A_VALUE = {
     *(*PREPROCESSOR, "-MF", "-MT", "-MQ", "-o", "-x", "-mllvm", "-Xclang"),
     *("-L", "-l", "-Xlinker", "-z", "-u", "-Xassembler", "--param", "--sysroot"),
 }
-LINKING = {"-shared", "--shared", "-s", "-z", "-u"}
+LINKING = {"-shared", "--shared", "-z", "-u"}
 UNMODELLED = {
     "--enable-simt": "SIMT kernels",
     "--aicore-only": "device-only binaries (--aicore-only)",
@@ -156,7 +156,8 @@ def _add_host_flag(options: Options, flag: str, value: str | None) -> None:
     words = [flag] if value is None else [flag, value]
     if flag in UNMODELLED:
         raise unsupported(UNMODELLED[flag])
-    if flag in ("-mllvm", "-Xclang") or DEVICE_ONLY.fullmatch(flag):
+    # A program that -s has stripped would give findings no lines.
+    if flag in ("-mllvm", "-Xclang", "-s") or DEVICE_ONLY.fullmatch(flag):
         return
     if flag.startswith((*PREPROCESSOR, "-Wp,")):
         options.preprocessor += words

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "machine/core.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
 #include "units/cube/drain.h"
 #include "units/cube/instructions.h"
@@ -102,6 +103,12 @@ std::vector<uint64_t> ReadQuantisers(Instruction& instruction, Scales scales, co
         }
         Validate(instruction.row, Extra(*vector));
         const Span span = instruction.Read(*vector, 0, params.nSize * sizeof(uint64_t));
+        const uint8_t* tables = ThisCore().base[static_cast<int>(Memory::kFixpipe)];
+        if (span.memory == Memory::kFixpipe && span.start + span.bytes > tables + CurrentArch().fixpipeBytes) {
+            Report(rules::kArgumentMisread, "Put the table at the start of the fixpipe buffer, and split a longer one.",
+                   "%s reads quantisation parameters beyond the first %u bytes of the fixpipe buffer", instruction.api,
+                   CurrentArch().fixpipeBytes);
+        }
         memcpy(quantisers.data(), span.start, span.bytes);
         AddFlawsOfColumns(flaws, FindTainted(instruction, span), 64, params.mSize);
     }

@@ -21,7 +21,8 @@ struct Arch {
     uint32_t l0bBytes;
     uint32_t l0cBytes;
     uint32_t biasBytes;
-    uint32_t fixpipeBytes;
+    uint32_t fixpipeBytes;  // The part of the fixpipe buffer that holds quantisation parameters.
+    uint32_t wholeFixpipeBytes;
     uint32_t spareUbBytes;         // The end of UB, which some instructions use for themselves.
     uint32_t cubeMessageBytes;     // What tiling functions are not offered of UB and L1.
     uint32_t stackGuardBytes;      // What PopStackBuffer leaves of the end of UB.
@@ -66,6 +67,7 @@ constexpr Arch kArchs[kArchCount] = {
         .l0cBytes = 128 << 10,
         .biasBytes = 1 << 10,
         .fixpipeBytes = 2 << 10,
+        .wholeFixpipeBytes = 7 << 10,
         .spareUbBytes = 8 << 10,
         .cubeMessageBytes = 256,
         .stackGuardBytes = 128,
@@ -106,6 +108,7 @@ constexpr Arch kArchs[kArchCount] = {
         .l0cBytes = 256 << 10,
         .biasBytes = 4 << 10,
         .fixpipeBytes = 4 << 10,
+        .wholeFixpipeBytes = 16 << 10,
         .spareUbBytes = 0,
         .cubeMessageBytes = 0,
         .stackGuardBytes = 0,
