@@ -14,6 +14,10 @@ _MIXED_CONDITIONAL = re.compile(
     _ERROR + r"(?:operands to .\?:. have different types|conditional expression is ambiguous).*Float16<"
 )
 _DESIGNATOR_ORDER = re.compile(_ERROR + r"designator order for field .*?(\w+)(?:<.*>)?::\w+. does not match")
+_UNSET_MEMBER = re.compile(
+    r"error: member .*::(\w+). must be initialized by mem-initializer.*\n"
+    r"(?: .*\n)*(.+?:\d+):(?:\d+:)? note: declared"
+)
 _UNMENDED = re.compile(r"\?(?! ::opsbuild::emu::Branch)")
 _MENDED = re.compile(r"\? ::opsbuild::emu::Branch")
 _DESIGNATED = re.compile(r"\{(?=\s*\.\s*[A-Za-z_])")
@@ -27,6 +31,11 @@ def mend(source: Source, errors: str) -> None:
         for question in (found.start() for found in source.find_in_users(re.compile(r"\?"))):
             if source.location(question) in places:
                 _convert_operands(source, question)
+    for name, place in set(_UNSET_MEMBER.findall(errors)):
+        # A constexpr constructor may set a member in its body only from C++20 on.
+        for member in source.find_in_users(re.compile(rf"\b{name}\s*(?:\[[^;=]*?\]\s*)*(?=[;,])")):
+            if source.location(member.start()) == place:
+                source.insert(member.end(), "{}")
     if CRASH in errors:
         defer_local_statics(source)
     if classes := {name for _, name in _DESIGNATOR_ORDER.findall(errors)}:

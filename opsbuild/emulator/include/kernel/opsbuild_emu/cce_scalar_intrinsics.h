@@ -93,6 +93,7 @@ __attribute__((noinline)) inline int64_t get_pc() { return reinterpret_cast<intp
 
 // Preloads change speed and never values.
 inline void preload(const void*, int64_t = 0) {}
+inline void icache_preload(int64_t) {}
 inline void dc_preload(const void*, int64_t) {}
 inline int64_t get_icache_prl_st() { return AscendC::GetICachePreloadStatus(); }
 
