@@ -68,6 +68,9 @@ def cases():
     given = {"a": zz(packed(a, 4)), "b": nz(packed(b.T, 4)), "q": quantiser(scales)}
     expected = (product(a, b).astype(np.float32) * as_scale(scales)).astype(np.float16)
     yield case("int4-dequantised", code, given, {"c": expected})
+    fixpipe = f"""Fixpipe(cGm, LocalTensor<int32_t>(TPosition::CO1, 0, {M * N}),
+        FixpipeParamsV220({N}, {M}, {M}, {N}, false, VDEQF16));"""
+    yield case("table-in-the-register", code.replace(drained("VDEQF16"), fixpipe), given, {"c": expected})
     code = """create_cbuf_matrix(At<half>(0), 1 | 3 << 16, half(1)); Drain();
         create_cbuf_matrix(At<half>(0), 2 | 1 << 16 | 1UL << 32, uint32_t{0x42004000}); Drain();
         copy_cbuf_to_gm(yGm.GetPhyAddr(), At<half>(0), 0, 1, 3, 0, 0);"""

@@ -98,10 +98,10 @@ std::vector<uint64_t> ReadQuantisers(Instruction& instruction, Scales scales, co
     std::vector<uint64_t> quantisers(RoundUp(params.nSize, kStrip), params.deqScalar);
     if (scales == Scales::kEachColumn) {
         if (vector == nullptr || vector->data == nullptr) {
-            Report(rules::kDtype, "Pass Fixpipe a tensor of them, or call SetFixPipeConfig before DataCopy.",
+            Report(rules::kDtype, "Pass Fixpipe a tensor of them, or call SetFixPipeConfig first.",
                    "%s has no quantisation parameters for its columns", instruction.api);
         }
-        Validate(instruction.row, Extra(*vector));
+        Validate(given ? instruction.row : apis::kCopySums, Extra(*vector));
         const Span span = instruction.Read(*vector, 0, params.nSize * sizeof(uint64_t));
         const uint8_t* tables = ThisCore().base[static_cast<int>(Memory::kFixpipe)];
         if (span.memory == Memory::kFixpipe && span.start + span.bytes > tables + CurrentArch().fixpipeBytes) {
@@ -166,7 +166,8 @@ void Fixpipe(const Typed& to, const Typed& from, const Operand* quantisers, Asce
     }
     if (params.quantPre <= VREQ8 && kModes[params.quantPre].scales == Scales::kOne)
         settings.quantScalar = params.deqScalar;
-    Empty(toL1 ? apis::kFixpipeToL1 : apis::kFixpipe, to, from, quantisers, toNd, params);
+    Empty(toL1 ? apis::kFixpipeToL1 : apis::kFixpipe, to, from,
+          quantisers != nullptr ? quantisers : &settings.quantVector, toNd, params);
 }
 
 void CopySums(const Typed& to, const Typed& from, const AscendC::DataCopyCO12DstParams& params) {
