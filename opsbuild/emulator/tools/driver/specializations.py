@@ -56,8 +56,25 @@ def _rewrite_class(source: Source, header: re.Match[str], named: re.Match[str], 
     parameters = _plain_parameters(header, name, members[:1], len(arguments))
     if any(member.template_parameters for member in _members(source, scope, rf"\b{name}\s*<.*>\s*(?::|$)")):
         raise _refusal(header, name, "it has a partial specialisation too")
+    explicit = re.compile(rf"\btemplate\s*<\s*>\s*(?:class|struct)\s+{name}\b")
+    first, *others = explicit.finditer(source.code, scope, source.after_group(scope))
+    if others:
+        # GCC mixes up specialisations that differ only in their constraints, so these get a spare parameter.
+        if first.start() == header.start():
+            _add_spare_parameter(source, name, scope)
+        source.replace(header.start(), header.end(), "template <class OpsbuildSpare>")
+        source.insert(end - 1, ", OpsbuildSpare")
+        return
     source.replace(header.start(), header.end(), _constrained(parameters, arguments, [""] * len(arguments)))
     source.replace(opening, end, f"<{', '.join(parameter['name'] for parameter in parameters)}>")
+
+
+def _add_spare_parameter(source: Source, name: str, scope: int) -> None:
+    primary, default = re.compile(rf"\s*(?:class|struct)\s+{name}\b(?!\s*<)"), " = void"
+    for header in _TEMPLATE.finditer(source.code, scope, source.after_group(scope)):
+        if primary.match(source.code, end := source.after_angles(header.end())):
+            source.insert(end - 1, f", class{default}")
+            default = ""
 
 
 def _rewrite_function(source: Source, header: re.Match[str], scope: int) -> None:
