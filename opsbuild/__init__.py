@@ -7,7 +7,7 @@ report = opsbuild.test(root=".")
 
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "KernelError",
     "OpsbuildError",
