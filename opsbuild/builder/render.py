@@ -71,7 +71,11 @@ def render_operators(
         "op_api": flags.words(plan.library_options("api")),
         "op_tiling": flags.words(plan.library_options("tiling")),
         "op_proto": flags.words(plan.library_options("inference")),
-        "borrowed": flags.words(plan.library_options("tiling", "api")),
+    }
+    # One library's options can break another's sources, so a borrowed file gets those of its own.
+    borrowed_flags = {
+        file: library_flags["op_api" if "op_api" in file.parts[-4:] else "op_tiling"]
+        for file in plan.borrowed_sources
     }
     declared_definition_flags = flags.words(plan.library_options("definitions", "tiling"))
     file_flags = {
@@ -107,6 +111,7 @@ def render_operators(
             if libraries[target] and library in gathered(lambda sources: sources.description.toolkit_first)
         ],
         file_flags=file_flags,
+        borrowed_flags=borrowed_flags,
         definition_flags=declared_definition_flags
         + [word for words in dict.fromkeys(map(tuple, own_flags.values())) for word in words],
         flag_files=flags.files,

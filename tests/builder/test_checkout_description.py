@@ -1,5 +1,6 @@
 """On the emulator, a checkout is built as its own CMake describes."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -100,6 +101,22 @@ def test_opbases_headers_come_first_where_the_checkout_says_so(tmp_path, order, 
     cmake += f"target_include_directories(demo_tiling_obj PRIVATE {order})"
     operator(tmp_path / "family/one", {"op_host/CMakeLists.txt": cmake})
     assert ("op_tiling BEFORE" in render_operators(planned(tmp_path, "one"))) == is_first
+
+
+def test_a_borrowed_file_gets_the_options_of_its_own_library(tmp_path):
+    plain = {**CHECKOUT, "CMakeLists.txt": "project(ops-demo)\nadd_subdirectory(family)"}
+    write_files(tmp_path, plain)
+    cmake = "add_modules_sources()\ntarget_compile_options(demo_tiling_obj PRIVATE -DFOR_TILING)\n"
+    cmake += "target_compile_options(demo_opapi_obj PRIVATE -DFOR_API)"
+    includes = '#include "../../two/op_host/split.h"\n#include "../../two/op_api/call.h"\n'
+    files = {"op_host/CMakeLists.txt": cmake, "op_api/aclnn_one.cpp": includes}
+    operator(tmp_path / "family/one", files)
+    lent = ("op_host/split.h", "op_host/split.cpp", "op_api/call.h", "op_api/call.cpp")
+    operator(tmp_path / "family/two", dict.fromkeys(lent, ""), ["ascend950"])
+    text = render_operators(planned(tmp_path, "one"))
+    options = dict(re.findall(r'(\w+)\.cpp" APPEND PROPERTY COMPILE_OPTIONS (.*)\)', text))
+    assert ("-DFOR_TILING" in options["split"], "-DFOR_API" in options["split"]) == (True, False)
+    assert ("-DFOR_TILING" in options["call"], "-DFOR_API" in options["call"]) == (False, True)
 
 
 def test_a_family_shares_tiling_that_nothing_declares(tmp_path):
