@@ -31,6 +31,8 @@ _TOOLKIT_LINE = re.compile(
     r"\[[A-Z]+\] [A-Z]+\(|={6,} WARNING: |(?:opsbuild|[^:]+:\d+): warning: .*\]$|fix: |other line: "
     # CANN refuses such a handle silently, and nothing follows from it.
     r"|opsbuild: aclrtDestroy\w+: not a live "
+    # Nor from this, which frees nothing and only returns an error.
+    r"|opsbuild: aclrtFreeHost: \S+ is not a live "
 )
 # Here a number names the thing that failed, or follows the verdict, and counts nothing.
 _ONE_FAILED = _any_of(

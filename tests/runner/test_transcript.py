@@ -37,6 +37,7 @@ verification unsuccessful
 add测试FAILED了
 """
 HARMLESS = """
+opsbuild: aclrtFreeHost: 0x7ffc0010 is not a live allocation from aclrtMallocHost (error 107000)
 opsbuild: aclrtDestroyStream: not a live stream (error 107003)
 0 failed
 failures: 0
