@@ -26,6 +26,9 @@ EXPECTED = {
     "LastPow2": [1, 64, 512],
     "split": [4, 3, 1, 3, 2],
     "half": [np.float16(0.1).view(np.uint16), HALF, np.inf, 1, 2],
+    "rounded": np.array(
+        [2049, 2051, -2047.5, 6.102e-5, 2.98e-8, 2.99e-8, 65519.9, np.inf, -np.inf, -0.0], np.float16
+    ).view(np.uint16),
     "bfloat16": [
         np.array(0.1, BFLOAT16).view(np.uint16),
         ml_dtypes.finfo(BFLOAT16).max,

@@ -13,10 +13,13 @@ namespace emu {
 template <typename T>
 using IfNumeric = typename std::enable_if<std::is_convertible<T, float>::value>::type;
 
+// No memcpy here: beside a kernel it would be instrumented, at several times the cost.
 inline float FloatOfBits(uint32_t bits) {
-    float number;
-    __builtin_memcpy(&number, &bits, sizeof number);
-    return number;
+    const union {
+        uint32_t bits;
+        float number;
+    } both = {bits};
+    return both.number;
 }
 
 inline float FloatOfHalf(uint16_t bits) {
@@ -34,8 +37,8 @@ struct NarrowArithmetic {
     // A program's reference result may convert billions of the 16-bit types, so those are inline.
     operator float() const {
         if (kType != ge::DT_FLOAT16 && kType != ge::DT_BF16) return static_cast<float>(ReadElement(this, kType).real);
-        uint16_t bits = 0;
-        __builtin_memcpy(&bits, this, sizeof(Self) < sizeof bits ? sizeof(Self) : sizeof bits);
+        using Bits = typename std::conditional<sizeof(Self) == 1, uint8_t, uint16_t>::type;
+        const uint16_t bits = *reinterpret_cast<const Bits*>(this);
         return kType == ge::DT_BF16 ? FloatOfBits(uint32_t{bits} << 16) : FloatOfHalf(bits);
     }
 

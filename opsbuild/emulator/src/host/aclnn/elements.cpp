@@ -54,13 +54,17 @@ double Decode(uint32_t bits, const Layout& layout) {
 uint32_t Encode(double value, const Layout& layout) {
     const uint32_t sign = signbit(value) ? layout.Sign() : 0;
     if (isnan(value)) return layout.hasNan ? layout.Sign() - 1 : 0;
-    const int least = 1 - layout.Bias();
-    double magnitude = INFINITY;
-    if (isfinite(value)) {
-        const int exponent = value == 0 || ilogb(value) < least ? least : ilogb(value);
-        // A significand that rounds up to 2 carries into the exponent.
-        magnitude = ldexp(exponent - least, layout.fractionBits) +
-                    nearbyint(ldexp(fabs(value), layout.fractionBits - exponent));
+    const int least = 1 - layout.Bias(), dropped = 52 - layout.fractionBits;
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits &= INT64_MAX;
+    uint64_t magnitude;
+    if (static_cast<int>(bits >> 52) - 1023 < least) {
+        magnitude = nearbyint(ldexp(fabs(value), layout.fractionBits - least));
+    } else {
+        // Ties go to even. A significand that rounds up to 2 carries into the exponent.
+        const uint64_t rounded = (bits + (uint64_t{1} << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
+        magnitude = rounded - (static_cast<uint64_t>(1023 - layout.Bias()) << layout.fractionBits);
     }
     return sign |
            (magnitude > layout.Greatest() ? layout.Greatest() + layout.hasNan : static_cast<uint32_t>(magnitude));
