@@ -13,6 +13,7 @@ from opsbuild.emulator.tools.driver.address_spaces import without_address_spaces
 from opsbuild.emulator.tools.driver.commands import CommandFailed, capture, run
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
 from opsbuild.emulator.tools.driver.dialect import respell
+from opsbuild.emulator.tools.driver.divisions import defer_divisions_by_zero
 from opsbuild.emulator.tools.driver.headers import with_true_owners
 from opsbuild.emulator.tools.driver.instrumenting import Instrumentation
 from opsbuild.emulator.tools.driver.lenience import rewrite_for_gcc
@@ -75,7 +76,7 @@ class Translator:
         """`source` is preprocessed and rewritten. `translate` makes it again, with more flags."""
         if not self._options.auto_sync:
             source = source.rewritten(mark_unused_values)
-        source, flags = self._for_gcc(source)
+        source, flags = self._for_gcc(source.rewritten(defer_divisions_by_zero))
         compiled, complaints = self._accepted(source, flags, output)
 
         def optimised(form: Callable[[DeviceCode], str]) -> Compiled | None:

@@ -3,6 +3,7 @@
 
 #include "opsbuild_emu/half.h"
 #include "opsbuild_emu/machine.h"
+#include "opsbuild_emu/spec/rules/program.h"
 
 namespace opsbuild::emu {
 
@@ -20,6 +21,30 @@ constexpr decltype(auto) Branch(Operand&& value) {
     } else {
         return static_cast<Operand>(static_cast<Operand&&>(value));
     }
+}
+
+// For a variable whose value is a quotient or a remainder, and which the kernel may never use (divisions.py).
+template <typename Result, typename Divisor>
+constexpr bool DividesByZero(Divisor divisor, const char* variable) {
+    if constexpr (std::is_integral_v<Result> && std::is_integral_v<Divisor>) {
+        if (divisor != 0 || runningCore == nullptr) return false;
+        Report(rules::kDivisionByZeroUnused, "Divide only where the result is needed.",
+               "an integer is divided by zero, so %s has no defined value", variable);
+        return true;
+    }
+    return false;
+}
+
+// Any other type only has to compile, and may lack a default constructor.
+template <typename Result>
+constexpr Result Undefined() {
+    if constexpr (std::is_integral_v<Result>) return 0;
+    __builtin_unreachable();
+}
+
+inline void UseUndefined(const char* variable) {
+    Report(rules::kDivisionByZero, "Check the divisor, and the tiling data that it comes from.",
+           "%s is used, and comes from an integer that was divided by zero", variable);
 }
 
 // The first ones are those of Memory.

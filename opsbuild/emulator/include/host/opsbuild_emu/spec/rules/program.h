@@ -15,6 +15,9 @@ inline constexpr Rule kCrash{"crash", Weight::kFault, Effect::kStops,
     "A stray pointer, or code that cannot run."};
 inline constexpr Rule kDivisionByZero{"division-by-zero", Weight::kFault, Effect::kStops,
     "An integer division by zero in scalar code. Only x86-64 hosts notice it."};
+inline constexpr Rule kDivisionByZeroUnused{"division-by-zero/unused", Weight::kBreach, Effect::kNeedsChecker,
+    "The same in `type name = ... / divisor;`, on any host. It becomes the fault at a statement that names the "
+    "variable."};
 inline constexpr Rule kTrap{"trap", Weight::kFault, Effect::kStops,
     "The kernel called Trap."};
 inline constexpr Rule kAssert{"assert", Weight::kFault, Effect::kStops,
