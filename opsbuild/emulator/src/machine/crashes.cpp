@@ -3,7 +3,10 @@
 #include <errno.h>
 #include <pthread.h>
 #include <ucontext.h>
+#include <unistd.h>
 
+#include "machine/device_work.h"
+#include "machine/embedding.h"
 #include "machine/findings.h"
 #include "machine/raw_pointers.h"
 #include "machine/sites.h"
@@ -26,12 +29,8 @@ struct Crash {
     uintptr_t frame;
 };
 
-Crash CrashOf(int signal, const siginfo_t& info, const ucontext_t& context) {
-#if defined(__aarch64__)
-    const uintptr_t instruction = context.uc_mcontext.pc, frame = context.uc_mcontext.regs[29];
-#else
-    const uintptr_t instruction = context.uc_mcontext.gregs[REG_RIP], frame = context.uc_mcontext.gregs[REG_RBP];
-#endif
+Crash CrashOf(int signal, const siginfo_t& info, const void* context) {
+    const auto [instruction, frame] = PlaceOf(context);
     const bool closed =
         signal == SIGSEGV && info.si_code == SEGV_ACCERR && reinterpret_cast<uintptr_t>(info.si_addr) != instruction;
     return {signal, closed ? static_cast<const uint8_t*>(info.si_addr) : nullptr, instruction, frame};
@@ -43,7 +42,9 @@ void RecordCrash(const Core& core, const Crash& crash, Site site) {
     if (crash.signal == SIGFPE) {
         Record(rules::kDivisionByZero, &core, "an integer is divided by zero",
                "Check the divisor, and the tiling data that it comes from.", site);
-    } else if (crash.signal == SIGILL) {
+    } else if (crash.signal == SIGABRT) {
+        Record(rules::kCrash, &core, "the kernel called abort", "Find out why it gives up.", site);
+    } else if (crash.signal == SIGILL || crash.signal == SIGTRAP) {
         Record(rules::kCrash, &core, "the kernel reached code that cannot run",
                "Look for a function that should return a value and doesn't.", site);
     } else if (IsHostArgument(crash.address)) {
@@ -58,8 +59,21 @@ void RecordCrash(const Core& core, const Crash& crash, Site site) {
     }
 }
 
-void OnHostCrash(const Crash& crash) {
+const char* HostsMistake(int signal) {
+    if (signal == SIGFPE) return "host code divides an integer by zero";
+    if (signal == SIGABRT) return "host code aborts";
+    if (signal == SIGILL || signal == SIGTRAP) return "host code reached code that cannot run";
+    return "host code uses an address that is in no memory";
+}
+
+void OnHostCrash(const Crash& crash, bool isOwn) {
     if (crash.address != nullptr && AdmitHostAccess(crash.address, crash.instruction)) return;
+    if (isOwn && IsContained()) {
+        ReportHostMistake(rules::kCrash, HostsMistake(crash.signal),
+                          "Check this line of the operator's tiling, inference or API, and what it was given.",
+                          crash.instruction);
+        AbandonCallAtOnce();
+    }
     // The host's own crash: the instruction runs again, under whatever handled it before.
     sigaction(crash.signal, &earlier[crash.signal], nullptr);
     raise(crash.signal);
@@ -75,8 +89,9 @@ void OnKernelCrash(Core& core, const Crash& crash) {
 
 void OnCrash(int signal, siginfo_t* info, void* context) {
     const int error = errno;
-    const Crash crash = CrashOf(signal, *info, *static_cast<ucontext_t*>(context));
-    runningCore != nullptr ? OnKernelCrash(RunningCore(), crash) : OnHostCrash(crash);
+    const Crash crash = CrashOf(signal, *info, context);
+    const bool isOwn = info->si_code > 0 || info->si_pid == getpid();
+    runningCore != nullptr ? OnKernelCrash(RunningCore(), crash) : OnHostCrash(crash, isOwn);
     errno = error;
 }
 
@@ -88,6 +103,15 @@ void Install(int signal, struct sigaction& displaced) {
 }
 
 }  // namespace
+
+std::pair<uintptr_t, uintptr_t> PlaceOf(const void* context) {
+    const mcontext_t& registers = static_cast<const ucontext_t*>(context)->uc_mcontext;
+#if defined(__aarch64__)
+    return {registers.pc, registers.regs[29]};
+#else
+    return {registers.gregs[REG_RIP], registers.gregs[REG_RBP]};
+#endif
+}
 
 void CatchHostCrashes() {
     for (const int signal : kSignals) Install(signal, earlier[signal]);
@@ -106,5 +130,16 @@ void CatchCrashesOnThisThread() {
 
 OwnSegvHandler::OwnSegvHandler() { Install(SIGSEGV, displaced_); }
 OwnSegvHandler::~OwnSegvHandler() { sigaction(SIGSEGV, &displaced_, nullptr); }
+
+OwnCrashHandlers::OwnCrashHandlers() {
+    static const stack_t stack{new char[kSignalStackBytes], 0, kSignalStackBytes};
+    sigaltstack(&stack, &displacedStack_);
+    for (size_t index = 0; index < std::size(kCaught); ++index) Install(kCaught[index], displaced_[index]);
+}
+
+OwnCrashHandlers::~OwnCrashHandlers() {
+    for (size_t index = 0; index < std::size(kCaught); ++index) sigaction(kCaught[index], &displaced_[index], nullptr);
+    sigaltstack(&displacedStack_, nullptr);
+}
 
 }  // namespace opsbuild::emu

@@ -2,11 +2,16 @@
 #pragma once
 
 #include <signal.h>
+#include <stdint.h>
+
+#include <utility>
 
 namespace opsbuild::emu {
 
 void CatchHostCrashes();
 void CatchCrashesOnThisThread();
+// The instruction and the frame pointer at which a signal came, from its handler's last argument.
+std::pair<uintptr_t, uintptr_t> PlaceOf(const void* context);
 
 // Kernels that are right get SIGSEGV too, so a handler that the program has installed since stands aside for a launch.
 class OwnSegvHandler {
@@ -17,6 +22,19 @@ public:
 
 private:
     struct sigaction displaced_;
+};
+
+// The same for every kind of crash, abort() too, on this thread and on the cores. One lives at a time.
+class OwnCrashHandlers {
+public:
+    OwnCrashHandlers();
+    ~OwnCrashHandlers();
+    OwnCrashHandlers(const OwnCrashHandlers&) = delete;
+
+private:
+    static constexpr int kCaught[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+    struct sigaction displaced_[sizeof(kCaught) / sizeof(int)];
+    stack_t displacedStack_;
 };
 
 }  // namespace opsbuild::emu

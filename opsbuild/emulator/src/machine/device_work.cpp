@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <utility>
+
 #include "machine/crashes.h"
 #include "machine/findings.h"
 #include "machine/heap.h"
@@ -29,13 +31,18 @@ DeviceWork::DeviceWork() {
 }
 
 DeviceWork::~DeviceWork() {
-    if (runningCore != nullptr || --depth != 0) return;
+    if (runningCore == nullptr) EndDeviceWorkAbove(depth - 1);
+}
+
+void EndDeviceWorkAbove(int kept) {
+    if (std::exchange(depth, kept) == kept || kept != 0) return;
     const auto lock = LockHeap();
     CloseAll();
     pthread_mutex_unlock(&busy);
 }
 
 bool InDeviceWork() { return depth != 0; }
+int DeviceWorkDepth() { return depth; }
 
 void* OpenGlobal(const void* address) {
     const auto lock = LockHeap();

@@ -17,6 +17,9 @@ public:
 };
 
 bool InDeviceWork();
+int DeviceWorkDepth();
+// For those that a jump has left behind.
+void EndDeviceWorkAbove(int depth);
 // Opens the allocation that holds `address`, if any does, until the work ends or launches a kernel. Returns `address`.
 // A first touch would open it too, but through a signal, which stops a debugger.
 OPSBUILD_EMU_API void* OpenGlobal(const void* address);

@@ -5,12 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <set>
 #include <string_view>
 #include <tuple>
+#include <utility>
 
+#include "machine/device_work.h"
+#include "machine/embedding.h"
 #include "machine/journal.h"
 #include "machine/sites.h"
 #include "opsbuild_emu/spec/rules/program.h"
@@ -20,8 +24,6 @@ namespace {
 
 enum class Severity : uint8_t { kWarning, kError };
 
-enum class Strictness : uint8_t { kOff, kUsual, kStrict };
-
 Strictness ReadStrictness() {
     const char* setting = getenv("OPSBUILD_EMU_CHECK");
     if (setting == nullptr || *setting == '\0') return Strictness::kUsual;
@@ -30,7 +32,10 @@ Strictness ReadStrictness() {
 
 Strictness ChosenStrictness() {
     static const Strictness strictness = ReadStrictness();
-    return strictness;
+    const Embedding* embedding = CurrentEmbedding();
+    if (embedding == nullptr) return strictness;
+    return embedding->strictness == Strictness::kUsual ? std::max(strictness, Strictness::kUsual)
+                                                       : embedding->strictness;
 }
 
 // These two decide what a rule's findings do.
@@ -60,6 +65,8 @@ struct Findings {
     std::vector<Finding> pending;
     std::map<std::tuple<std::string_view, Site, Site>, size_t> index;
     std::set<std::string> printed;
+    std::set<std::string> handedOver;  // To the embedded call of this serial number.
+    uint64_t serial = 0;
 };
 
 Findings& TheFindings() {
@@ -93,11 +100,8 @@ void Print(const Finding& finding) {
                  (finding.count > 1 ? Format(" (%llu times in all)\n", static_cast<unsigned long long>(finding.count))
                                     : "\n");
     }
-    fflush(stdout);
-    fprintf(stderr, "%s: %s: %s [%s]\n%s    fix: %s\n", place.c_str(), severity, finding.message.c_str(), name.c_str(),
-            notes.c_str(), finding.fix.c_str());
-    Journal("finding")
-        .Text("severity", severity)
+    Journal event("finding");
+    event.Text("severity", severity)
         .Text("rule", name)
         .Text("id", finding.rule)
         .Text("weight", finding.weight == Weight::kFault ? "fault" : "breach")
@@ -107,8 +111,15 @@ void Print(const Finding& finding) {
         .Text("kernel", finding.kernel)
         .Text("core", finding.core)
         .Json("sites", '[' + sites + ']')
-        .Number("count", finding.count)
-        .Write();
+        .Number("count", finding.count);
+    if (Embedding* embedding = CurrentEmbedding()) {
+        embedding->events += event.Line();
+        return;
+    }
+    fflush(stdout);
+    fprintf(stderr, "%s: %s: %s [%s]\n%s    fix: %s\n", place.c_str(), severity, finding.message.c_str(), name.c_str(),
+            notes.c_str(), finding.fix.c_str());
+    event.Write();
 }
 
 // Stacks that differ may end at the same line of the user's.
@@ -183,6 +194,11 @@ void PrintFindings() {
     const std::vector<SourceLine> lines = ResolveSites(sites);
     std::map<std::string, Finding*> folded;
     std::multimap<uint64_t, const Finding*> fresh;
+    const Embedding* embedding = CurrentEmbedding();
+    if (embedding != nullptr && std::exchange(findings.serial, embedding->serial) != embedding->serial) {
+        findings.handedOver.clear();
+    }
+    std::set<std::string>& known = embedding != nullptr ? findings.handedOver : findings.printed;
     auto line = lines.begin();
     for (Finding& finding : findings.pending) {
         for (int count = 0; count < 2; ++count, ++line) {
@@ -190,7 +206,7 @@ void PrintFindings() {
         }
         const auto [first, isNew] = folded.try_emplace(FoldKey(finding), &finding);
         if (!isNew) first->second->count += finding.count;
-        if (findings.printed.insert(first->first).second) fresh.emplace(finding.order, &finding);
+        if (known.insert(first->first).second) fresh.emplace(finding.order, &finding);
     }
     for (const auto& entry : fresh) Print(*entry.second);
     findings.pending.clear();
@@ -231,14 +247,19 @@ void Unsupported(const char* api, const char* detail) {
     const char* separator = *detail != '\0' ? ": " : "";
     if (runningCore != nullptr)
         Report(rules::kUnsupported, fix, "the emulator does not model %s%s%s", api, separator, detail);
-    ReportHostError("unsupported", Format("the emulator does not model %s%s%s", api, separator, detail).c_str(), fix);
-    exit(EXIT_FAILURE);
+    const std::string message = Format("the emulator does not model %s%s%s", api, separator, detail);
+    if (IsContained()) {
+        ReportHostMistake(rules::kUnsupported, message, fix);
+    } else {
+        ReportHostError("unsupported", message.c_str(), fix);
+    }
+    AbandonCall();
 }
 
 void FailOutsideKernel() {
     ReportHostError("host-call", "host code called an API that only a kernel may call",
                     "Launch the kernel with <<<blocks, 0, stream>>>.");
-    exit(EXIT_FAILURE);
+    AbandonCall();
 }
 
 }  // namespace opsbuild::emu

@@ -11,6 +11,7 @@
 #include "machine/pointer_accesses.h"
 #include "machine/scheduler.h"
 #include "machine/system_workspace.h"
+#include "machine/watchdog.h"
 #include "opsbuild_emu/spec/apis/scalar.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
 #include "opsbuild_emu/spec/rules/memory.h"
@@ -82,6 +83,7 @@ Instruction::Instruction(const Api& row) : Instruction(row, row.pipe) {}
 
 Instruction::Instruction(const Api& row, Pipe pipe) : row(row), pipe(pipe), api(row.name) {
     Core& core = RunningCore();
+    if (isOverdue.load(std::memory_order_relaxed)) StopOverdueCore();
     if (!core.observed) return;
     EnterInstruction(row, pipe);
     CountInstruction(pipe);

@@ -32,7 +32,7 @@ void Journal::Write() const {
     const char* path = getenv("OPSBUILD_EMU_JOURNAL");
     if (path == nullptr || *path == '\0') return;
     // One appending write for each line, since a program's children share the file.
-    const std::string line = line_ + "}\n";
+    const std::string line = Line();
     const int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0644);
     if (file < 0 || write(file, line.data(), line.size()) < 0) perror(path);
     if (file >= 0) close(file);

@@ -15,6 +15,7 @@ public:
     Journal& Text(const char* key, const std::string& value) { return Json(key, JsonText(value)); }
     Journal& Number(const char* key, uint64_t value) { return Json(key, std::to_string(value)); }
     Journal& Json(const char* key, const std::string& value);
+    std::string Line() const { return line_ + "}\n"; }
     void Write() const;
 
 private:

@@ -10,6 +10,7 @@
 
 #include "machine/crashes.h"
 #include "machine/device_work.h"
+#include "machine/embedding.h"
 #include "machine/findings.h"
 #include "machine/host_pointers.h"
 #include "machine/journal.h"
@@ -17,6 +18,7 @@
 #include "machine/pointer_accesses.h"
 #include "machine/raw_pointers.h"
 #include "machine/scheduler.h"
+#include "machine/watchdog.h"
 #include "opsbuild_emu/builtins.h"
 #include "opsbuild_emu/spec/archs.h"
 
@@ -87,6 +89,7 @@ void* CoreThread(void* argument) {
     Core& core = *static_cast<Core*>(argument);
     core.stackTop = static_cast<const uint8_t*>(__builtin_frame_address(0));
     CatchCrashesOnThisThread();
+    WatchThisCore();
     for (;;) {
         WaitForPost(core.resume);
         runningCore = &core;
@@ -226,6 +229,7 @@ bool RunLaunch(const LaunchRequest& request) {
 void Launch(const LaunchRequest& request) {
     if (runningCore != nullptr) Unsupported("<<<>>>", "a kernel cannot launch another");
     const DeviceWork work;
+    ShareEmbeddingWithCores();
     PreferChip(Format("dav-%d", request.arch).c_str());
     if (RunLaunch(request) || deviceError != 0) return;
     deviceError = request.ratio.cube != 0 ? kAiCoreException : kVectorCoreException;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "machine/device_work.h"
+#include "machine/embedding.h"
 #include "machine/findings.h"
 #include "machine/global_memory.h"
 #include "machine/heap.h"
@@ -84,7 +85,7 @@ void RefuseDeviceMemory(const char* user, const void* address, uintptr_t instruc
                       "Copy it with aclrtMemcpy. A tiling or shape function can read only an input that is given on "
                       "the host, as those with ValueDepend in the OpDef are.",
                       instruction);
-    _exit(EXIT_FAILURE);
+    AbandonCallAtOnce();
 }
 
 bool IsHostMemory(const void* address) {

@@ -16,6 +16,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "machine/embedding.h"
 #include "machine/findings.h"
 
 namespace opsbuild::emu {
@@ -158,8 +159,12 @@ __attribute__((no_sanitize("address"))) Site SiteAt(uintptr_t instruction, uintp
 }
 
 Site HostSite(uintptr_t instruction) {
+    // The frames of a host that embeds the emulator are not the user's.
+    const bool isEmbedded = CurrentEmbedding() != nullptr;
+    if (isEmbedded && !IsContained()) return 0;
     void* frames[3 * kFrames];
-    void** const end = frames + backtrace(frames, std::size(frames));
+    void** end = frames + backtrace(frames, std::size(frames));
+    if (isEmbedded) end = std::find(frames, end, EmbeddingCaller());
     void** frame = instruction != 0 ? std::find(frames, end, reinterpret_cast<void*>(instruction)) : frames;
     Stack stack{instruction};
     for (size_t depth = 1; depth < kFrames && end - frame > 1; ++depth) {

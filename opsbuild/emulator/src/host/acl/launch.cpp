@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "host/acl/state.h"
+#include "machine/embedding.h"
 #include "opsbuild_emu/acl_errors.h"
 #include "opsbuild_emu/machine.h"
 #include "opsbuild_emu/program.h"
@@ -48,7 +49,7 @@ void RequireThisAbi() {
     if (std::exchange(declaredAbi, 0) == kAbiVersion) return;
     ReportHostError("package-abi", "this program's kernels were built for another version of the emulator",
                     "Rebuild the program with this opsbuild.");
-    std::exit(1);
+    AbandonCall();
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The executor, the second phase of every aclnn function, and the copies that views need.
 #include "opsbuild_emu/executor.h"
+#include "machine/embedding.h"
 
 #include <algorithm>
 #include <mutex>
@@ -162,7 +163,9 @@ void aclOpExecutor::AddStep(Step step, uint64_t workspaceBytes) {
 aclnnStatus aclOpExecutor::RunSteps(void* workspace) const {
     const DeviceWork work;
     for (const Step& step : steps_) {
-        if (const aclnnStatus status = step(workspace)) return status;
+        aclnnStatus status = ACLNN_ERR_INNER;
+        Contain([&] { status = step(workspace); });
+        if (status != OK) return status;
     }
     return OK;
 }

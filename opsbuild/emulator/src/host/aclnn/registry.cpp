@@ -8,6 +8,8 @@
 #include <forward_list>
 #include <mutex>
 
+#include "machine/embedding.h"
+#include "machine/libraries.h"
 #include "opsbuild_emu/aclnn_operator.h"
 #include "opsbuild_emu/operator_call.h"
 
@@ -58,7 +60,7 @@ void LoadLibraries(const std::string& vendor, const char* part) {
     }
     registry.loadingVendor = vendor;
     for (size_t index = 0; index < files.gl_pathc; ++index) {
-        if (dlopen(files.gl_pathv[index], RTLD_LAZY | RTLD_LOCAL) != nullptr) continue;
+        if (OpenLibrary(files.gl_pathv[index], RTLD_LAZY) != nullptr) continue;
         ReportHostError("vendor-library", dlerror(), "Rebuild the package with this opsbuild, and install it again.");
     }
     registry.loadingVendor.clear();
@@ -88,6 +90,8 @@ HostFunctions* RegisterHostFunctions(const char* type) {
 
 std::vector<ge::AscendString> VendorFolders() {
     std::vector<ge::AscendString> folders;
+    const Embedding* embedding = CurrentEmbedding();
+    if (embedding != nullptr && !embedding->vendor.empty()) folders.emplace_back(embedding->vendor.c_str());
     if (const char* custom = std::getenv("ASCEND_CUSTOM_OPP_PATH")) AppendEach(folders, "", custom, ":");
     const char* opp = std::getenv("ASCEND_OPP_PATH");
     if (opp == nullptr) return folders;

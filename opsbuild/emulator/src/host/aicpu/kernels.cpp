@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <string>
 
+#include "machine/libraries.h"
 #include "machine/streams.h"
 #include "opsbuild_emu/aicpu_kernels.h"
 
@@ -48,7 +49,7 @@ uint32_t CallKernel(AicpuCall& call) {
     const char* type = call.type;
     const std::string vendor = VendorOf(type);
     for (const std::string& file : LibrariesOf(vendor)) {
-        void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+        void* library = OpenLibrary(file.c_str(), RTLD_NOW);
         if (library == nullptr) {
             ReportHostError("vendor-library", dlerror(), kRebuild);
             return kAicpuNoSuchKernel;

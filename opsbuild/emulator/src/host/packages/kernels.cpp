@@ -8,7 +8,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
+
+#include "machine/libraries.h"
+#include "machine/watchdog.h"
 
 namespace opsbuild::emu::operators {
 namespace {
@@ -43,7 +47,7 @@ const KernelObject& Open(const LoadedOperator& description, const std::string& f
     for (const OpenObject& known : openObjects) {
         if (known.path == path) return *known.object;
     }
-    void* library = dlopen((description.vendorFolder == nullptr ? InMemoryFile(name) : path).c_str(), RTLD_NOW);
+    void* library = OpenLibrary((description.vendorFolder == nullptr ? InMemoryFile(name) : path).c_str(), RTLD_NOW);
     if (library == nullptr) throw Damaged{dlerror()};
     const auto* object = static_cast<const KernelObject*>(dlsym(library, kKernelObjectSymbol));
     if (object == nullptr || object->abiVersion != kAbiVersion) throw Damaged{path + " is not for this emulator"};
@@ -98,6 +102,7 @@ std::string BuildVariant(const Json& command, size_t combination, uint64_t key) 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    if (fileno(stderr) != STDERR_FILENO) posix_spawn_file_actions_adddup2(&actions, fileno(stderr), STDERR_FILENO);
     pid_t child;
     const int error =
         posix_spawn(&child, arguments[0], &actions, nullptr, const_cast<char* const*>(arguments.data()), environ);
@@ -111,6 +116,7 @@ std::string BuildVariant(const Json& command, size_t combination, uint64_t key) 
     close(ends[0]);
     if (error != 0) throw Damaged{std::string("cannot run ") + arguments[0] + ": " + std::strerror(error)};
     waitpid(child, nullptr, 0);
+    RestartWatch();
     return output;
 }
 

@@ -188,6 +188,27 @@ public:
     ContextHolder<InferShapeContext> Build() { return Hold<InferShapeContext>(); }
 };
 
+class OpInferShapeRangeContextBuilder : public OpContextBuilderBase<OpInferShapeRangeContextBuilder> {
+    using Builder = OpInferShapeRangeContextBuilder;
+
+public:
+    Builder& InputTensorsRange(const std::vector<Range<Tensor>*>& ranges) {
+        std::vector<Tensor*> tensors;
+        for (Range<Tensor>* range : ranges) {
+            if (range->GetMin()->GetOriginShape() != range->GetMax()->GetOriginShape()) {
+                opsbuild::emu::Unsupported("InputTensorsRange", "an input whose least and greatest shapes differ");
+            }
+            tensors.push_back(range->GetMax());
+        }
+        return Copy(inputs_, tensors);
+    }
+    Builder& OutputTensorDesc(size_t index, ge::DataType dtype, ge::Format origin, ge::Format storage,
+                              const ExpandDimsType& expansion = {}) {
+        return Describe(outputs_, index, dtype, {origin, storage, expansion});
+    }
+    ContextHolder<InferShapeRangeContext> Build() { return Hold<InferShapeRangeContext>(); }
+};
+
 class OpInferDataTypeContextBuilder : public OpContextBuilderBase<OpInferDataTypeContextBuilder> {
     using Builder = OpInferDataTypeContextBuilder;
 
