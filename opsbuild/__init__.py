@@ -3,6 +3,7 @@
 package = opsbuild.pkg(root=".", ops=["add_example"], soc="ascend910b")
 opsbuild.install(package)
 report = opsbuild.test(root=".")
+z = opsbuild.load(".").add_example(x, y)
 """
 
 from typing import TYPE_CHECKING
@@ -10,10 +11,12 @@ from typing import TYPE_CHECKING
 __version__ = "0.3.0"
 __all__ = [
     "KernelError",
+    "KernelWarning",
     "OpsbuildError",
     "UsageError",
     "build",
     "install",
+    "load",
     "pkg",
     "run",
     "run_example",
@@ -21,7 +24,8 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from opsbuild.api.library import build, install, pkg, run, run_example, test
+    from opsbuild.api.library import build, install, load, pkg, run, run_example, test
+    from opsbuild.call.runtime import KernelWarning
     from opsbuild.errors import KernelError, OpsbuildError, UsageError
 else:
     # The emulator's tools import this package for every compile, so it loads nothing until asked.
@@ -30,7 +34,8 @@ else:
             raise AttributeError(f"module 'opsbuild' has no attribute '{name}'")
         from importlib import import_module
 
-        return getattr(import_module("opsbuild.errors" if "Error" in name else "opsbuild.api.library"), name)
+        module = "errors" if "Error" in name else "call.runtime" if "Warning" in name else "api.library"
+        return getattr(import_module(f"opsbuild.{module}"), name)
 
     def __dir__():
         return [*globals(), *__all__]

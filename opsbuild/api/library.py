@@ -35,6 +35,8 @@ from opsbuild.testing.report import Report
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from opsbuild.api.load import Operators
+
 _LOG = logging.getLogger("opsbuild")
 
 
@@ -134,6 +136,17 @@ def test(
 
 # pytest would take it for a test of any module that imports it.
 test.__test__ = False  # type: ignore[attr-defined]
+
+
+def load(
+    root: Place | None = None, /, *, ops: Names = None, **settings: Unpack[RunningSettings]
+) -> Operators:
+    """The project's operators and kernels, as functions on NumPy arrays and torch tensors."""
+    from opsbuild.api.load import load_project
+
+    if root is not None:
+        settings["root"] = root
+    return load_project(settings, ops, lambda: _library_call(settings, RunningSettings))
 
 
 def _path(place: Place | None) -> Path | None:

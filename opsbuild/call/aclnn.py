@@ -1,6 +1,7 @@
 """Reads the aclnn functions that a vendor's headers declare, generated or hand-written."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from opsbuild.call.signature import Parameter, Signature
@@ -13,8 +14,12 @@ _OUTPUT_NAME = re.compile(r"(?:^out(?:put)?|Out(?:put)?|Ref)\d*(?:Optional)?$")
 
 
 def read_apis(vendor: Path) -> dict[str, Signature]:
+    return declared_apis(sorted((vendor / "op_api/include").rglob("*.h")))
+
+
+def declared_apis(headers: Iterable[Path]) -> dict[str, Signature]:
     apis = {}
-    for header in sorted((vendor / "op_api/include").rglob("*.h")):
+    for header in headers:
         for name, text in _DECLARATION.findall(without_comments(read_source(header))):
             # The last two are the workspace's size and the executor.
             is_const = {_parameter(each): _is_const(each) for each in text.split(",")[:-2]}

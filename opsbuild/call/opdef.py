@@ -64,6 +64,8 @@ def _tensor(fields: _Fields) -> Parameter:
         dtypes=tuple(map(dtype_name, filter(None, fields.get("dtype", "").split(",")))),
         is_read_by_tiling=fields.get("valueDepend", "").lower() in ("required", "optional"),
         has_computed_shape=fields.get("outputShapeDependOnCompute") == "true",
+        formats=tuple(filter(None, fields.get("format", "").split(","))),
+        takes_views=fields.get("ignoreContiguous") == "true",
     )
 
 
@@ -90,6 +92,8 @@ def _add_emulator_facts(info: dict[str, _Fields], description: dict[str, Any]) -
         for index, tensor in enumerate(description[f"{side}s"]):
             if tensor["value_depend"]:
                 info[f"{side}{index}"]["valueDepend"] = "required"
+            if tensor["ignore_contiguous"]:
+                info[f"{side}{index}"]["ignoreContiguous"] = "true"
             if tensor["shape_depends_on_compute"]:
                 info[f"{side}{index}"]["outputShapeDependOnCompute"] = "true"
     for attribute in description["attrs"]:

@@ -1,6 +1,7 @@
 """Imports point down, also those inside functions, and only the command line parses or prints."""
 
 import ast
+import sys
 from graphlib import TopologicalSorter
 
 import pytest
@@ -24,6 +25,7 @@ LAYERS = [
     "errors",
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts.split()}
+RUNTIME = "call.runtime"
 PACKAGE = REPOSITORY / "opsbuild"
 FILES = {
     ".".join(file.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): file
@@ -41,8 +43,9 @@ def imported(tree):
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.level:
+            yield f"opsbuild.{RUNTIME}.{node.module}"
         elif isinstance(node, ast.ImportFrom):
-            assert not node.level
             for alias in node.names:
                 whole = f"{node.module}.{alias.name}"
                 yield whole if whole.removeprefix("opsbuild.") in FILES else node.module
@@ -60,6 +63,16 @@ def test_imports_point_down(trees):
     assert {part(module) for module in trees} == DEPTH.keys()
     pairs = ((module, other) for module, tree in trees.items() for other in own_imports(tree))
     assert [(m, o) for m, o in pairs if part(m) != part(o) and DEPTH[part(o)] <= DEPTH[part(m)]] == []
+
+
+def test_only_the_runtime_that_wheels_copy_has_relative_imports_and_it_needs_no_other(trees):
+    for module, tree in trees.items():
+        sources = [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+        absolute = [node for node in sources if not getattr(node, "level", 0)]
+        if module.startswith(RUNTIME):
+            assert {part(name) for node in absolute for name in imported(node)} <= sys.stdlib_module_names
+        else:
+            assert absolute == sources, module
 
 
 def test_there_is_no_cycle(trees):

@@ -1,0 +1,152 @@
+"""The toolkit's runtime, loaded into this process, and the vendors that run on it."""
+
+import ctypes
+import os
+from collections.abc import Callable
+from ctypes import byref, c_void_p
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+from .errors import CallError
+
+_Result = TypeVar("_Result")
+_ALREADY_INITIALIZED = 100002
+
+
+class Device:
+    """CANN's. The emulator has a subclass."""
+
+    kind: ClassVar[str] = "cann"
+    reports_at_once: ClassVar[bool] = False
+    """Every call waits for its kernel, and so raises its own faults."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self._libraries = [self._open_toolkit(name) for name in ("ascendcl", "nnopbase")]
+        self._functions: dict[str, Any] = {}
+        self._streams: dict[int, int] = {}
+        self._process = os.getpid()
+
+    def _open_toolkit(self, name: str) -> ctypes.CDLL:
+        try:
+            return ctypes.CDLL(str(self.home / f"lib64/lib{name}.so"), ctypes.RTLD_GLOBAL)
+        except OSError as error:
+            hint = f"Source {self.home / 'set_env.sh'} before Python starts, on a machine with the driver."
+            raise CallError(f"cannot load {error}", hint) from None
+
+    @property
+    def chip(self) -> str:
+        """Such as Ascend910B1."""
+        return str((self.function("aclrtGetSocName", ctypes.c_char_p)() or b"").decode())
+
+    def require(self, chip: str) -> None:
+        """Only the emulator can be asked to be a chip."""
+
+    def function(self, name: str, result: Any = ctypes.c_int) -> Any:
+        if name not in self._functions:
+            holder = next((library for library in self._libraries if hasattr(library, name)), None)
+            if holder is None:
+                raise CallError(f"no library of the toolkit in {self.home} exports {name}")
+            function = holder[name]
+            function.restype = result
+            self._functions[name] = function
+        return self._functions[name]
+
+    def call(self, name: str, *arguments: Any) -> None:
+        if status := self.function(name)(*arguments):
+            raise self.failure(name, status)
+
+    def enter(self, function: Any, *arguments: Any) -> int:
+        """Calls a function that runs the user's code, and returns its status."""
+        return int(function(*arguments))
+
+    def failure(self, name: str, status: int) -> CallError:
+        detail = (self.function("aclGetRecentErrMsg", ctypes.c_char_p)() or b"").decode(errors="replace")
+        return CallError(f"{name} returned {status}. {detail}".strip())
+
+    def open_library(self, file: Path) -> ctypes.CDLL:
+        # ctypes would bind every symbol at once, and an API may name built-in operators that it never calls.
+        process = ctypes.CDLL(None)
+        process.dlopen.restype, process.dlerror.restype = c_void_p, ctypes.c_char_p
+        error = process.dlerror
+        if not (handle := process.dlopen(os.fsencode(file), os.RTLD_LAZY)):
+            raise CallError(f"cannot load {os.fsdecode(error())}", "Build it again with this toolkit.")
+        return ctypes.CDLL(str(file), handle=handle)
+
+    def add_vendor(self, folder: Path) -> None:
+        """CANN reads this variable once, when the process first calls any operator."""
+        others = os.environ.get("ASCEND_CUSTOM_OPP_PATH", "").split(":")
+        folders = dict.fromkeys(filter(None, [str(folder), *others]))
+        os.environ["ASCEND_CUSTOM_OPP_PATH"] = ":".join(folders)
+
+    def inference_library(self, vendor: "Vendor") -> ctypes.CDLL:
+        if vendor.inference is None:
+            raise CallError(f"{vendor.folder} has no library that infers shapes", "Pass the outputs as out=.")
+        return self.open_library(vendor.inference)
+
+    def run(self, vendor: "Vendor", name: str, work: Callable[[], _Result]) -> _Result:
+        """All use of the runtime for one call of `name` is inside `work`."""
+        if os.getpid() != self._process:
+            raise CallError(
+                f"{name} is called in a process that was forked after its parent had loaded the toolkit",
+                "Start the process with multiprocessing's 'spawn' method.",
+            )
+        return work()
+
+    def note_written(self, vendor: "Vendor", address: int, size: int) -> None:
+        """A launch may have written this memory, which outlives the call."""
+
+    def attach(self, index: int) -> None:
+        """Gives this thread a context, unless it has one."""
+        context = c_void_p()
+        if self.function("aclrtGetCurrentContext")(byref(context)) or not context:
+            self._initialize()
+            self.call("aclrtSetDevice", index)
+
+    def _initialize(self) -> None:
+        if (status := self.function("aclInit")(None)) not in (0, _ALREADY_INITIALIZED):
+            raise self.failure("aclInit", status)
+
+    def own_stream(self) -> int:
+        """For tensors of the host, in the thread's context."""
+        context = c_void_p()
+        self.call("aclrtGetCurrentContext", byref(context))
+        if (key := context.value or 0) not in self._streams:
+            stream = c_void_p()
+            self.call("aclrtCreateStream", byref(stream))
+            self._streams[key] = stream.value or 0
+        return self._streams[key]
+
+
+@dataclass(eq=False)
+class Vendor:
+    device: Device
+    folder: Path
+    inference: Path | None = None
+    """On CANN, the library that calls the operators' shape and type inference."""
+    index: int = 0
+    """The device for tensors of the host, in a thread that has not chosen one."""
+
+    # The rest is for the emulator.
+    check: bool | None = None
+    """True makes a breach an error, and False switches the checker off."""
+    timeout: float | None = None
+    source_path: Callable[[str], str] = str
+    """From the paths that the kernels were compiled at to the user's own."""
+
+    def __post_init__(self) -> None:
+        self.device.add_vendor(self.folder)
+
+    @cached_property
+    def path(self) -> bytes:
+        return os.fsencode(self.folder)
+
+    @cached_property
+    def api(self) -> ctypes.CDLL:
+        return self.device.open_library(self.folder / "op_api/lib/libcust_opapi.so")
+
+    @cached_property
+    def inferrer(self) -> ctypes.CDLL:
+        return self.device.inference_library(self)
