@@ -40,7 +40,8 @@ set_up() {
 # Gets the programs that some tests drive. Without root it only says how, and those tests skip.
 get_test_programs() {
     local pair packages=()
-    for pair in make:make gdb:gdb dash:dash busybox:busybox ccache:ccache distccd:distcc redis-check-rdb:redis-tools; do
+    for pair in make:make gdb:gdb dash:dash busybox:busybox ccache:ccache distccd:distcc redis-check-rdb:redis-tools \
+        clang++:clang clangd:clangd; do
         command -v "${pair%:*}" >/dev/null || packages+=("${pair#*:}")
     done
     if [ ${#packages[@]} -gt 0 ]; then

@@ -11,7 +11,9 @@ from opsbuild.errors import OpsbuildError
 LOCK = ".opsbuild-lock"
 RECORD = ".opsbuild-made"
 """A folder with an empty file for each entry, so that commands that run at once need no lock."""
-BUILD_FOLDER = re.compile(r"(emu|cann)-.+-(npu|cpu|sim)-(release|debug|relwithdebinfo|minsizerel)(-check)?")
+BUILD_FOLDER = re.compile(
+    r"(emu|cann)-.+-(npu|cpu|sim)-(release|debug|relwithdebinfo|minsizerel)(-check)?(-cov)?"
+)
 
 
 def claim(folder: Path, name: str) -> Path:

@@ -43,6 +43,8 @@ class BuildOptions:
     """For the host compiler, in every operator."""
     instrumented: bool = False
     """`kernel_options` end with the toolkit's own for --check."""
+    coverage: bool = False
+    """The code counts how often each of its statements runs."""
     dry_run: bool = False
     verbose: bool = False
 
@@ -73,7 +75,9 @@ class Workspace:
         options = self.options
         socs = "_".join(soc.name for soc in options.socs)
         name = self._without_socs(f"{self.toolkit.kind}-{socs}-{options.mode}-{options.build_type.lower()}")
-        return self.project.build_folder / (f"{name}-check" if options.instrumented else name)
+        return self.project.build_folder / (
+            name + "-check" * options.instrumented + "-cov" * options.coverage
+        )
 
     @property
     def package_folder(self) -> Path:

@@ -54,6 +54,8 @@ def build_with_own_cmake(workspace: Workspace, request: Request) -> list[Path]:
     """Returns the packages that the checkout made."""
     from opsbuild.builder.checkout.build import run_request
 
+    if request.coverage and not request.unit_tests:
+        raise UsageError("on CANN, a checkout's --cov applies to unit tests only", "Add -u.")
     if len(workspace.options.socs) > 1:
         raise UsageError("this checkout's CMake builds for one SoC at a time", "Run one command for each.")
     if workspace.options.soc_was_chosen:
@@ -64,8 +66,12 @@ def build_with_own_cmake(workspace: Workspace, request: Request) -> list[Path]:
 def settings_for_generated(workspace: Workspace, request: Request, flags: Collection[str]) -> Settings:
     """The request's compiler settings. Refuses those of `flags` that a generated project cannot honour."""
     reasons = {flag: reason for flag, reason in _CHECKOUT_ONLY.items() if flag in flags}
-    if request.unit_tests:
+    if request.unit_tests and (not request.coverage or _has_unit_tests(workspace, request)):
         reasons = {"-u": _NO_UNIT_TESTS}
+    elif request.coverage:
+        parts = (flag for flag in flags for part in request.parts if flag in (f"--{part}", f"--{part}_test"))
+        reasons |= dict.fromkeys(parts, "here --cov measures tiling code and kernels together")
+        reasons |= {flag: _NO_UNIT_TESTS for flag in ("--valgrind", "--gtest_filter") if flag in flags}
     if request.package_type not in ("", "run"):
         reasons["--pkg-type"] = _CHECKOUT_ONLY["--static"]
     for flag, reason in reasons.items():
@@ -85,6 +91,11 @@ def settings_for_generated(workspace: Workspace, request: Request, flags: Collec
     if request.parts and not request.package:
         progress.note("A generated project builds its libraries and its kernels together.")
     return settings
+
+
+def _has_unit_tests(workspace: Workspace, request: Request) -> bool:
+    items = workspace.project.select(request.operators, request.experimental)
+    return any(any((item.folder / "tests/ut").rglob("*.cpp")) for item in items)
 
 
 def _kernel_options(request: Request, workspace: Workspace) -> list[str]:

@@ -124,13 +124,18 @@ def test(
     no_build: bool = False,
     junit: Place | None = None,
     html: Place | None = None,
+    coverage: bool = False,
+    lcov: Place | None = None,
     **settings: Unpack[RunningSettings],
 ) -> Report:
     """Runs every example, case and program. Those that fail are in the report: see its `ok`."""
     with _library_call(settings, RunningSettings):
-        report = run_tests(settings, Selection(ops, changed, shard, examples, sweep, case, seed, no_build))
+        selection = Selection(
+            ops, changed, shard, examples, sweep, case, seed, no_build, coverage=bool(coverage or lcov)
+        )
+        report = run_tests(settings, selection)
         if not settings.get("dry_run"):
-            write_report(report, _path(junit), _path(html))
+            write_report(report, _path(junit), _path(html), _path(lcov))
         return report
 
 

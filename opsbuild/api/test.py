@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opsbuild import progress
@@ -20,6 +20,7 @@ from opsbuild.api.settings import (
 from opsbuild.builder.targets import makes_operators
 from opsbuild.errors import UsageError
 from opsbuild.project.items import Item, Operator
+from opsbuild.testing.coverage.model import merge_coverage
 from opsbuild.testing.report import Entry, Report, counted, in_order
 from opsbuild.toolkit.base import ExampleKind
 from opsbuild.workspace import Workspace
@@ -43,6 +44,7 @@ class Selection:
     case: str | None = None
     seed: int | None = None
     no_build: bool = False
+    coverage: bool = False
 
 
 def run_tests(
@@ -56,6 +58,8 @@ def run_tests(
     if not 0 <= selection.sweep <= LARGEST_SWEEP or (selection.seed or 0) < 0:
         raise UsageError("the sweep or the seed is out of range", f"A sweep has 0 to {LARGEST_SWEEP} shapes.")
     workspace = open_workspace(settings)
+    if selection.coverage:
+        workspace = _for_coverage(workspace, selection)
     kinds = EXAMPLES[one_of("kind of example", selection.examples, EXAMPLES)]
     repeat = _repeat_flags(workspace, settings, selection.no_build)
     options = SuiteOptions(
@@ -89,17 +93,31 @@ def run_tests(
         seconds=round(time.monotonic() - started, 3),
         counts=counted(entries),
         results=in_order(entries),
+        coverage=merge_coverage(options.coverage) if selection.coverage else None,
     )
 
 
-def write_report(report: Report, junit: Path | None, html: Path | None) -> None:
-    if junit or html:
-        from opsbuild.testing.report_files import write_html, write_junit
+def write_report(report: Report, junit: Path | None, html: Path | None, lcov: Path | None = None) -> None:
+    if junit or html or lcov:
+        from opsbuild.testing.report_files import write_html, write_junit, write_lcov
 
-        for file, write in ((junit, write_junit), (html, write_html)):
+        for file, write in ((junit, write_junit), (html, write_html), (lcov, write_lcov)):
             if file:
                 write(report, file)
                 progress.note(f"Wrote {file}")
+
+
+def _for_coverage(workspace: Workspace, selection: Selection) -> Workspace:
+    if selection.no_build:
+        raise UsageError(
+            "--coverage builds code that counts, and an installed package does not", "Drop --no-build."
+        )
+    if workspace.uses_checkout_cmake:
+        raise UsageError(
+            f"on {workspace.toolkit.title}, this checkout's own CMake measures only its unit tests' coverage",
+            "Run `opsbuild -u --cov` for that, or add --toolkit emu.",
+        )
+    return replace(workspace, options=replace(workspace.options, coverage=True))
 
 
 def _repeat_flags(workspace: Workspace, settings: RunningSettings, no_build: bool) -> tuple[str, ...]:

@@ -12,7 +12,13 @@ from opsbuild import process, progress
 from opsbuild.builder import file_api
 from opsbuild.builder.failure import BuildError, with_original_paths
 from opsbuild.builder.state import BuildState, read_state
-from opsbuild.builder.tools import build_environment, find_launcher, find_tool, tools_in_use
+from opsbuild.builder.tools import (
+    build_environment,
+    coverage_variables,
+    find_launcher,
+    find_tool,
+    tools_in_use,
+)
 from opsbuild.builder.tracking import Changes, Tracker
 from opsbuild.toolkit.base import Product
 from opsbuild.workspace import Workspace
@@ -122,6 +128,8 @@ class CMakeBuild:
             **variables,
             **dict(options.defines),
         }
+        if options.coverage:
+            values |= coverage_variables(self.workspace, values.get("CMAKE_CXX_COMPILER_LAUNCHER"))
         arguments = ["-S", str(source), "-B", str(self.binary), "-G", self.generator]
         arguments += [f"-D{name}={value}" for name, value in values.items()]
         cache_file = self.binary / "CMakeCache.txt"

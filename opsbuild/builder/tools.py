@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import shutil
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -35,6 +36,14 @@ def find_launcher(workspace: Workspace) -> str | None:
     if launcher and not found:
         raise UsageError(f"the launcher {launcher} is not a program on PATH", "Install it, or leave it out.")
     return found and str(Path(found).absolute())
+
+
+def coverage_variables(workspace: Workspace, launcher: str | None) -> dict[str, str]:
+    """CMake's variables for code that counts its statements. `launcher` is the one that it would have had."""
+    toolkit = workspace.toolkit
+    counter = [sys.executable, "-m", "opsbuild.emulator.tools.coverage.launcher", str(toolkit.home), launcher]
+    kernels = {"OPSBUILD_COVERAGE": "ON"} if toolkit.counts_kernel_lines else {}
+    return {"CMAKE_CXX_COMPILER_LAUNCHER": ";".join(filter(None, counter)), **kernels}
 
 
 def build_environment(workspace: Workspace) -> dict[str, str]:

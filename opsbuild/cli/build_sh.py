@@ -40,7 +40,7 @@ def main(argv: list[str]) -> int:
         elif genop := next((flag for flag in ("--genop", "--genop_aicpu") if flag in flags), None):
             _new(line, genop)
         else:
-            _build(line)
+            return _build(line)
     return 0
 
 
@@ -111,9 +111,9 @@ def _run_examples(line: Line) -> int:
     return 0
 
 
-def _build(line: Line) -> None:
+def _build(line: Line) -> int:
     request, shared = line.request, _shared_settings(line)
-    if not (request.package or request.unit_tests or request.custom or request.parts):
+    if not (request.package or request.unit_tests or request.coverage or request.custom or request.parts):
         raise UsageError(
             "these flags ask for nothing to be built", "Add --pkg, or see `opsbuild --pkg --help`."
         )
@@ -122,7 +122,7 @@ def _build(line: Line) -> None:
             request = replace(request, operators=_changed_operators(line))
             check_exclusions(request)
             if not request.operators:
-                return
+                return 0
         with progress.reporting_to(progress.Reporter()):  # The toolkit is named below, once.
             workspace = open_workspace(BuildFlags(**shared).settings)
         if not workspace.uses_checkout_cmake:
@@ -133,11 +133,18 @@ def _build(line: Line) -> None:
             if package.suffix == ".run":
                 print(f'Self-extractable archive "{package.name}" successfully created.')
             progress.note(f"Wrote {workspace.project.relative(package)}")
-        return
+        return 0
+    if request.coverage:
+        from opsbuild.cli.commands import test
+        from opsbuild.cli.reporting import ReportFlags
+
+        _show_translation(["test"], {"coverage": True, "ops": request.operators, **shared})
+        return test.command(RunFlags(**shared), ReportFlags(), list(request.operators), coverage=True)
     from opsbuild.cli.commands import build, pkg
 
     _show_translation(["pkg" if request.package else "build"], {"ops": request.operators, **shared})
     (pkg.command if request.package else build.command)(BuildFlags(**shared), list(request.operators))
+    return 0
 
 
 @contextmanager

@@ -54,7 +54,7 @@ FLAGS: dict[str, tuple[str, str]] = {
     "-u": ("", "Build and run the unit tests"),
     **{f"--{part}_test": ("", f"The same as -u --{part}") for part in _TESTED_PARTS},
     "--noexec": ("", "Build tests or examples, and don't run them"),
-    "--cov": ("", "Measure the unit tests' coverage"),
+    "--cov": ("", "Measure the tests' coverage"),
     "--valgrind": ("", "Run the unit tests under valgrind"),
     "--gtest_filter": ("PATTERN", "Run only these unit tests"),
     "-f": ("FILE", "Only the operators that own the files listed in FILE"),

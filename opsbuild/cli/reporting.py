@@ -10,6 +10,7 @@ from opsbuild.cli.console import paint, print_error, print_json
 from opsbuild.cli.help import OUTPUT
 from opsbuild.cli.options import Json, flag
 from opsbuild.errors import OpsbuildError
+from opsbuild.testing.coverage.output import summary_lines
 from opsbuild.testing.report import Entry, Report
 
 _COLOURS = {"verified": "green", "ran": "green", "failed": "red", "unsupported": "yellow", "skipped": "dim"}
@@ -22,6 +23,9 @@ class ReportFlags:
     as_json: Json = False
     junit: Annotated[Path | None, flag(OUTPUT, "--junit", "Write JUnit XML.", "FILE")] = None
     html: Annotated[Path | None, flag(OUTPUT, "--html", "Write one HTML page.", "FILE")] = None
+    lcov: Annotated[Path | None, flag(OUTPUT, "--lcov", "Write the coverage in lcov's format.", "FILE")] = (
+        None
+    )
 
     def publish(self, report: Report) -> int:
         """Returns the exit status."""
@@ -36,9 +40,11 @@ class ReportFlags:
         if self.as_json:
             print_json(report)
         print_summary = progress.note if self.as_json else print
+        if report.coverage:
+            print_summary("\n".join(summary_lines(report.coverage)))
         unchecked = ", with --no-check" if report.unchecked else ""
         print_summary(f"{report.summary} on {report.toolkit_title}{unchecked} ({report.seconds:.1f} s)")
-        write_report(report, self.junit, self.html)
+        write_report(report, self.junit, self.html, self.lcov)
         if report.tested_nothing:
             reasons = list(dict.fromkeys(entry.reason for entry in report.results))[:_DETAILED_FAILURES]
             print_error(OpsbuildError("everything was skipped, so nothing was tested", "\n".join(reasons)))

@@ -20,6 +20,7 @@ def run_settings(
         check=options.check,
         scratch=folder / ".toolkit",
         journal=folder / "journal.jsonl",
+        counts=options.counts,
     )
 
 
@@ -29,6 +30,10 @@ def run_environment(toolkit: Toolkit, settings: RunSettings, vendors: Sequence[P
     if vendors:
         prepend_paths(environment, "ASCEND_CUSTOM_OPP_PATH", *vendors)
         prepend_paths(environment, "LD_LIBRARY_PATH", *(vendor / "op_api/lib" for vendor in vendors))
+    if settings.counts:
+        from opsbuild.emulator.tools.coverage.probes import FOLDER_VARIABLE
+
+        environment[FOLDER_VARIABLE] = str(settings.counts)
     # Data scripts import their neighbours, and the source tree is not ours to write to.
     environment["PYTHONDONTWRITEBYTECODE"] = "1"
     return environment

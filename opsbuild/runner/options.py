@@ -1,6 +1,7 @@
 """What a run is asked to do."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 DEFAULT_TIMEOUT = 600.0
 
@@ -17,3 +18,5 @@ class RunOptions:
     """--timeout was given, and wins over an item's own setting."""
     survives_faults: bool = False
     """As on a device, only a fault that stops a kernel fails the run. --check overrides this."""
+    counts: Path | None = None
+    """The folder in which code that was built for coverage leaves its counts."""

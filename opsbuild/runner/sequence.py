@@ -61,6 +61,11 @@ class ItemRun:
             return Provider(None)
         return providers.from_sources(workspace, operator)
 
+    @property
+    def provider_if_built(self) -> Provider | None:
+        provider: Provider | None = vars(self).get("provider")
+        return provider
+
     def example(self, source: Path, folder: Path | None = None) -> Executable:
         operator = next(each for each in self.operators if source.is_relative_to(each.folder / "examples"))
         return build_example(self.workspace, operator, source, self.provider, self.options, folder)

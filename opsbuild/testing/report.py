@@ -9,6 +9,7 @@ import msgspec
 
 from opsbuild.errors import UsageError
 from opsbuild.runner.outcome import Finding, Verdict
+from opsbuild.testing.coverage.model import Coverage, merge_coverage
 
 FORMAT = 1
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -61,6 +62,8 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     seconds: float = 0.0
     counts: dict[str, int]
     results: tuple[Entry, ...]
+    coverage: Coverage | None = None
+    """With --coverage."""
 
     @property
     def tested_nothing(self) -> bool:
@@ -127,8 +130,12 @@ def merge(reports: Sequence[Report]) -> Report:
     places = Counter(place for report in reports for place in {(e.path, e.soc) for e in report.results})
     for path, soc in (place for place, count in places.items() if count > 1):
         raise UsageError(f"{path} on {soc} is in two reports", "Give each report once.")
+    measured = [report.coverage for report in reports if report.coverage]
+    if measured and any(report.results and not report.coverage for report in reports):
+        raise UsageError("only some of the reports have coverage", "Run every part with --coverage, or none.")
     return msgspec.structs.replace(
         first,
+        coverage=merge_coverage(measured) if measured else None,
         checked=all(report.checked for report in reports),
         unchecked=any(report.unchecked for report in reports),
         shard=None,

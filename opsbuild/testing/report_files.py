@@ -5,8 +5,10 @@ from itertools import groupby
 from pathlib import Path
 
 from opsbuild import __version__
+from opsbuild.errors import UsageError
 from opsbuild.rendering import render
 from opsbuild.runner.judging import describe
+from opsbuild.testing.coverage import output
 from opsbuild.testing.report import Report
 
 # Colours, and characters that XML 1.0 cannot hold even when they are escaped.
@@ -21,7 +23,18 @@ def write_junit(report: Report, file: Path) -> None:
 
 def write_html(report: Report, file: Path) -> None:
     entries = sorted(report.results, key=lambda entry: (not entry.is_failure, entry.verdict == "skipped"))
-    _write(file, render("reports/report.html.j2", report=report, entries=entries, version=__version__))
+    _write(
+        file,
+        render("reports/report.html.j2", report=report, entries=entries, version=__version__, covered=output),
+    )
+
+
+def write_lcov(report: Report, file: Path) -> None:
+    if report.coverage is None:
+        raise UsageError(
+            "the report has no coverage for --lcov", "Make it with `opsbuild test --coverage --json`."
+        )
+    _write(file, output.lcov_text(report.coverage))
 
 
 def _write(file: Path, text: str) -> None:

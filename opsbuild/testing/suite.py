@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -20,8 +20,9 @@ from opsbuild.runner.examples import PREFIXES, NothingToRun, find_examples
 from opsbuild.runner.execute import execute
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Executable, Outcome
-from opsbuild.runner.sequence import ItemRun, item_run
+from opsbuild.runner.sequence import ItemRun, Origin, item_run
 from opsbuild.testing.cases import CaseOptions, CaseRunner, Group, plan_cases, repeat_hint
+from opsbuild.testing.coverage.model import Coverage
 from opsbuild.testing.report import Entry
 from opsbuild.testing.tilings import sweep_tilings, with_choice
 from opsbuild.testing.trials import Trial
@@ -41,6 +42,8 @@ class SuiteOptions:
     no_build: bool = False
     """Operators come from the installed package."""
     cases: CaseOptions = field(default_factory=CaseOptions)
+    coverage: list[Coverage] = field(default_factory=list)
+    """Each job adds its own, if the workspace builds for coverage."""
 
 
 def shard_of(jobs: Sequence[Job], index: int, total: int) -> list[Job]:
@@ -91,7 +94,8 @@ class _ItemTest:
         item, no_build = self.item, self.options.no_build
         if no_build and not isinstance(item, Operator):
             raise NothingToRun("--no-build tests installed operators only")
-        with item_run(self.workspace, item, self.options.run, "installed" if no_build else "sources") as run:
+        origin: Origin = "installed" if no_build else "sources"
+        with item_run(self.workspace, item, self.options.run, origin) as plain, self._measuring(plain) as run:
             self.workspace, self.run_options = run.workspace, run.options
             if isinstance(item, Operator):
                 socs = run.workspace.options.socs
@@ -105,6 +109,13 @@ class _ItemTest:
                 raise NothingToRun("it has no tests/cases.yaml")
             if not tested or (run.built.executables and not self.options.cases.only):
                 yield from self._commands(self.item.name, run.executables())
+
+    def _measuring(self, run: ItemRun) -> AbstractContextManager[ItemRun]:
+        if not run.workspace.options.coverage:
+            return nullcontext(run)
+        from opsbuild.testing.coverage.measuring import measuring
+
+        return measuring(run, self.options.coverage)
 
     def _has_tests(self, operator: Operator) -> bool:
         return bool(cases_file(operator)) or any(

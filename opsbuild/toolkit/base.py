@@ -59,6 +59,8 @@ class RunSettings:
     """A folder under build/ that the toolkit may write to."""
     journal: Path
     """Where a toolkit that keeps a journal writes it."""
+    counts: Path | None = None
+    """Where code that was built for coverage leaves its counts."""
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,8 @@ class Toolkit(ABC):
     """An upstream checkout is built with its own CMake project and not with a generated one."""
     tracks_headers: ClassVar[bool] = False
     """Its build rules know which headers each operator's kernel includes."""
+    counts_kernel_lines: ClassVar[bool] = False
+    """With OPSBUILD_COVERAGE, its kernels count their statements and their tiling keys."""
     has_device_compiler: ClassVar[bool] = False
     """It takes kernel options such as --oom, and can compile a package's sources as they are run."""
 

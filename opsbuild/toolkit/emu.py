@@ -39,6 +39,7 @@ class EmulatorToolkit(Toolkit):
     default_mode = "cpu"
     keeps_journal = True
     tracks_headers = True
+    counts_kernel_lines = True
     has_builtin_operators = False
     drives_upstream_cmake = False
     _prepared = False

@@ -62,6 +62,7 @@ def check_exclusions(request: Request) -> None:
         "--pkg": request.package,
         "--ops": bool(request.operators),
         "-u": request.unit_tests,
+        "--cov": request.coverage,
         "--jit": request.jit,
         "--static": request.static,
         "--mssanitizer": request.mssanitizer,
@@ -77,6 +78,7 @@ def check_exclusions(request: Request) -> None:
     instrumented = ["--mssanitizer", "--oom", "--dump_cce"]
     rules = [
         ("--pkg", ["-u"], "Package and test with two commands."),
+        ("--pkg", ["--cov"], "Package and test with two commands."),
         ("--pkg", libraries, "A package holds every library already."),
         ("--build-type=Debug", instrumented, "Instrumented kernels need an optimised build."),
         ("--mssanitizer", ["--oom"], "Choose one kind of memory check."),
@@ -106,7 +108,6 @@ def check_exclusions(request: Request) -> None:
     if request.kernel_template_input and len(request.operators) != 1:
         raise UsageError("--kernel_template_input needs exactly one operator", "Name it with --ops=NAME.")
     for flag, used in (
-        ("--cov", request.coverage),
         ("--valgrind", request.valgrind),
         ("--gtest_filter", bool(request.gtest_filter)),
     ):

@@ -38,8 +38,22 @@ def command(
         int | None, typer.Option("--seed", min=0, metavar="N", help="In place of the cases' own seeds.")
     ] = None,
     no_build: NoBuild = False,
+    coverage: Annotated[
+        bool,
+        typer.Option("--coverage", help="Show the tiling keys and the lines that the run never reached."),
+    ] = False,
 ) -> int:
     """Build and run every example, case and program, and give each a verdict."""
-    selection = Selection(ops or None, changed, shard, examples, sweep, case, seed, no_build)
+    selection = Selection(
+        ops or None,
+        changed,
+        shard,
+        examples,
+        sweep,
+        case,
+        seed,
+        no_build,
+        coverage=coverage or bool(report_flags.lcov),
+    )
     report = run_tests(flags.settings, selection, lambda entry: progress.note(entry_line(entry)))
     return 0 if flags.dry_run else report_flags.publish(report)

@@ -22,6 +22,7 @@ usage: bisheng FILE... --npu-arch={"|".join(ARCH_NAMES)} [-o OUTPUT] [options]
   -E                    print the C++ that the host compiler gets
   --cce-auto-sync=off   leave all synchronisation to the kernel
   --launch-headers=DIR  define aclrtlaunch_<kernel> for each kernel, and write its header to DIR
+  --count-lines         count how often each statement runs, for `opsbuild test --coverage`
   --launcher=PROGRAM    run the host compiler through PROGRAM, such as ccache
 
 Other options are those of the host compiler."""

@@ -65,6 +65,7 @@ class Options:
         self.arch: Arch | None = None
         self.auto_sync = True
         self.optimize = False
+        self.counts_lines = False
         self.stack_bytes = 32 << 10
         self.launcher: list[str] = []
         self.launch_headers: Path | None = None
@@ -111,6 +112,8 @@ def parse(arguments: Sequence[str]) -> Options:
             options.stack_bytes = int(stack[1], 0)
         elif name == "--launch-headers":
             options.launch_headers = Path(setting)
+        elif flag == "--count-lines":
+            options.counts_lines = True
         elif name == "--launcher":
             options.launcher.append(setting)
         else:

@@ -91,11 +91,13 @@ class Translator:
             raise CommandFailed("".join(f"{error}\n" for error in errors))
         if self._options.optimize or self._shows_warnings:
             stage = ["-fsyntax-only"] if self._options.goal == "syntax" else ["-c", "-o", output]
-            flags = [*flags, self._level, *self._warnings(), *stage]
-            sys.stderr.write(self._run(compiled.code.plain(), flags, output))
+            final = [*flags, self._level, *self._warnings(), *stage]
+            sys.stderr.write(self._run(compiled.code.plain(), final, output))
         elif self._options.goal != "syntax":
             self._assemble(compiled.assembly, output)
         if self._options.goal != "syntax":
+            if self._options.counts_lines:
+                self._compile_with_probes(compiled.code.source, flags, output)
             run(
                 [
                     self._toolkit.tool("objcopy"),
@@ -103,6 +105,14 @@ class Translator:
                     str(Path(output).absolute()),
                 ]
             )
+
+    def _compile_with_probes(self, source: Source, flags: list[str], output: str) -> None:
+        """After the checks, which so see the same code as in any other build."""
+        from opsbuild.emulator.tools.coverage.probes import with_probes
+
+        self._run(
+            DeviceCode(with_probes(source)).plain(), [*flags, self._level, "-w", "-c", "-o", output], output
+        )
 
     def _accepted(self, source: Source, flags: list[str], output: str) -> tuple[Compiled, list[str]]:
         """The first form of the text that compiles, and the errors that led to it."""

@@ -62,6 +62,8 @@ class KernelBuild:
                 variant["objects"][core] = name
         if self._on_demand:
             index["build"] = [str(toolkit_home() / "bin/npu_op"), "kernel-for", str(self._file)]
+        if self._compiler.counts_lines:
+            index["coverage"] = {"entry": str(self._entry_file()), "keys": self._variants.all_keys()}
         write_json(folder / f"{self._description['type']}.json", index)
         stamp = self._work / "built"
         write_depfile(self._work / "built.d", stamp, sorted(self._compiler.inputs))

@@ -77,6 +77,7 @@ class KernelCompiler:
         self._toolkit = toolkit = Toolkit()
         self._entry, self._work = entry, work
         self._options = parsed = read_options(options)
+        self.counts_lines = parsed.counts_lines
         parsed.launcher = list(launcher)
         parsed.common.append("-fvisibility=hidden")
         parsed.preprocessor.append(f"-iquote{entry.parent.parent}")

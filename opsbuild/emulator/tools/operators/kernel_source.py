@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from opsbuild.emulator.tools.coverage.probes import key_mark
 from opsbuild.emulator.tools.operators.definition import constant_names
 from opsbuild.emulator.tools.operators.support import Json
 from opsbuild.errors import OpsbuildError
@@ -49,6 +50,12 @@ class Entry(NamedTuple):
     kernel_type: str
     tiling_struct: str = ""
 
+    def callee(self, function: str) -> str:
+        template = ", ".join(
+            _CPP_TYPES.get(a, "void") if isinstance(a, str) else str(a) for a in self.arguments
+        )
+        return function + (f"<{template}>" if self.arguments else "")
+
     @property
     def ratio(self) -> tuple[int, int]:
         """Its cube and vector cores, or (0, 0) if the kernel leaves them to be inferred."""
@@ -87,7 +94,9 @@ def tiling_structs(layouts: Json, operator: str, home: Path) -> tuple[str, str]:
     return "".join(structs.values()), (default[0]["struct"]["name"] if default else "")
 
 
-def entry_table(description: Json, entries: Sequence[Entry], *, is_mixed: bool) -> str:
+def entry_table(
+    description: Json, entries: Sequence[Entry], *, is_mixed: bool, counts_keys: bool = False
+) -> str:
     """Follows the entry file, and exports its kernels."""
     count = len(description["inputs"]) + len(description["outputs"])
     count += any(param["shape_depends_on_compute"] for param in description["outputs"]) + 2
@@ -97,19 +106,17 @@ def entry_table(description: Json, entries: Sequence[Entry], *, is_mixed: bool) 
     functions: dict[str, str] = {}
     rows = []
     for entry in entries:
-        template = ", ".join(
-            _CPP_TYPES.get(a, "void") if isinstance(a, str) else str(a) for a in entry.arguments
-        )
-        callee = description["entry"] + (f"<{template}>" if entry.arguments else "")
-        if callee not in functions:
-            functions[callee] = f"OpsbuildEntry{len(functions)}"
-            lines.append(f"OPSBUILD_KERNEL_ENTRY({functions[callee]}, {callee}({passed}))")
+        mark = key_mark(description["type"], entry.key) if counts_keys else ""
+        call = f"{mark}{entry.callee(description['entry'])}({passed})"
+        if call not in functions:
+            functions[call] = f"OpsbuildEntry{len(functions)}"
+            lines.append(f"OPSBUILD_KERNEL_ENTRY({functions[call]}, {call})")
         cube, vector = entry.ratio
         key = f"{entry.key}ULL" if entry.key.isdecimal() else f"static_cast<uint64_t>({entry.key})"
         kind = "::opsbuild::emu::KernelKind::" + (
             "kUnmixed" if entry.kernel_type.endswith("_ONLY") else "kMixed"
         )
-        rows.append(f"{{{key}, {functions[callee]}, {{{cube}, {vector}, {kind}}}}}")
+        rows.append(f"{{{key}, {functions[call]}, {{{cube}, {vector}, {kind}}}}}")
     return "\n".join([*lines, f"OPSBUILD_KERNEL_OBJECT({', '.join(rows)})", ""])
 
 

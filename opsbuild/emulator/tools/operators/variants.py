@@ -65,6 +65,12 @@ class Variants:
         groups = kernel.groups(KEYS_IN_LARGE_OBJECT if kernel.is_large else KEYS_IN_OBJECT)
         return [self._shared(kernel, group) for group in groups]
 
+    def all_keys(self) -> dict[str, str]:
+        """Those of every combination, each with its instance if the kernel is a template."""
+        function, combinations = self._description["entry"], range(self._description["combinations"])
+        entries = (entry for combination in combinations for entry in self._kernel(combination).entries)
+        return {entry.key: entry.callee(function) if entry.arguments else "" for entry in entries}
+
     def for_launch(self, combination: int, key: str) -> list[Variant]:
         """The one that has the key, or none if the kernel does not name it."""
         kernel = self._kernel(combination)
@@ -91,7 +97,12 @@ class Variants:
 
     def build(self, variant: Variant) -> dict[str, Built]:
         """Its objects, by the kind of core that runs each."""
-        table = entry_table(self._description, variant.entries, is_mixed=variant.is_mixed)
+        table = entry_table(
+            self._description,
+            variant.entries,
+            is_mixed=variant.is_mixed,
+            counts_keys=self._compiler.counts_lines,
+        )
         return {
             core or "both": self._compiler.build(
                 dict(variant.macros), core, variant.structs, table, variant.purpose

@@ -1,0 +1,1 @@
+"""`opsbuild test --coverage`: the tiling keys and the lines that a run reached."""
