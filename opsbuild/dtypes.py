@@ -21,8 +21,6 @@ class DType:
     """Its aclDataType, which is also its ge::DataType and its number in a dump."""
     size: int
     kind: Literal["float", "complex", "integer", "bool"]
-    rtol: float = 0.0
-    atol: float = 0.0
     library: Literal["numpy", "ml_dtypes"] | None = "numpy"
     """The module that has arrays of it."""
 
@@ -52,17 +50,16 @@ class DType:
 DTYPES = {
     dtype.name: dtype
     for dtype in (
-        DType("float32", 0, 4, "float", 1e-4, 1e-5),
-        # For the short floats, one unit in the last place.
-        DType("float16", 1, 2, "float", 2**-10, 2**-10),
-        DType("bfloat16", 27, 2, "float", 2**-7, 2**-7, "ml_dtypes"),
-        DType("float8_e5m2", 35, 1, "float", 2**-2, 2**-16, "ml_dtypes"),
-        DType("float8_e4m3fn", 36, 1, "float", 2**-3, 2**-9, "ml_dtypes"),
+        DType("float32", 0, 4, "float"),
+        DType("float16", 1, 2, "float"),
+        DType("bfloat16", 27, 2, "float", "ml_dtypes"),
+        DType("float8_e5m2", 35, 1, "float", "ml_dtypes"),
+        DType("float8_e4m3fn", 36, 1, "float", "ml_dtypes"),
         DType("float8_e8m0", 37, 1, "float", library=None),
         DType("hifloat8", 34, 1, "float", library=None),
-        DType("float64", 11, 8, "float", 1e-9, 1e-12),
-        DType("complex64", 16, 8, "complex", 1e-4, 1e-5),
-        DType("complex128", 17, 16, "complex", 1e-9, 1e-12),
+        DType("float64", 11, 8, "float"),
+        DType("complex64", 16, 8, "complex"),
+        DType("complex128", 17, 16, "complex"),
         DType("int8", 2, 1, "integer"),
         DType("int16", 6, 2, "integer"),
         DType("int32", 3, 4, "integer"),

@@ -1,12 +1,13 @@
 """`debug`."""
 
 from dataclasses import replace
+from functools import partial
 
 from opsbuild import process, progress
-from opsbuild.api.run import RunRequest, example_kind
+from opsbuild.api.run import RunRequest, case_for, example_kind, show_calls
 from opsbuild.errors import OpsbuildError, UsageError
 from opsbuild.project.items import Operator
-from opsbuild.runner.execute import make_data, show_commands
+from opsbuild.runner.execute import execute, make_data, show_commands
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.sequence import item_run
 from opsbuild.toolkit.base import DebugRequest
@@ -25,7 +26,16 @@ def debug(workspace: Workspace, options: RunOptions, request: RunRequest, sessio
     kernel_options = (*(toolkit.debug_options(build.mode) if takes_flags else ()), *build.kernel_options)
     build = replace(build, build_type="Debug", kernel_options=kernel_options)
     with item_run(replace(workspace, options=build), item, options) as run:
-        executable = run.only_executable(example_kind(request.kind), request.example).inside(debugger)
+        case = case_for(run, request)
+        if case and build.dry_run:
+            show_calls(case)
+            return True
+        if case:
+            checker = case.runner(partial(execute, options=run.options)).checker
+            executable = replace(checker.caller.program(checker.calls(case.group.trials)), name=case.group.name)
+        else:
+            executable = run.only_executable(example_kind(request.kind), request.example)
+        executable = executable.inside(debugger)
         if build.dry_run:
             show_commands(executable)
             return True

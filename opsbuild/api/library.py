@@ -27,7 +27,7 @@ from opsbuild.api.settings import (
     run_options,
     split_names,
 )
-from opsbuild.api.test import Selection, run_tests, write_report
+from opsbuild.api.test import Selection, repeat_flags, run_tests, write_report
 from opsbuild.errors import KernelError, OpsbuildError, from_system, unknown_name
 from opsbuild.runner.outcome import Outcome
 from opsbuild.testing.report import Report
@@ -79,13 +79,15 @@ def run(
     *,
     graph: bool = False,
     example_name: str | None = None,
+    case: str | None = None,
     dump: bool = False,
     **settings: Unpack[RunningSettings],
 ) -> list[Outcome]:
-    """Builds and runs an operator's examples, or a program. Raises if one of them fails."""
+    """Builds and runs an operator's examples or a case, or a program. Raises if one of them fails."""
     with _library_call(settings, RunningSettings):
         workspace = open_workspace(settings)
-        request = RunRequest(str(name), "graph" if graph else "eager", example_name, dump)
+        kind, repeat = "graph" if graph else "eager", repeat_flags(workspace, settings)
+        request = RunRequest(str(name), kind, example_name, dump, case=case, repeat_flags=repeat)
         return _succeeded(run_item(workspace, run_options(workspace.project, settings, arguments), request))
 
 

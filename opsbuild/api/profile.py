@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from opsbuild.api.run import RunRequest, example_kind, run_all
+from opsbuild.api.run import RunRequest, case_for, example_kind, run_all, run_case
 from opsbuild.builder.failure import with_original_paths
 from opsbuild.diagnose.folders import make_private, next_run, runs_folder
 from opsbuild.diagnose.profile.record import finish_counts
 from opsbuild.diagnose.profile.results import Profile, read_profile
 from opsbuild.errors import OpsbuildError, UsageError
 from opsbuild.runner.options import RunOptions
+from opsbuild.runner.outcome import Executable
 from opsbuild.runner.sequence import item_run
 from opsbuild.toolkit.base import ProfileRequest
 from opsbuild.workspace import Workspace
@@ -57,19 +59,25 @@ def profile(
                 folder, soc, build.mode, wanted.application, kernels, wanted.launch_count, bool(options.check)
             )
         )
-        executable = run.only_executable(example_kind(request.kind), request.example)
+        subject = case_for(run, request) or run.only_executable(example_kind(request.kind), request.example)
+        if isinstance(subject, Executable):
+            name, source_map = subject.name, subject.source_map
+            start = partial(run_all, run, [subject.inside(profiler)], request)
+        else:
+            name, source_map = subject.group.name, run.provider.source_map
+            start = partial(run_case, subject, request, profiler)
         if not build.dry_run:
             make_private(folder)
-        outcomes = run_all(run, [executable.inside(profiler)], request)
+        outcomes = start()
     ok = all(outcome.ok for outcome in outcomes)
     if build.dry_run:
         return Profiled(ok)
     if not any(folder.iterdir()):
         folder.rmdir()
         if ok:
-            raise OpsbuildError(f"{executable.name} left no profile", "Only AI Core kernels are profiled.")
+            raise OpsbuildError(f"{name} left no profile", "Only AI Core kernels are profiled.")
         return Profiled(ok)
-    trace = finish_counts(folder, lambda file: with_original_paths(file, executable.source_map))
+    trace = finish_counts(folder, lambda file: with_original_paths(file, source_map))
     return Profiled(ok, read_profile(folder, kernels), baseline, folder, trace)
 
 

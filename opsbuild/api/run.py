@@ -2,27 +2,34 @@
 
 import shlex
 import shutil
-from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from opsbuild import progress
 from opsbuild.api.settings import one_of
 from opsbuild.diagnose.folders import make_private, next_run, runs_folder
+from opsbuild.errors import UsageError
 from opsbuild.ownership import claiming_new_entries
 from opsbuild.runner.examples import find_examples
 from opsbuild.runner.execute import execute, show_commands
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Executable, Outcome
 from opsbuild.runner.sequence import ItemRun, Origin, item_run
-from opsbuild.toolkit.base import ExampleKind
+from opsbuild.toolkit.base import ExampleKind, Wrapper
 from opsbuild.toolkit.soc import find_soc
 from opsbuild.workspace import Workspace
 
+if TYPE_CHECKING:
+    from opsbuild.testing.chosen_case import ChosenCase
+
 _KINDS: tuple[ExampleKind, ...] = ("eager", "graph")
 
-OnOutcome = Callable[[Workspace, Executable, Outcome], None]
+OnOutcome = Callable[[Workspace, Path | None, Outcome], None]
+"""The path is that of the log."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +40,57 @@ class RunRequest:
     dump: bool = False
     on_outcome: OnOutcome | None = None
     """Called as each example or command ends."""
+    case: str | None = None
+    """In place of an example: a case's name, or the label of one of its calls."""
+    repeat_flags: tuple[str, ...] = ()
+    """The rest of the command line that repeats a case's failure."""
 
 
 def run_item(workspace: Workspace, options: RunOptions, request: RunRequest) -> list[Outcome]:
     item = workspace.project.find(request.name, workspace.options.experimental)
     with item_run(workspace, item, options) as run:
+        if case := case_for(run, request):
+            return run_case(case, request)
         return run_all(run, run.executables(example_kind(request.kind), request.example), request)
+
+
+def case_for(run: ItemRun, request: RunRequest) -> "ChosenCase | None":
+    """The one that was asked for or, if there is nothing else to run, the first."""
+    wants_example = request.example is not None or request.kind != "eager"
+    if request.case is not None and wants_example:
+        raise UsageError("a case runs in place of an example", "Drop --case, or --example-name and --graph.")
+    if request.case is None and (wants_example or not run.has_only_cases):
+        return None
+    from opsbuild.testing.chosen_case import choose_case
+
+    return choose_case(run, request.case)
+
+
+def run_case(case: "ChosenCase", request: RunRequest, tool: Wrapper | None = None) -> list[Outcome]:
+    """Makes its calls, inside `tool`, and compares their results."""
+    run = case.run
+    if run.workspace.options.dry_run:
+        show_calls(case)
+        return []
+
+    def start(dump: Path | None, executable: Executable) -> Outcome:
+        return execute(_dumping_to(dump, executable.inside(tool) if tool else executable), run.options)
+
+    _ = run.provider
+    progress.note(f"Running {case.group.name}")
+    with _dump_folder(run, run.item.name) if request.dump else nullcontext() as dump:
+        runner = case.runner(partial(start, dump), request.repeat_flags)
+        outcome = runner.run(case.group)
+    if request.on_outcome:
+        request.on_outcome(run.workspace, runner.log, outcome)
+    return [outcome]
+
+
+def show_calls(case: "ChosenCase") -> None:
+    """For --dry-run."""
+    _ = case.run.provider
+    for trial in case.group.trials:
+        progress.reporter().would_run(f"call {case.operator.name} with {trial.label}")
 
 
 def run_examples(
@@ -84,25 +136,29 @@ def run_all(run: ItemRun, executables: Iterable[Executable], request: RunRequest
             show_commands(executable)
             continue
         progress.note(f"Running {executable.name}")
-        outcome = _dumped(run, executable) if request.dump else execute(executable, run.options)
+        with _dump_folder(run, executable.name) if request.dump else nullcontext() as dump:
+            outcome = execute(_dumping_to(dump, executable), run.options)
         if outcome.verdict == "skipped" and executable.is_host_only:
             outcome = replace(outcome, verdict="ran")
         outcomes.append(outcome)
         if request.on_outcome:
-            request.on_outcome(run.workspace, executable, outcomes[-1])
+            request.on_outcome(run.workspace, executable.log, outcomes[-1])
         if not outcomes[-1].ok:
             break
     return outcomes
 
 
-def _dumped(run: ItemRun, executable: Executable) -> Outcome:
+@contextmanager
+def _dump_folder(run: ItemRun, name: str) -> Iterator[Path]:
     """The dump of a run that failed is parsed too: that is when it is wanted most."""
-    folder = next_run(runs_folder(run.workspace.project.build_folder, "dumps", executable.name))
+    folder = next_run(runs_folder(run.workspace.project.build_folder, "dumps", name))
     make_private(folder)
-    environment = {**executable.env, "ASCEND_DUMP_PATH": str(folder)}
-    outcome = execute(replace(executable, env=environment), run.options)
+    yield folder
     _parse_dump(folder)
-    return outcome
+
+
+def _dumping_to(folder: Path | None, executable: Executable) -> Executable:
+    return replace(executable, env={**executable.env, "ASCEND_DUMP_PATH": str(folder)}) if folder else executable
 
 
 def _parse_dump(folder: Path) -> None:

@@ -61,7 +61,7 @@ def run_tests(
     if selection.coverage:
         workspace = _for_coverage(workspace, selection)
     kinds = EXAMPLES[one_of("kind of example", selection.examples, EXAMPLES)]
-    repeat = _repeat_flags(workspace, settings, selection.no_build)
+    repeat = repeat_flags(workspace, settings, selection.no_build)
     options = SuiteOptions(
         run_options(workspace.project, settings),
         () if selection.case else kinds,
@@ -120,7 +120,7 @@ def _for_coverage(workspace: Workspace, selection: Selection) -> Workspace:
     return replace(workspace, options=replace(workspace.options, coverage=True))
 
 
-def _repeat_flags(workspace: Workspace, settings: RunningSettings, no_build: bool) -> tuple[str, ...]:
+def repeat_flags(workspace: Workspace, settings: RunningSettings, no_build: bool = False) -> tuple[str, ...]:
     """Those of the settings that a case's result can depend on, as flags."""
     options = workspace.options
     values: dict[str, Sequence[object]] = {

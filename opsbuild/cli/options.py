@@ -51,6 +51,12 @@ ExampleName = Annotated[
     str | None,
     typer.Option("--example-name", "--example_name", metavar="NAME", help="One example; all by default."),
 ]
+CaseLabel = Annotated[
+    str | None,
+    typer.Option(
+        "--case", metavar="NAME[/DTYPE/SHAPE]", help="A case in place of an example. With no example, the first."
+    ),
+]
 Dump = Annotated[
     bool, flag(OUTPUT, "--dump", "Keep the kernels' printf and DumpTensor output, parsed, in build/dumps.")
 ]

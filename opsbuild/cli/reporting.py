@@ -9,6 +9,7 @@ from opsbuild.api.test import write_report
 from opsbuild.cli.console import paint, print_error, print_json
 from opsbuild.cli.help import OUTPUT
 from opsbuild.cli.options import Json, flag
+from opsbuild.cli.running import show_calls
 from opsbuild.errors import OpsbuildError
 from opsbuild.testing.coverage.output import summary_lines
 from opsbuild.testing.report import Entry, Report
@@ -49,6 +50,11 @@ class ReportFlags:
             reasons = list(dict.fromkeys(entry.reason for entry in report.results))[:_DETAILED_FAILURES]
             print_error(OpsbuildError("everything was skipped, so nothing was tested", "\n".join(reasons)))
         return report.exit_status
+
+
+def show_entry(entry: Entry) -> None:
+    progress.note(entry_line(entry))
+    show_calls(entry.calls, " " * 14)
 
 
 def entry_line(entry: Entry) -> str:

@@ -1,5 +1,6 @@
 """What a run was asked to do, and what came of it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -107,6 +108,36 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class CallRecord:
+    """One call that a case made."""
+
+    label: str
+    """For --case."""
+    dtype: str
+    shapes: Mapping[str, tuple[tuple[int, ...], ...]]
+    """Of each parameter's tensors."""
+    result: str
+    """passed, wrong, failed, refused or unchecked."""
+    margin: float | None = None
+    """The share of its tolerance that is left: 1 if it is exact, and negative if it is wrong."""
+
+    @property
+    def shapes_text(self) -> str:
+        return ", ".join(f"{name} {' '.join(str(list(each)) for each in own)}" for name, own in self.shapes.items())
+
+    @property
+    def margin_text(self) -> str:
+        if self.margin is None:
+            return self.result
+        left = f"margin {math.floor(100 * self.margin)}%"
+        measured = left if self.margin >= 0 else f"{1 - self.margin:.3g} times the tolerance"
+        return measured if self.result == "passed" else f"{self.result}, {measured}"
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.shapes_text}: {self.margin_text}"
+
+
+@dataclass(frozen=True)
 class Outcome:
     name: str
     verdict: Verdict
@@ -125,6 +156,8 @@ class Outcome:
     """Why it is `verified`."""
     matmul_tilings: tuple[str, ...] = ()
     """Those that the emulator chose during the run, described."""
+    calls: tuple[CallRecord, ...] = ()
+    """A case's."""
 
     @property
     def ok(self) -> bool:

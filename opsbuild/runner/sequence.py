@@ -1,15 +1,17 @@
 """The steps from an item to its runs, which `run`, `run-example`, `debug`, `profile` and `test` share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from opsbuild import progress
 from opsbuild.builder.targets import holding, workspace_for
 from opsbuild.errors import UsageError
+from opsbuild.project.goldens import cases_file
 from opsbuild.project.items import Item, Operator, OwnProject
 from opsbuild.project.own_project import operator_folders
 from opsbuild.runner import providers
@@ -65,6 +67,16 @@ class ItemRun:
     def provider_if_built(self) -> Provider | None:
         provider: Provider | None = vars(self).get("provider")
         return provider
+
+    @property
+    def has_only_cases(self) -> bool:
+        """It has cases, and neither an example for this SoC nor a program of its own."""
+        if not any(map(cases_file, self.operators)):
+            return False
+        for operator, kind in product(self.operators, PREFIXES):
+            with suppress(NothingToRun):
+                return not find_examples(operator, kind, self.workspace.options.soc)
+        return isinstance(self.item, Operator) or not self.built.executables
 
     def example(self, source: Path, folder: Path | None = None) -> Executable:
         operator = next(each for each in self.operators if source.is_relative_to(each.folder / "examples"))

@@ -1,20 +1,32 @@
 """Matches a trial to an operator's parameters, and makes its inputs."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
 
 from opsbuild.call.arguments import NUMBERS, Argument, Tensor, argument_for, tensors_of
+from opsbuild.call.layout import Layout
 from opsbuild.call.signature import Parameter, Signature
-from opsbuild.dtypes import DTYPES, find_dtype
+from opsbuild.dtypes import DTYPES, Array, find_dtype
 from opsbuild.errors import UsageError
-from opsbuild.testing.inputs import exact_array, random_array
-from opsbuild.testing.trials import Case, Input, Output, Trial, as_inputs, blaming, resolved
+from opsbuild.testing.arithmetic import evaluate
+from opsbuild.testing.inputs import exact_array, fitting_dtype, random_array, read_array
+from opsbuild.testing.trials import MAX_ELEMENTS, Case, Input, Output, Trial, as_inputs, blaming
 
 _Given = TypeVar("_Given")
+
+
+class Unmade(NamedTuple):
+    """An input that a function is still to make."""
+
+    parameter: Parameter
+    place: int
+    """In its list."""
+    spec: Input
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +35,20 @@ class Binding:
     signature: Signature
     inputs: Mapping[Parameter, Argument]
     """With the attributes, in order: what the golden function gets."""
-    outputs: Mapping[Parameter, Output]
-    """Those to compare, in the order in which the golden function returns them."""
+    listed_outputs: Mapping[Parameter, Output]
+    unmade: tuple[Unmade, ...] = ()
+
+    @cached_property
+    def outputs(self) -> dict[Parameter, Output]:
+        """In the order in which the golden function returns them, with what the case and the OpDef add."""
+        return {
+            parameter: _completed(output, self.trial.case, _declared_dtype(self.signature, parameter, self.inputs))
+            for parameter, output in self.listed_outputs.items()
+        }
+
+    @property
+    def compared(self) -> list[Parameter]:
+        return [p for p, output in self.listed_outputs.items() if not (output.ignore or self.trial.case.refusal)]
 
 
 class _Scalar(msgspec.Struct, forbid_unknown_fields=True):
@@ -32,11 +56,14 @@ class _Scalar(msgspec.Struct, forbid_unknown_fields=True):
     dtype: str
 
 
-def bind(trial: Trial, signature: Signature) -> Binding:
+def bind(trial: Trial, signature: Signature, known_inputs: Collection[Parameter] = ()) -> Binding:
+    """`known_inputs` are inputs by the OpDef, which a header does not tell."""
     case = trial.case
     specs = _by_parameter(case, signature, "inputs", case.inputs)
     listed = _by_parameter(case, signature, "outputs", case.outputs)
     attributes = _by_parameter(case, signature, "attributes", case.attributes)
+    changed = [p for p, given in specs.items() if any(spec.in_place for spec in as_inputs(given))]
+    listed = {**dict.fromkeys(changed, Output()), **listed}
     if signature.launch == "opdef":
         results = list(dict.fromkeys([*signature.outputs, *listed]))
         only_outputs = [p for p in signature.outputs if not p.is_in_place and p not in specs]
@@ -44,6 +71,7 @@ def bind(trial: Trial, signature: Signature) -> Binding:
         apparent = [p for p in signature.outputs if p.is_in_place or p not in specs]
         results = [p for p in signature.parameters if p in listed or p in apparent]
         only_outputs = [p for p in results if not p.is_in_place and p not in specs]
+        only_outputs = [p for p in only_outputs if p in signature.outputs or p not in known_inputs]
 
     generator = np.random.default_rng(trial.seed)
     inputs: dict[Parameter, Argument] = {}
@@ -60,13 +88,38 @@ def bind(trial: Trial, signature: Signature) -> Binding:
                 )
 
     outputs = {
-        parameter: _completed(output, case, _declared_dtype(signature, parameter, inputs))
+        parameter: output
         for parameter in results
         if (output := listed.get(parameter, Output())) and inputs.get(parameter, True) is not None
     }
     if not outputs:
         raise UsageError(f"{case.file}: {case.key}.outputs: nothing is left to check", f"It is {signature}.")
-    return Binding(trial, signature, inputs, outputs)
+    unmade = tuple(
+        Unmade(parameter, place, spec)
+        for parameter in inputs
+        for place, spec in enumerate(as_inputs(specs.get(parameter)))
+        if spec.function
+    )
+    return Binding(trial, signature, inputs, outputs, unmade)
+
+
+def tensor_from(trial: Trial, spec: Input, values: Array) -> Tensor:
+    """`values` come from a file or a function."""
+    if spec.shape is not None and values.shape != (shape := trial.evaluated(spec.shape)):
+        raise UsageError(f"its values have the shape {list(values.shape)}, not {list(shape)}", "Correct either.")
+    return _laid_out(trial, spec, exact_array(values, fitting_dtype(values, spec.dtype, trial.dtype)))
+
+
+def layout_of(trial: Trial, spec: Input | Output, shape: tuple[int, ...]) -> Layout | None:
+    (offset,) = trial.evaluated([spec.offset])
+    if spec.strides is None:
+        return Layout.contiguous(shape, offset) if offset else None
+    if len(spec.strides) != len(shape):
+        raise UsageError(f"it has {len(shape)} axes and {len(spec.strides)} strides", "Give one for each axis.")
+    layout = Layout(shape, trial.evaluated(spec.strides), offset)
+    if layout.span > MAX_ELEMENTS:
+        raise UsageError(f"it spans more than {MAX_ELEMENTS} elements", "Use smaller strides.")
+    return layout
 
 
 def _by_parameter(
@@ -99,12 +152,26 @@ def _input(
 
 def _tensor(trial: Trial, spec: Input, generator: np.random.Generator) -> Tensor:
     dtype = find_dtype(spec.dtype or trial.dtype)
+    if spec.function:
+        return Tensor(np.empty(0, dtype.numpy))
+    if spec.file is not None:
+        return tensor_from(trial, spec, read_array(trial.case.file.parent / spec.file, spec.dtype))
     if spec.values is not None:
-        return Tensor(exact_array(spec.values, dtype), spec.format)
-    shape = trial.shape if spec.shape is None else resolved(spec.shape, dict(trial.sizes))
-    if shape is None:
+        return _laid_out(trial, spec, exact_array(spec.values, dtype))
+    if (shape := trial.shape_of(spec)) is None:
         raise UsageError("it has no shape", "Give the case or this input a `shape`.")
-    return Tensor(random_array(shape, dtype, spec.range or trial.case.range, generator), spec.format)
+    return _laid_out(trial, spec, random_array(shape, dtype, spec.range or trial.case.range, generator))
+
+
+def _laid_out(trial: Trial, spec: Input, array: Array) -> Tensor:
+    layout = layout_of(trial, spec, array.shape)
+    if layout is None:
+        return Tensor(array, spec.format)
+    # Elements that share a place, as with a stride of 0, must have one value.
+    shared = layout.gather(layout.scatter(array))
+    if (spec.values is not None or spec.file or spec.function) and shared.tobytes() != array.tobytes():
+        raise UsageError("its strides put different values in one place", "Correct the strides or the values.")
+    return Tensor(shared, spec.format, layout)
 
 
 def _attribute(trial: Trial, parameter: Parameter, given: Any) -> Any:
@@ -118,10 +185,11 @@ def _attribute(trial: Trial, parameter: Parameter, given: Any) -> Any:
 
 
 def _integer(given: Any, trial: Trial) -> Any:
-    """A word is one of the case's sizes, or stands for a dtype's number."""
+    """A word is arithmetic on the case's sizes, or stands for a dtype's number."""
     if not isinstance(given, str):
         return given
-    return dict(trial.sizes).get(given, DTYPES[given].acl if given in DTYPES else given)
+    sizes = dict(trial.sizes)
+    return DTYPES[given].acl if given in DTYPES and given not in sizes else evaluate(given, sizes)
 
 
 def _scalar(given: Any, trial: Trial) -> Any:

@@ -2,14 +2,15 @@
 
 import shlex
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
 from opsbuild.call.aclnn import read_apis
 from opsbuild.call.opdef import read_opdefs
-from opsbuild.call.signature import Launch, Signature, choose
-from opsbuild.errors import unknown_name
+from opsbuild.call.signature import Launch, Parameter, Signature, choose
+from opsbuild.errors import UsageError, unknown_name
 from opsbuild.project.definitions import read_definitions
 from opsbuild.project.discovery import HOST_SUFFIXES
 from opsbuild.project.goldens import cases_file
@@ -18,6 +19,7 @@ from opsbuild.project.sources import files_in
 from opsbuild.runner.examples import Provider
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Executable, Outcome
+from opsbuild.testing import verdicts
 from opsbuild.testing.formats.yaml import read_cases
 from opsbuild.testing.sweep import draw_trials, shrunk
 from opsbuild.testing.tilings import CHOICE_VARIABLE, with_choice
@@ -94,6 +96,7 @@ class CaseRunner:
         # These import NumPy, which a run without cases does not need.
         from opsbuild.call.caller import Caller
         from opsbuild.testing.checks import Checker
+        from opsbuild.testing.functions import Functions
 
         toolkit, vendor = workspace.toolkit, provider.vendor
         assert vendor, "cases test a vendor's operator"
@@ -115,12 +118,23 @@ class CaseRunner:
             with blaming(case.file, f"{case.key}.api"):
                 return choose(case.launch, signatures(case.launch), case.api, names)
 
+        @cache
+        def known_inputs(api: Signature) -> list[Parameter]:
+            found = []
+            with suppress(UsageError):
+                opdef = choose("opdef", signatures("opdef"), None, names)
+                for name in (p.name for p in opdef.parameters if p.holds_tensors and p not in opdef.outputs):
+                    with suppress(UsageError):
+                        found.append(api.parameter(name))
+            return found
+
         def run(executable: Executable) -> Outcome:
             return execute(with_choice(executable, self._tiling))
 
         self._tiling = 0
         caller = Caller(workspace, provider, workspace.item_folder(operator) / "cases", run_options, run)
-        self._checker = Checker(caller, signature_of, toolkit.python, run_options.timeout)
+        functions = Functions(caller.folder / "golden", toolkit.python, run_options.timeout, caller.log)
+        self.checker = Checker(caller, signature_of, functions, known_inputs)
         self.log = caller.log
 
     def run(self, group: Group, tiling: int = 0) -> Outcome:
@@ -128,8 +142,10 @@ class CaseRunner:
         self._tiling = tiling
         passed: list[Checked] = []
         failures: list[Checked] = []
-        with locked(self._checker.caller.folder):
-            for checked in self._checker.check(group.trials):
+        calls = []
+        with locked(self.checker.caller.folder):
+            for checked in self.checker.check(group.trials):
+                calls.append(checked.record)
                 (failures if checked.failed_at else passed).append(checked)
                 # A finding leaves the values of the other trials worth comparing.
                 if checked.failed_at not in (None, "check"):
@@ -137,14 +153,16 @@ class CaseRunner:
             if failures:
                 first = failures[0]
                 smallest = self._shrunk(first) if group.is_sweep else first
-                outcome = _with_others(smallest.outcome, failures, len(passed))
+                calls += [] if smallest is first else [smallest.record]
+                outcome = verdicts.with_others(smallest.outcome, failures, len(passed))
+                outcome = replace(outcome, calls=tuple(calls))
                 if tiling:
                     # One process made many calls, and only this one's tilings are of interest.
-                    alone = next(self._checker.check([first.trial]))
+                    alone = next(self.checker.check([first.trial]))
                     outcome = replace(outcome, matmul_tilings=alone.outcome.matmul_tilings)
                 return self._failed(group, smallest.trial, outcome, drawn=first.trial)
-        outcome = _summary(group, passed)
-        if (vacuous := _vacuous(group, passed)) and vacuous.vacuity:
+        outcome = replace(verdicts.summary(group.name, passed), calls=tuple(calls))
+        if (vacuous := verdicts.vacuous(passed, group.is_sweep)) and vacuous.vacuity:
             reason, hint = f"it proves nothing: {vacuous.vacuity.reason}", vacuous.vacuity.hint
             return self._failed(
                 group, vacuous.trial, replace(outcome, verdict="failed", reason=reason, hint=hint)
@@ -156,7 +174,7 @@ class CaseRunner:
         found = {failure.trial.label: failure}
 
         def first_failing(trials: list[Trial]) -> Trial | None:
-            alike = (each for each in self._checker.check(trials) if each.failed_at == failure.failed_at)
+            alike = (each for each in self.checker.check(trials) if each.failed_at == failure.failed_at)
             first = next(alike, None)
             return found.setdefault(first.trial.label, first).trial if first else None
 
@@ -173,52 +191,3 @@ class CaseRunner:
             reason=f"{trial.label}{origin}: {outcome.reason}",
             hint="\n".join(filter(None, [outcome.hint, repeat])),
         )
-
-
-def _with_others(outcome: Outcome, failures: Sequence["Checked"], passed: int) -> Outcome:
-    """Adds what became of the other trials to the outcome of the first one that failed."""
-    first, *later = failures
-    if first.failed_at != "check" or not (later or passed):
-        return outcome
-    wrong = [each for each in later if each.is_wrong or each.failed_at != "check"]
-    lines = [f"{each.trial.label}: {each.outcome.reason}" for each in wrong]
-    tally = f"other trials: {passed} passed, {len(later) - len(wrong)} with a finding but no wrong value"
-    findings = {(f.rule, f.sites): f for f in outcome.findings}
-    for finding in (finding for each in later for finding in each.outcome.findings):
-        findings.setdefault((finding.rule, finding.sites), finding)
-    return replace(
-        outcome,
-        reason="; ".join([outcome.reason, f"{tally}, {len(wrong)} wrong", *lines[:1]]),
-        check_output="\n".join(filter(None, [outcome.check_output, *lines])),
-        findings=tuple(findings.values()),
-    )
-
-
-def _summary(group: Group, passed: Sequence["Checked"]) -> Outcome:
-    processes = {id(each.outcome): each.outcome for each in passed}.values()
-    counted = [outcome.launches for outcome in processes if outcome.launches is not None]
-    launches = tuple(launch for each in counted for launch in each) if counted else None
-    findings = {(f.rule, f.sites): f for outcome in processes for f in outcome.findings}
-    tilings = tuple(tiling for outcome in processes for tiling in outcome.matmul_tilings)
-    outcome = Outcome(
-        group.name, "verified", launches=launches, findings=tuple(findings.values()), matmul_tilings=tilings
-    )
-    if all(each.vacuity and each.vacuity.cause == "empty" for each in passed):
-        return replace(outcome, verdict="ran", reason="its outputs are empty, so nothing was compared")
-    if launches is None or any(launch.kind != "builtin" for launch in launches):
-        count = sum(not each.vacuity for each in passed)
-        evidence = f"its outputs matched the golden's in {count} trial{'' if count == 1 else 's'}"
-        return replace(outcome, evidence=evidence)
-    return replace(outcome, verdict="failed", reason="its results are right, but it never reached a kernel")
-
-
-def _vacuous(group: Group, passed: Sequence["Checked"]) -> "Checked | None":
-    """A case must prove something in each dtype. A sweep, whose sizes nobody chose, must in one trial."""
-    proven = {each.trial.dtype for each in passed if not each.vacuity}
-    if group.is_sweep and proven:
-        return None
-    for each in passed:
-        cause = each.vacuity and each.vacuity.cause
-        if cause == "case" or (cause == "chance" and each.trial.dtype not in proven):
-            return each
-    return None

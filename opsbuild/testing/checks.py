@@ -1,22 +1,29 @@
 """Checks trials: gets their right results, calls the operator, and compares."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from opsbuild.call.arguments import Call, Tensor, make_call, tensors_of
 from opsbuild.call.caller import Caller, Result
 from opsbuild.call.exchange import tensor_file
-from opsbuild.call.signature import Signature
-from opsbuild.runner.outcome import Outcome
-from opsbuild.testing.binding import Binding, bind
-from opsbuild.testing.compare import Mismatch, compare, unwritten
+from opsbuild.call.signature import Parameter, Signature
+from opsbuild.dtypes import Array
+from opsbuild.errors import UsageError
+from opsbuild.runner.outcome import CallRecord, Outcome
+from opsbuild.testing.binding import Binding, bind, layout_of
+from opsbuild.testing.compare import Comparison, compare, unwritten
+from opsbuild.testing.functions import Functions
 from opsbuild.testing.golden import Expected, expected_results
-from opsbuild.testing.trials import Case, Trial, blaming
+from opsbuild.testing.made_inputs import with_made_inputs
+from opsbuild.testing.tolerances import allowance_for
+from opsbuild.testing.trials import Case, Refusal, Trial, blaming
 from opsbuild.testing.vacuity import Vacuity, find_vacuity
 
 _BATCH_TRIALS = 64
 _BATCH_ELEMENTS = 1 << 23
+_NEWER_TOLERANCES = "The default tolerances of `version: 2` accept this result. The case file has version 1."
 
 
 @dataclass(frozen=True)
@@ -28,93 +35,184 @@ class Checked:
     """Why its passing says nothing."""
     is_wrong: bool = False
     """Besides what the checker found, its values differ from the golden's."""
+    used: float | None = None
+    """How much of its tolerance it took, if it was compared."""
+    refused_with: int | None = None
+    """The status of a refusal that was expected."""
+    shapes: tuple[tuple[str, tuple[tuple[int, ...], ...]], ...] = ()
+
+    @property
+    def record(self) -> CallRecord:
+        if self.failed_at:
+            result = "wrong" if self.failed_at == "result" or self.is_wrong else "failed"
+        else:
+            result = "refused" if self.refused_with else "unchecked" if self.vacuity else "passed"
+        used = math.inf if self.used is None or self.vacuity else self.used
+        margin = math.floor(1e4 * (1 - used)) / 1e4 if used < 1e300 else None
+        return CallRecord(self.trial.label, self.trial.dtype, dict(self.shapes), result, margin)
 
 
 @dataclass(frozen=True)
 class Checker:
     caller: Caller
     signature_of: Callable[[Case], Signature]
-    python: str | None
-    timeout: float | None
+    functions: Functions
+    known_inputs: Callable[[Signature], Collection[Parameter]] = lambda _: ()
 
     def check(self, trials: Sequence[Trial]) -> Iterator[Checked]:
         """In the order of `trials`, and only as far as they are asked for."""
-        caller = self.caller
         for batch in _batches(trials):
-            bindings = [bind(trial, self.signature_of(trial.case)) for trial in batch]
-            answers = expected_results(
-                bindings, caller.folder / "golden", self.python, self.timeout, caller.log
-            )
-            pairs = list(zip(bindings, answers, strict=True))
-            results = caller.call_all(
-                [_call(binding, answer) for binding, answer in pairs if not answer.error]
-            )
+            pairs = self._prepared(batch)
+            calls = [_call(binding, expected) for binding, expected in pairs if not expected.error]
+            results = self.caller.call_all(calls)
             for binding, expected in pairs:
                 if expected.error:
-                    reason = f"{binding.trial.case.golden}: {expected.error}"
-                    yield Checked(binding.trial, Outcome("", "failed", reason), "golden")
+                    checked = Checked(binding.trial, _golden_failure(binding, expected), "golden")
                 else:
-                    yield _judged(binding, expected, next(results))
+                    checked = _judged(binding, expected, next(results))
+                yield replace(checked, shapes=_shapes(binding, expected))
+
+    def calls(self, trials: Sequence[Trial]) -> Iterator[Call]:
+        """For a tool that makes them itself. The golden function gives only the shapes of the outputs."""
+        for batch in _batches(trials):
+            for binding, expected in self._prepared(batch):
+                if expected.error:
+                    failure = _golden_failure(binding, expected)
+                    raise UsageError(f"{binding.trial.label}: {failure.reason}", failure.hint)
+                yield _call(binding, expected)
+
+    def _prepared(self, trials: Sequence[Trial]) -> list[tuple[Binding, Expected]]:
+        signatures = ((trial, self.signature_of(trial.case)) for trial in trials)
+        unfinished = [bind(trial, signature, self.known_inputs(signature)) for trial, signature in signatures]
+        bindings = with_made_inputs(unfinished, self.functions)
+        return list(zip(bindings, expected_results(bindings, self.functions), strict=True))
 
 
 def _batches(trials: Sequence[Trial]) -> Iterator[list[Trial]]:
     """Few enough at a time that their arrays stay small."""
     batch: list[Trial] = []
+    elements = 0
     for trial in trials:
         batch.append(trial)
-        if len(batch) == _BATCH_TRIALS or sum(each.elements for each in batch) > _BATCH_ELEMENTS:
+        elements += trial.elements
+        if len(batch) == _BATCH_TRIALS or elements > _BATCH_ELEMENTS:
             yield batch
-            batch = []
+            batch, elements = [], 0
     if batch:
         yield batch
 
 
+def _golden_failure(binding: Binding, expected: Expected) -> Outcome:
+    case = binding.trial.case
+    hint = "If it has no result for this call, give each output a `shape`." if case.refusal else ""
+    return Outcome("", "failed", f"{case.golden}: {expected.error}", hint)
+
+
+def _shapes(binding: Binding, expected: Expected) -> tuple[tuple[str, tuple[tuple[int, ...], ...]], ...]:
+    inputs = {p: [tensor.array for tensor in tensors_of(argument)] for p, argument in binding.inputs.items()}
+    both = {**inputs, **expected.arrays}
+    return tuple((p.name, tuple(array.shape for array in arrays)) for p, arrays in both.items() if arrays)
+
+
+def _constant_inputs(binding: Binding) -> list[Parameter]:
+    """They are read back too, since only the emulator's checker would see a write to them."""
+    changeable = (*binding.outputs, *binding.signature.outputs)
+    given = (parameter for parameter, argument in binding.inputs.items() if tensors_of(argument))
+    return [p for p in given if p not in changeable and not p.is_read_by_tiling]
+
+
 def _call(binding: Binding, expected: Expected) -> Call:
+    trial = binding.trial
     given: dict[str, Any] = {p.name: binding.inputs.get(p) for p in binding.signature.parameters}
-    for parameter, arrays in expected.arrays.items():
-        if parameter not in binding.inputs:
-            tensors = [Tensor(unwritten(array), binding.outputs[parameter].format) for array in arrays]
-            given[parameter.name] = tensors if parameter.is_list else tensors[0]
-    with blaming(binding.trial.case.file, binding.trial.case.key):
-        return make_call(binding.signature, given, [output.name for output in binding.outputs])
+    for parameter, output in binding.outputs.items():
+        with blaming(trial.case.file, f"{trial.case.key}.outputs.{parameter.name}"):
+            tensors = tensors_of(binding.inputs.get(parameter))
+            if parameter not in binding.inputs:
+                tensors = [
+                    Tensor(unwritten(array), output.format, layout_of(trial, output, array.shape))
+                    for array in expected.arrays[parameter]
+                ]
+                given[parameter.name] = tensors if parameter.is_list else tensors[0]
+            elif output.strides is not None or output.offset:
+                raise UsageError("it is changed in place", "Give its strides under `inputs`.")
+            if any(tensor.layout and tensor.layout.overlaps for tensor in tensors):
+                raise UsageError("its strides put two elements in one place", "An output needs larger ones.")
+    with blaming(trial.case.file, trial.case.key):
+        brought_back = [each.name for each in (*binding.outputs, *_constant_inputs(binding))]
+        call = make_call(binding.signature, given, brought_back)
+    return replace(call, changed=tuple(p for p in binding.outputs if p in binding.inputs))
 
 
 def _judged(binding: Binding, expected: Expected, result: Result) -> Checked:
     trial, outcome = binding.trial, result.outcome
-    for parameter, arrays in expected.arrays.items():
-        for index, array in enumerate(arrays):
+    for parameter in binding.compared:
+        for index, array in enumerate(expected.arrays[parameter]):
             tensor_file(result.folder, parameter, index, ".expected").write_bytes(array.tobytes())
     if outcome.result and outcome.result.timed_out:
         return Checked(trial, outcome, "timeout")
+    if trial.case.refusal and not outcome.errors and not outcome.unsupported:
+        return _judged_refusal(trial, trial.case.refusal, result)
+    if not outcome.ok and not outcome.errors:
+        return Checked(trial, outcome, "call")
+    if result.outputs is None:
+        return Checked(trial, outcome, "check")
+    comparisons = list(_comparisons(binding, expected, result, trial.case.has_old_tolerances))
+    used = max((each.used for each in comparisons), default=None)
+    mismatch = next((each for each in comparisons if not each.agrees), None)
     if not outcome.ok:
-        if not outcome.errors:
-            return Checked(trial, outcome, "call")
-        mismatch = next(_mismatches(binding, expected, result), None) if result.outputs is not None else None
-        return Checked(trial, _with_values(outcome, result, mismatch), "check", is_wrong=mismatch is not None)
-    if mismatch := next(_mismatches(binding, expected, result), None):
-        wrong = replace(outcome, verdict="failed", reason=mismatch.summary, check_output=mismatch.details)
-        return Checked(trial, wrong, "result")
-    return Checked(trial, outcome, vacuity=find_vacuity(binding, expected))
+        return Checked(trial, _with_values(outcome, mismatch), "check", is_wrong=bool(mismatch), used=used)
+    if mismatch is None:
+        return Checked(trial, outcome, vacuity=find_vacuity(binding, expected), used=used)
+    hint = mismatch.hint
+    if all(each.agrees for each in _comparisons(binding, expected, result, is_old=False)):
+        hint = _NEWER_TOLERANCES
+    wrong = replace(outcome, verdict="failed", reason=mismatch.summary, check_output=mismatch.details, hint=hint)
+    return Checked(trial, wrong, "result", used=used)
 
 
-def _with_values(outcome: Outcome, result: Result, mismatch: Mismatch | None) -> Outcome:
+def _judged_refusal(trial: Trial, wanted: Refusal, result: Result) -> Checked:
+    """Only the API's first phase can refuse. A crash, or a launch that fails, is no refusal."""
+    outcome, status = result.outcome, result.refused_with
+    if outcome.ok:
+        accepted = replace(outcome, verdict="failed", reason="it should be refused, and was accepted")
+        return Checked(trial, accepted, "result")
+    if status is None or outcome.result is None or outcome.result.code < 0:
+        return Checked(trial, outcome, "call")
+    if wanted.status not in (None, status):
+        reason = f"it was refused with {status}, and not with {wanted.status}"
+    elif wanted.words not in outcome.result.stdout + outcome.result.stderr:
+        reason = f"it was refused with {status}, but without the words '{wanted.words}'"
+    else:
+        return Checked(trial, replace(outcome, verdict="ran", reason="", hint=""), refused_with=status)
+    return Checked(trial, replace(outcome, reason=reason), "result")
+
+
+def _with_values(outcome: Outcome, mismatch: Comparison | None) -> Outcome:
     """Adds to a finding whether the call's values were right all the same."""
     if mismatch:
         reason = f"{outcome.reason}; and {mismatch.summary}"
-        return replace(outcome, reason=reason, check_output=mismatch.details)
-    if result.outputs is None:
-        return outcome
+        hint = "\n".join(filter(None, [outcome.hint, mismatch.hint]))
+        return replace(outcome, reason=reason, hint=hint, check_output=mismatch.details)
     return replace(outcome, reason=f"{outcome.reason}; its values are right here")
 
 
-def _mismatches(binding: Binding, expected: Expected, result: Result) -> Iterator[Mismatch]:
-    assert result.outputs is not None, "a call that ended has outputs"
-    for parameter, arrays in expected.arrays.items():
-        actual = result.outputs[parameter.name]
+def _comparisons(binding: Binding, expected: Expected, result: Result, is_old: bool) -> Iterator[Comparison]:
+    def actual(parameter: Parameter) -> Iterator[tuple[int, str, Array]]:
+        assert result.outputs is not None, "a call that ended has outputs"
+        own = result.outputs[parameter.name]
+        for index, array in enumerate(own if isinstance(own, list) else [own]):
+            yield index, f"{parameter.name}[{index}]" if parameter.is_list else parameter.name, array
+
+    for parameter in binding.compared:
         inputs = tensors_of(binding.inputs.get(parameter))
-        for index, array in enumerate(arrays):
-            name = f"{parameter.name}[{index}]" if parameter.is_list else parameter.name
-            own = actual[index] if isinstance(actual, list) else actual
-            before = inputs[index].array if inputs else None
-            if mismatch := compare(name, array, own, binding.outputs[parameter], before):
-                yield mismatch
+        for index, name, array in actual(parameter):
+            right = expected.arrays[parameter][index]
+            allowance = allowance_for(right, binding.outputs[parameter], is_old)
+            yield compare(name, right, array, allowance, inputs[index].array if inputs else None)
+    for parameter in _constant_inputs(binding):
+        inputs = tensors_of(binding.inputs[parameter])
+        for index, name, array in actual(parameter):
+            if not inputs[index].array.tobytes().startswith(array.tobytes()):
+                summary = f"it changed its input {name}"
+                hint = f"If it is meant to, give {parameter.name} `in_place: true`, and return it from the golden."
+                yield Comparison(math.inf, summary, summary, hint)

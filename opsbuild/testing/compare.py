@@ -1,31 +1,29 @@
 """Compares an output with the expected one, and describes a mismatch."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from opsbuild.dtypes import Array, DType, dtype_of, widened
-from opsbuild.testing.trials import Output
+from opsbuild.dtypes import Array, dtype_of
+from opsbuild.testing.tolerances import Allowance, comparable, measure, within
 
 _SHOWN = 8
 _LONG_RUN = 32
 
 
 @dataclass(frozen=True)
-class Mismatch:
-    summary: str
-    details: str
+class Comparison:
+    used: float
+    """How much of the allowance the result takes. It is wrong above 1."""
+    summary: str = ""
+    details: str = ""
+    hint: str = ""
 
-
-def tolerances(dtype: DType, output: Output) -> tuple[float, float]:
-    """rtol and atol. A bool is right or wrong, whatever is tolerated in the other outputs."""
-    if dtype.kind == "bool":
-        return 0, 0
-    return (
-        dtype.rtol if output.rtol is None else output.rtol,
-        dtype.atol if output.atol is None else output.atol,
-    )
+    @property
+    def agrees(self) -> bool:
+        return not self.summary
 
 
 def unwritten(expected: Array) -> Array:
@@ -41,33 +39,20 @@ def unwritten(expected: Array) -> Array:
     return np.asarray(expected.view(bits) ^ mask).view(expected.dtype)
 
 
-def within(actual: Array, expected: Array, rtol: float, atol: float) -> Array:
-    """For each element, in a flat array."""
-    is_integer = not dtype_of(expected).is_inexact
-    actual, expected = _comparable(actual), _comparable(expected)
-    with np.errstate(all="ignore"):
-        if not is_integer:
-            return np.isclose(actual, expected, rtol, atol, equal_nan=True)
-        # In double precision, integers above 2**53 would be equal to their neighbours.
-        distance = (np.maximum(actual, expected) - np.minimum(actual, expected)).view(f"u{actual.itemsize}")
-        return np.asarray(distance <= atol + rtol * np.abs(expected.astype(np.float64)))
-
-
-def compare(
-    name: str, expected: Array, actual: Array, output: Output, before: Array | None
-) -> Mismatch | None:
+def compare(name: str, expected: Array, actual: Array, allowance: Allowance, before: Array | None) -> Comparison:
     """`before` is the input that was changed in place. Any other output began as `unwritten`."""
-    shape, dtype = expected.shape, dtype_of(expected)
+    shape = expected.shape
     if actual.size != expected.size:
         summary = f"{name} has the shape {list(actual.shape)}, and should have {list(shape)}"
-        return Mismatch(summary, summary)
-    rtol, atol = tolerances(dtype, output)
+        return Comparison(math.inf, summary, summary)
     untouched = (_bytes(actual) == _bytes(unwritten(expected) if before is None else before)).all(axis=1)
     skipped = untouched if before is None else _skipped_in_place(untouched, ~within(before, expected, 0, 0))
-    wrong = np.flatnonzero(~within(actual, expected, rtol, atol) | skipped)
-    if not wrong.size:
-        return None
-    expected, actual = _comparable(expected), _comparable(actual)
+    measured = measure(actual, expected, allowance)
+    used = math.inf if skipped.any() else measured.used
+    if used <= 1:
+        return Comparison(used)
+    heading = f"{name}: {dtype_of(expected).name} {list(shape)}, {allowance}"
+    expected, actual = comparable(expected), comparable(actual)
 
     def place(index: Any) -> str:
         return str([int(axis) for axis in np.unravel_index(index, shape)])
@@ -76,14 +61,17 @@ def compare(
         got = "nothing was written" if untouched[index] else f"got {_shown(actual[index])}"
         return f"at {place(index)} expected {_shown(expected[index])}, {'but ' * bool(untouched[index])}{got}"
 
-    never = int(untouched[wrong].sum())
-    details = [
-        f"{name}: {dtype.name} {list(shape)}, rtol {rtol:.3g}, atol {atol:.3g}",
-        f"  {wrong.size} wrong, from {place(wrong[0])} to {place(wrong[-1])}; {never} never written",
-        *(f"  {row(index)}" for index in wrong[:_SHOWN]),
-    ]
-    summary = f"{wrong.size} of {expected.size} elements of {name} are wrong: {row(wrong[0])}"
-    return Mismatch(summary, "\n".join(details))
+    wrong = np.flatnonzero(measured.wrong | skipped)
+    if wrong.size:
+        summary = f"{wrong.size} of {expected.size} elements of {name} are wrong"
+        never = int(untouched[wrong].sum())
+        extent = f"{wrong.size} wrong, from {place(wrong[0])} to {place(wrong[-1])}; {never} never written"
+    else:
+        summary = f"{name} is off by {measured.mean_error:.3g} on average, where {allowance.mean:.3g} is allowed"
+        extent = "each element is within the tolerance, but so large a mean suggests a wrong constant"
+        wrong = np.flatnonzero((actual != expected) & np.isfinite(expected))
+    details = [heading, f"  {extent}", *(f"  {row(index)}" for index in wrong[:_SHOWN])]
+    return Comparison(used, f"{summary}: {row(wrong[0])}", "\n".join(details))
 
 
 def _skipped_in_place(untouched: Array, should_change: Array) -> Array:
@@ -98,11 +86,6 @@ def _skipped_in_place(untouched: Array, should_change: Array) -> Array:
 
 def _bytes(array: Array) -> Array:
     return np.frombuffer(array.tobytes(), np.uint8).reshape(array.size, array.itemsize)
-
-
-def _comparable(array: Array) -> Array:
-    """A bool is compared as its byte, in which only 0 and 1 are right."""
-    return _bytes(array).ravel() if array.dtype == np.bool_ else widened(array).ravel()
 
 
 def _shown(value: Any) -> str:

@@ -1,11 +1,13 @@
-"""A child program: calls the golden functions of one file, for the trials that golden.py describes.
+"""A child program: calls the user's functions in one file, as functions.py asks.
 
 It runs under the user's Python, so it imports only NumPy and, for a dtype that needs it, ml_dtypes. Into each
 trial's folder it writes the results as .npy files, then answer.json, which names them or holds an error.
 """
 
 import importlib.util
+import inspect
 import json
+import random
 import sys
 import traceback
 from functools import cache, reduce
@@ -16,7 +18,7 @@ import numpy as np
 
 
 class Mistake(Exception):
-    """In the golden function's name, or in what it returned."""
+    """In the function's name or parameters, or in what it returned."""
 
 
 @cache
@@ -31,7 +33,7 @@ def load_module(path: Path) -> Any:
     return module
 
 
-def load_golden(script: str | None, name: str) -> Any:
+def load_function(script: str | None, name: str) -> Any:
     module = load_module(Path(script)) if script else np
     try:
         return reduce(getattr, name.split(".")[0 if script else 1 :], module)
@@ -42,6 +44,8 @@ def load_golden(script: str | None, name: str) -> Any:
 def load_argument(argument: dict[str, Any], folder: Path) -> Any:
     if "items" in argument:
         return [load_argument(item, folder) for item in argument["items"]]
+    if "shape" in argument:
+        return tuple(argument["shape"])
     if "dtype" in argument:
         importlib.import_module(argument["library"])
         return np.dtype(argument["dtype"])
@@ -51,6 +55,23 @@ def load_argument(argument: dict[str, Any], folder: Path) -> Any:
     # In double precision, so that the reference rounds only once.
     array = array.astype({"f": np.float64, "c": np.complex128}.get(array.dtype.kind, array.dtype))
     return array.item() if argument["is_scalar"] else array
+
+
+def named_arguments(function: Any, trial: dict[str, Any]) -> dict[str, Any]:
+    """Those of the trial's that the function names."""
+    offered, wanted = trial["inputs"], inspect.signature(function).parameters.values()
+    for each in wanted:
+        is_single = each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
+        if is_single and each.default is each.empty and each.name not in (*offered, "rng"):
+            raise Mistake(f"it asks for {each.name}, and may ask for: {', '.join([*offered, 'rng'])}")
+    takes_all = any(each.kind is each.VAR_KEYWORD for each in wanted)
+    names = [name for name in (*offered, "rng") if takes_all or any(each.name == name for each in wanted)]
+    # A function that uses the global generators gives the same values on every run too.
+    generator = np.random.default_rng(trial["seed"])
+    np.random.seed(generator.integers(2**32))
+    random.seed(repr(trial["seed"]))
+    folder = Path(trial["folder"])
+    return {name: generator if name == "rng" else load_argument(offered[name], folder) for name in names}
 
 
 def save_result(name: str, result: Any, file: Path, most: int) -> str:
@@ -68,11 +89,12 @@ def save_result(name: str, result: Any, file: Path, most: int) -> str:
 
 def answer(trial: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:
     folder, outputs = Path(trial["folder"]), trial["outputs"]
-    golden = load_golden(request["script"], trial["function"])
-    arguments = [load_argument(argument, folder) for argument in trial["inputs"].values()]
+    function = load_function(request["script"], trial["function"])
+    by_name = {} if trial["seed"] is None else named_arguments(function, trial)
+    in_order = [load_argument(each, folder) for each in trial["inputs"].values() if trial["seed"] is None]
     overflows: list[Any] = []
     with np.errstate(all="ignore", over="call", call=lambda *event: overflows.append(event)):
-        returned = golden(*arguments)
+        returned = function(*in_order, **by_name)
     results = returned if len(outputs) > 1 and isinstance(returned, tuple | list) else [returned]
     if len(results) != len(outputs):
         raise Mistake(f"it must return one result for each of: {', '.join(outputs)}")

@@ -8,7 +8,7 @@ from typing import get_args
 import msgspec
 
 from opsbuild.errors import UsageError
-from opsbuild.runner.outcome import Finding, Verdict
+from opsbuild.runner.outcome import CallRecord, Finding, Verdict
 from opsbuild.testing.coverage.model import Coverage, merge_coverage
 
 FORMAT = 1
@@ -34,6 +34,8 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
     """How many were launched. None on a toolkit that does not say."""
     unsupported: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
+    calls: tuple[CallRecord, ...] = ()
+    """A case's, up to the first that failed."""
     output: str = ""
     """The end of what it printed, or its build's first error."""
     log: str = ""

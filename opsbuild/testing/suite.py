@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from opsbuild import process
+from opsbuild import process, progress
 from opsbuild.builder.failure import BuildError, headline
 from opsbuild.builder.plan import NotForThisSoc, require_soc
 from opsbuild.errors import OpsbuildError
@@ -61,13 +61,13 @@ def run_suite(
     workers = min(workspace.options.jobs, len(jobs))
     devices = Devices(workspace.toolkit, workspace.options.mode, options.run.devices)
 
-    abandoned = threading.Event()
+    abandoned, show = threading.Event(), progress.reporter().detail
 
     def test(job: Job) -> list[Entry]:
         item, soc = job
         own = replace(workspace.options, socs=(soc,), jobs=workspace.options.jobs // workers)
         with process.stopped_by(abandoned):
-            return _ItemTest(replace(workspace, options=own), item, options, devices).entries()
+            return _ItemTest(replace(workspace, options=own), item, options, devices, show).entries()
 
     pool = ThreadPoolExecutor(workers)
     try:
@@ -79,7 +79,9 @@ def run_suite(
 
 
 class _ItemTest:
-    def __init__(self, workspace: Workspace, item: Item, options: SuiteOptions, devices: Devices) -> None:
+    def __init__(self, workspace: Workspace, item: Item, options: SuiteOptions, devices: Devices, show: Callable[[str], None]) -> None:
+        """`show` takes what its programs print."""
+        self.show = show
         self.workspace = workspace
         self.item = item
         self.options = options
@@ -186,7 +188,11 @@ class _ItemTest:
 
     def _execute(self, executable: Executable) -> Outcome:
         with self.devices.holding_one(executable) as placed:
-            return execute(placed, self.run_options)
+            outcome = execute(placed, self.run_options)
+        # All at once, since other items run at the same time.
+        if printed := _printed(outcome).rstrip("\n"):
+            self.show(f"{self.item.name} printed:\n{printed}\n")
+        return outcome
 
     def _guarded(self, name: str, work: Callable[[], Iterator[Entry]]) -> list[Entry]:
         """The entries of `work`, and one more for an error that cuts it short."""
@@ -226,6 +232,7 @@ class _ItemTest:
             kernels=None if outcome.launches is None else sum(k.kind != "builtin" for k in outcome.launches),
             unsupported=outcome.unsupported,
             findings=outcome.findings,
+            calls=outcome.calls,
             output=output[-_KEPT_OUTPUT:],
             log=str(project.relative(log)) if log else "",
         )

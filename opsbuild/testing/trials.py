@@ -1,14 +1,15 @@
 """Cases, whatever file they came from, and their trials.
 
-A trial is one call: a case with one dtype and one shape. Its label is enough to repeat it.
+A trial is one call: a case with one dtype, one shape and one value of each size. Its label can repeat it.
 """
 
+import itertools
 import math
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,24 +17,35 @@ import msgspec
 
 from opsbuild.call.signature import Launch
 from opsbuild.dtypes import find_dtype
-from opsbuild.errors import UsageError
+from opsbuild.errors import UsageError, unknown_name
+from opsbuild.testing.arithmetic import Formula, evaluate_all
 
 MAX_ELEMENTS = 1 << 26
 MAX_RANK = 8
 _NO_AXES = "scalar"
 
 Size = Annotated[int, msgspec.Meta(ge=0)]
+Count = Annotated[int, msgspec.Meta(ge=1)]
 Tolerance = Annotated[float, msgspec.Meta(ge=0)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Range = tuple[int | float, int | float]
+Formulas = tuple[Size | str, ...]
+"""A word is arithmetic on the case's `sizes`."""
 
 
 class Input(msgspec.Struct, frozen=True):
-    shape: tuple[Size | str, ...] | None = None
-    """A word is one of the case's `sizes`."""
+    shape: Formulas | None = None
     dtype: str | None = None
     range: Range | None = None
     values: Any = None
     format: str = "ND"
+    strides: Formulas | None = None
+    offset: Size | str = 0
+    file: str | None = None
+    """A .npy file, relative to the case file."""
+    function: str | None = None
+    """FILE:FUNCTION, which makes its values."""
+    in_place: bool = False
 
 
 class Output(msgspec.Struct, frozen=True):
@@ -41,6 +53,47 @@ class Output(msgspec.Struct, frozen=True):
     rtol: Tolerance | None = None
     atol: Tolerance | None = None
     format: str = "ND"
+    shape: Formulas | None = None
+    strides: Formulas | None = None
+    offset: Size | str = 0
+    ignore: bool = False
+    off_by_one: Share = 0
+    """The share of its elements that may be the next value of their dtype."""
+
+
+class Bounds(msgspec.Struct, frozen=True):
+    """The values that a sweep may give one size."""
+
+    min: Count = 1
+    max: Count = MAX_ELEMENTS
+    multiple_of: Count = 1
+
+    @property
+    def least(self) -> int:
+        return -(-self.min // self.multiple_of) * self.multiple_of
+
+    @property
+    def greatest(self) -> int:
+        return self.max // self.multiple_of * self.multiple_of
+
+
+@dataclass(frozen=True)
+class SweepLimits:
+    """In place of bounds, None keeps a size as it was written."""
+
+    others: Bounds = field(default_factory=Bounds)
+    axes: tuple[Bounds | None, ...] = ()
+    """For each axis of the case's `shape`, or empty."""
+    sizes: Mapping[str, Bounds | None] = field(default_factory=dict)
+    max_elements: int | None = None
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """The operator must turn the call down, with this status or these words if they are given."""
+
+    status: int | None = None
+    words: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,8 +109,8 @@ class Case:
     seed: int
     dtypes: tuple[str, ...]
     shapes: tuple[tuple[int, ...], ...]
-    """Empty if every input has a shape of its own."""
-    sizes: Mapping[str, int]
+    """Empty if there is a `sized_shape`, or every input has a shape of its own."""
+    sizes: Mapping[str, int | tuple[int, ...]]
     range: Range | None
     inputs: Mapping[str, Input | tuple[Input, ...] | None]
     attributes: Mapping[str, Any]
@@ -65,22 +118,24 @@ class Case:
     rtol: float | None
     atol: float | None
     sweep: bool
+    sized_shape: Formulas | None = None
+    """For every input that has none, if it is made of `sizes`."""
+    limits: SweepLimits = field(default_factory=SweepLimits)
+    refusal: Refusal | None = None
+    has_old_tolerances: bool = False
+    """Its defaults are those of version 1 of cases.yaml."""
 
-    def largest_tensor(self, shape: Iterable[int], sizes: Mapping[str, int]) -> int:
-        """Its number of elements. An empty axis counts as 1, so that the others are still limited."""
-        own = (spec.shape for given in self.inputs.values() for spec in as_inputs(given) if spec.shape)
-        return max(math.prod(max(1, size) for size in resolved(each, sizes)) for each in (shape, *own))
+    @property
+    def input_specs(self) -> list[Input]:
+        return [spec for given in self.inputs.values() for spec in as_inputs(given)]
+
+    @property
+    def size_choices(self) -> list[tuple[int, ...]]:
+        return [(given,) if isinstance(given, int) else given for given in self.sizes.values()]
 
 
 def as_inputs(given: Input | tuple[Input, ...] | None) -> tuple[Input, ...]:
     return (given,) if isinstance(given, Input) else given or ()
-
-
-def resolved(shape: Iterable[int | str], sizes: Mapping[str, int]) -> tuple[int, ...]:
-    for size in shape:
-        if isinstance(size, str) and size not in sizes:
-            raise UsageError(f"'{size}' is neither a number nor one of `sizes`", f"Add sizes: {{{size}: 16}}")
-    return tuple(sizes[size] if isinstance(size, str) else size for size in shape)
 
 
 @contextmanager
@@ -97,8 +152,17 @@ def blaming(file: Path, key: str) -> Iterator[None]:
 def check_shape(shape: tuple[int, ...]) -> None:
     if len(shape) > MAX_RANK:
         raise UsageError(f"a shape has at most {MAX_RANK} axes", "For several shapes, write [[8], [16]].")
-    if math.prod(max(1, size) for size in shape) > MAX_ELEMENTS:
+    if _room_for(shape) > MAX_ELEMENTS:
         raise UsageError(f"the shape has more than {MAX_ELEMENTS} elements", "Use a smaller one.")
+
+
+def shape_text(shape: Sequence[int]) -> str:
+    return "x".join(map(str, shape)) or _NO_AXES
+
+
+def _room_for(shape: Sequence[int]) -> int:
+    """An empty axis counts as 1, so that the others are still limited."""
+    return math.prod(max(1, size) for size in shape)
 
 
 @dataclass(frozen=True)
@@ -111,7 +175,7 @@ class Trial:
     @property
     def label(self) -> str:
         """Such as tail/float16/7x3/k=5."""
-        shape = [] if self.shape is None else ["x".join(map(str, self.shape)) or _NO_AXES]
+        shape = [] if self.shape is None else [shape_text(self.shape)]
         return "/".join([self.case.name, self.dtype, *shape, *(f"{n}={size}" for n, size in self.sizes)])
 
     @property
@@ -125,31 +189,75 @@ class Trial:
 
     @property
     def elements(self) -> int:
-        return self.case.largest_tensor(self.shape or (), dict(self.sizes))
+        """Of its largest tensor, gaps included. Raises if its arithmetic does not work out."""
+        specs: list[Input | Output] = [*self.case.input_specs, *filter(None, self.case.outputs.values())]
+        return max(self._room(spec) for spec in (Input(), *specs))
+
+    def evaluated(self, formulas: Sequence[Formula]) -> tuple[int, ...]:
+        return evaluate_all(formulas, dict(self.sizes))
+
+    def shape_of(self, spec: Input | Output) -> tuple[int, ...] | None:
+        """Its own or, for an input, the case's."""
+        if spec.shape is not None:
+            return self.evaluated(spec.shape)
+        if isinstance(spec, Output):
+            return None
+        return self.shape if self.case.sized_shape is None else self.evaluated(self.case.sized_shape)
 
     def with_extents(self, extents: Sequence[int]) -> "Trial":
         rank = len(self.shape or ())
         sizes = tuple(zip((name for name, _ in self.sizes), extents[rank:], strict=True))
         return replace(self, shape=self.shape and tuple(extents[:rank]), sizes=sizes)
 
+    def _room(self, spec: Input | Output) -> int:
+        shape = self.shape_of(spec) or ()
+        offset, *strides = self.evaluated((spec.offset, *(spec.strides or ())))
+        last = sum(max(0, size - 1) * stride for size, stride in zip(shape, strides, strict=False))
+        return offset + max(_room_for(shape), last + 1)
+
 
 def trials_of(case: Case) -> list[Trial]:
-    shapes = case.shapes or (None,)
-    return [Trial(case, dtype, shape, tuple(case.sizes.items())) for dtype in case.dtypes for shape in shapes]
+    sizes = [tuple(zip(case.sizes, each, strict=True)) for each in itertools.product(*case.size_choices)]
+    return [Trial(case, *each) for each in itertools.product(case.dtypes, case.shapes or (None,), sizes)]
 
 
 def trial_from_label(case: Case, label: str) -> Trial:
     """What the label leaves out is as in the case's first trial."""
-    trial = trials_of(case)[0]
+    trial, shape = trials_of(case)[0], None
     for part in label.split("/")[1:]:
-        name, _, size = part.partition("=")
-        if name in case.sizes and re.fullmatch(r"[0-9]{1,12}", size):
-            trial = replace(trial, sizes=tuple({**dict(trial.sizes), name: int(size)}.items()))
+        name, equals, size = part.partition("=")
+        if equals:
+            if name not in case.sizes:
+                raise unknown_name("size", name, case.sizes)
+            if not re.fullmatch(r"[0-9]{1,12}", size):
+                raise UsageError(f"--case {label}: '{size}' is no size", f"Write such as {name}=16.")
+            trial = _with_sizes(trial, {name: int(size)})
         elif re.fullmatch(rf"[0-9]{{1,12}}(x[0-9]{{1,12}})*|{_NO_AXES}", part):
-            trial = replace(trial, shape=tuple(map(int, re.findall(r"[0-9]+", part))))
+            shape = tuple(map(int, re.findall(r"[0-9]+", part)))
+            check_shape(shape)
         else:
             trial = replace(trial, dtype=find_dtype(part).name)
-    check_shape(trial.shape or ())
+    trial = trial if shape is None else _with_shape(trial, shape)
     if trial.elements > MAX_ELEMENTS:
         raise UsageError(f"--case {label} has more than {MAX_ELEMENTS} elements", "Use smaller sizes.")
+    return trial
+
+
+def _with_sizes(trial: Trial, sizes: Mapping[str, int]) -> Trial:
+    return replace(trial, sizes=tuple({**dict(trial.sizes), **sizes}.items()))
+
+
+def _with_shape(trial: Trial, shape: tuple[int, ...]) -> Trial:
+    """A case that is made of `sizes` gets those that give it, or its first input, this shape."""
+    case = trial.case
+    written = case.sized_shape or next((spec.shape for spec in case.input_specs if spec.shape), None)
+    if case.shapes or written is None:
+        return replace(trial, shape=shape)
+    named = zip(map(str, written), shape, strict=False)
+    trial = _with_sizes(trial, {name: size for name, size in named if name in case.sizes})
+    if trial.evaluated(written) != shape:
+        raise UsageError(
+            f"the shape {shape_text(shape)} does not fit [{', '.join(map(str, written))}]",
+            f"Give the sizes by name, as in --case {trial.label}.",
+        )
     return trial

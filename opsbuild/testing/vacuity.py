@@ -8,9 +8,9 @@ import numpy as np
 from opsbuild.call.arguments import tensors_of
 from opsbuild.dtypes import Array, dtype_of, find_dtype
 from opsbuild.testing.binding import Binding
-from opsbuild.testing.compare import tolerances, within
 from opsbuild.testing.golden import Expected
-from opsbuild.testing.trials import Output, as_inputs
+from opsbuild.testing.tolerances import allowance_for, measure, within
+from opsbuild.testing.trials import Output
 
 # So few random elements can all miss the function's domain, or all stay as they are, by chance.
 _FEW = 32
@@ -21,13 +21,15 @@ _FAR = 100
 @dataclass(frozen=True)
 class Vacuity:
     cause: Literal["case", "chance", "empty"]
-    """`empty`: the case asked for an empty tensor."""
+    """`empty`: the case asked for an empty tensor, or ignores every output."""
     reason: str
     hint: str = ""
 
 
 def find_vacuity(binding: Binding, expected: Expected) -> Vacuity | None:
-    outputs = {p: [array for array in arrays if array.size] for p, arrays in expected.arrays.items()}
+    outputs = {p: [array for array in expected.arrays[p] if array.size] for p in binding.compared}
+    if not outputs:
+        return Vacuity("empty", "its outputs are all ignored, so nothing was compared")
     if not any(outputs.values()):
         sizes = (tensor.array.size for value in binding.inputs.values() for tensor in tensors_of(value))
         if 0 in (*sizes, *binding.trial.extents):
@@ -35,7 +37,7 @@ def find_vacuity(binding: Binding, expected: Expected) -> Vacuity | None:
         return Vacuity("case", "the golden function's results are empty", "Return each output's values.")
     for parameter, arrays in outputs.items():
         output = binding.outputs[parameter]
-        if any(_admits_anything(array, output) for array in arrays):
+        if any(_admits_anything(array, output, binding.trial.case.has_old_tolerances) for array in arrays):
             return Vacuity("case", f"any {parameter.name} is within the tolerance", "Lower `rtol` or `atol`.")
         if arrays and not any(np.isfinite(a).any() for a in arrays) and not _is_meant(binding, expected):
             return Vacuity(
@@ -58,11 +60,11 @@ def _count(arrays: list[Array]) -> int:
     return sum(array.size for array in arrays)
 
 
-def _admits_anything(expected: Array, output: Output) -> bool:
-    dtype = dtype_of(expected)
-    rtol, atol = tolerances(dtype, output)
-    if (rtol, atol) == (dtype.rtol, dtype.atol):
+def _admits_anything(expected: Array, output: Output, is_old: bool) -> bool:
+    if output.rtol is None and output.atol is None:
         return False
+    dtype, allowance = dtype_of(expected), allowance_for(expected, output, is_old)
+    rtol, atol = allowance.rtol, allowance.atol
     finite = expected[np.isfinite(expected)]
     far = _FAR * max(1.0, float(np.abs(finite.astype(np.complex128)).max(initial=0)))
     least, greatest = dtype.limits
@@ -73,27 +75,28 @@ def _admits_anything(expected: Array, output: Output) -> bool:
 def _is_meant(binding: Binding, expected: Expected) -> bool:
     """The case wrote a special value, or exact values outside the function's domain, such as log's 0."""
     trial, arguments = binding.trial, binding.inputs.values()
-    if not all(np.isfinite(tensor.array).all() for argument in arguments for tensor in tensors_of(argument)):
+    specs = [spec for spec in trial.case.input_specs if spec.values is not None]
+    # Those from a file or a function were not written out, and may be there by mistake.
+    if specs and not all(np.isfinite(t.array).all() for argument in arguments for t in tensors_of(argument)):
         return True
     items = (
         item for argument in arguments for item in (argument if isinstance(argument, list) else [argument])
     )
     has_special = any(isinstance(item, np.generic | float) and not np.isfinite(item) for item in items)
-    specs = (spec for given in trial.case.inputs.values() for spec in as_inputs(given))
-    exact = (find_dtype(spec.dtype or trial.dtype) for spec in specs if spec.values is not None)
+    exact = (find_dtype(spec.dtype or trial.dtype) for spec in specs)
     return not expected.overflowed and (has_special or any(dtype.is_inexact for dtype in exact))
 
 
 def _needs_no_change(binding: Binding, expected: Expected) -> bool:
     """All outputs are changed in place, and an operator that did nothing would pass."""
-    for parameter, arrays in expected.arrays.items():
+    for parameter in binding.compared:
+        arrays = expected.arrays[parameter]
         if parameter not in binding.inputs:
             if _count(arrays):
                 return False
             continue
         for tensor, array in zip(tensors_of(binding.inputs[parameter]), arrays, strict=True):
-            if not within(
-                tensor.array, array, *tolerances(dtype_of(array), binding.outputs[parameter])
-            ).all():
+            allowance = allowance_for(array, binding.outputs[parameter], binding.trial.case.has_old_tolerances)
+            if measure(tensor.array, array, allowance).used > 1:
                 return False
     return True

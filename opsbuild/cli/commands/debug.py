@@ -5,7 +5,7 @@ import typer
 from opsbuild.api.debug import debug
 from opsbuild.api.run import RunRequest
 from opsbuild.api.settings import open_workspace, run_options
-from opsbuild.cli.options import Arguments, ExampleName, Graph, Name, RunFlags
+from opsbuild.cli.options import Arguments, CaseLabel, ExampleName, Graph, Name, RunFlags
 from opsbuild.toolkit.base import DebugRequest
 
 
@@ -28,6 +28,7 @@ def command(
     batch: Annotated[bool, typer.Option("--batch", help="Run, do the commands, and leave.")] = False,
     graph: Graph = False,
     example_name: ExampleName = None,
+    case: CaseLabel = None,
 ) -> int:
     """Step through a kernel: in gdb on the emulator, and in msdebug on CANN."""
     workspace = open_workspace(flags.settings)
@@ -40,5 +41,5 @@ def command(
         batch,
         bool(options.check),
     )
-    request = RunRequest(name, "graph" if graph else "eager", example_name)
+    request = RunRequest(name, "graph" if graph else "eager", example_name, case=case)
     return 0 if debug(workspace, options, request, session) else 1

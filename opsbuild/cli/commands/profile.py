@@ -8,7 +8,8 @@ from opsbuild import progress
 from opsbuild.api.profile import PREVIOUS, ProfileOptions, profile, read_results
 from opsbuild.api.run import RunRequest
 from opsbuild.api.settings import open_workspace, run_options, split_list
-from opsbuild.cli.options import Arguments, ExampleName, Graph, Json, RunFlags, complete_names
+from opsbuild.api.test import repeat_flags
+from opsbuild.cli.options import Arguments, CaseLabel, ExampleName, Graph, Json, RunFlags, complete_names
 from opsbuild.cli.profile_output import show_profile
 from opsbuild.cli.running import show_outcome
 from opsbuild.errors import UsageError
@@ -38,6 +39,7 @@ class ProfileFlags:
     ] = None
     graph: Graph = False
     example_name: ExampleName = None
+    case: CaseLabel = None
 
 
 def command(
@@ -55,7 +57,7 @@ def command(
     if name is not None and own.results is None:
         workspace = open_workspace(flags.settings)
         request = RunRequest(
-            name, "graph" if own.graph else "eager", own.example_name, on_outcome=show_outcome
+            name, "graph" if own.graph else "eager", own.example_name, on_outcome=show_outcome, case=own.case, repeat_flags=repeat_flags(workspace, flags.settings)
         )
         done = profile(workspace, run_options(workspace.project, flags.settings, arguments), request, wanted)
     elif name is None and own.results is not None:

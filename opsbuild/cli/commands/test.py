@@ -2,10 +2,9 @@ from typing import Annotated
 
 import typer
 
-from opsbuild import progress
 from opsbuild.api.test import EXAMPLES, LARGEST_SWEEP, Selection, run_tests
 from opsbuild.cli.options import NoBuild, Ops, RunFlags
-from opsbuild.cli.reporting import ReportFlags, entry_line
+from opsbuild.cli.reporting import ReportFlags, show_entry
 
 
 def command(
@@ -55,5 +54,5 @@ def command(
         no_build,
         coverage=coverage or bool(report_flags.lcov),
     )
-    report = run_tests(flags.settings, selection, lambda entry: progress.note(entry_line(entry)))
+    report = run_tests(flags.settings, selection, show_entry)
     return 0 if flags.dry_run else report_flags.publish(report)

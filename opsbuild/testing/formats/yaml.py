@@ -1,8 +1,10 @@
 """Reads and checks a cases.yaml, as far as that can be done before the operator is built."""
 
+import itertools
 import math
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -12,23 +14,31 @@ from opsbuild.call.signature import FORMATS, Launch
 from opsbuild.dtypes import find_dtype
 from opsbuild.errors import UsageError, unknown_name
 from opsbuild.project.goldens import DEFAULT_GOLDEN
+from opsbuild.testing.arithmetic import evaluate_all
 from opsbuild.testing.trials import (
+    MAX_ELEMENTS,
+    Bounds,
     Case,
+    Count,
+    Formulas,
     Input,
     Output,
     Range,
+    Refusal,
     Size,
+    SweepLimits,
     Tolerance,
     blaming,
     check_shape,
-    resolved,
+    trials_of,
 )
 
-FORMAT_VERSION = 1
+VERSIONS = ("1", "2")
+"""They differ only in their default tolerances."""
 MAX_TRIALS = 1000
 
 _Model = TypeVar("_Model", bound=msgspec.Struct)
-_SEE_DOCS = "See docs/how-to/testing.md."
+_SEE_DOCS = "See docs/reference/cases.md."
 
 
 class _Shared(msgspec.Struct, frozen=True):
@@ -39,19 +49,20 @@ class _Shared(msgspec.Struct, frozen=True):
     golden: str = DEFAULT_GOLDEN
     seed: Size = 0
     dtype: str | tuple[str, ...] = "float32"
-    shape: tuple[Size | tuple[Size, ...], ...] | None = None
-    sizes: dict[str, Size] = {}
+    shape: tuple[Size | str | Formulas, ...] | None = None
+    sizes: dict[str, Any] = {}
     range: Range | None = None
     inputs: dict[str, Any] = {}
     attributes: dict[str, Any] = {}
     outputs: dict[str, Any] = {}
     rtol: Tolerance | None = None
     atol: Tolerance | None = None
-    sweep: bool = True
+    sweep: bool | dict[str, Any] = True
+    refused: bool | int | str = False
 
 
 class _Top(_Shared, frozen=True):
-    version: int = FORMAT_VERSION
+    version: int = 1
     cases: tuple[dict[str, Any], ...] = ()
 
 
@@ -59,13 +70,23 @@ class _Written(_Shared, frozen=True):
     name: str | int = ""
 
 
+class _Sweep(Bounds, frozen=True):
+    """Its other keys are the names of sizes."""
+
+    max_elements: Count | None = None
+    shape: tuple[Any, ...] = ()
+
+
+_Sizes = Mapping[str, int | tuple[int, ...]]
+
+
 def read_cases(file: Path) -> list[Case]:
     from opsbuild.project.yaml_file import read_yaml
 
     data = read_yaml(file)
-    if isinstance(data, dict) and str(data.get("version", FORMAT_VERSION)) != str(FORMAT_VERSION):
+    if isinstance(data, dict) and str(data.get("version", 1)) not in VERSIONS:
         raise UsageError(
-            f"{file} has version {data['version']}, and this opsbuild reads version {FORMAT_VERSION}",
+            f"{file} has version {data['version']}, and this opsbuild reads {' and '.join(VERSIONS)}",
             "Upgrade opsbuild, or correct `version`.",
         )
     top = _convert(data or {}, _Top, file, "")
@@ -75,16 +96,32 @@ def read_cases(file: Path) -> list[Case]:
         )
     shared = {key: value for key, value in data.items() if key in _Shared.__struct_fields__}
     cases: dict[str, Case] = {}
+    room = MAX_TRIALS
     for index, own in enumerate(top.cases):
-        case = _case(file, index, shared, own)
+        case = _case(file, index, shared, own, top.version)
         if cases.setdefault(case.name, case) is not case:
             raise UsageError(f"{file}: {case.key}.name: '{case.name}' is used twice", "Rename one of them.")
-    if sum(len(case.dtypes) * max(1, len(case.shapes)) for case in cases.values()) > MAX_TRIALS:
-        raise UsageError(f"{file}: cases: more than {MAX_TRIALS} dtypes and shapes", "Use --sweep for more.")
+        room -= len(case.dtypes) * max(1, len(case.shapes)) * math.prod(map(len, case.size_choices))
+        if room < 0:
+            raise _too_many(file)
+        for trial in trials_of(case):
+            with blaming(file, case.key):
+                if trial.elements > MAX_ELEMENTS:
+                    raise UsageError(f"a tensor spans more than {MAX_ELEMENTS} elements", "Use smaller strides.")
+    known = [*_Sweep.__struct_fields__, *(size for case in cases.values() for size in case.sizes)]
+    for name in top.sweep.keys() - known if isinstance(top.sweep, dict) else ():
+        raise UsageError(f"{file}: unknown key 'sweep.{name}'", unknown_name("key", name, known).hint)
     return list(cases.values())
 
 
-def _case(file: Path, index: int, shared: dict[str, Any], own: dict[str, Any]) -> Case:
+def _too_many(file: Path) -> UsageError:
+    return UsageError(
+        f"{file}: cases: more than {MAX_TRIALS} calls, counting each dtype, shape and size",
+        "Use --sweep for more.",
+    )
+
+
+def _case(file: Path, index: int, shared: dict[str, Any], own: dict[str, Any], version: int) -> Case:
     merged = {**shared, **own}
     for section in ("sizes", "inputs", "attributes", "outputs"):
         if isinstance(shared.get(section), dict) and isinstance(own.get(section), dict):
@@ -106,22 +143,27 @@ def _case(file: Path, index: int, shared: dict[str, Any], own: dict[str, Any]) -
         dtypes = tuple(dict.fromkeys(find_dtype(spelling).name for spelling in spellings))
         if not dtypes:
             raise UsageError("the list is empty", "Name a dtype, such as float32.")
+    sizes = {size: _size(size, given, file, place("sizes", size)) for size, given in written.sizes.items()}
+    if math.prod(len(given) for given in sizes.values() if isinstance(given, tuple)) > MAX_TRIALS:
+        raise _too_many(file)
     with blaming(file, place("shape")):
-        shapes = _shapes(written.shape)
+        shapes, sized_shape = _shapes(written.shape, sizes)
     with blaming(file, place("range")):
         _check_range(written.range)
-    with blaming(file, place("golden")):
-        _check_golden(file.parent, written.golden)
     with blaming(file, place("launch")):
         launches: dict[str, Launch] = {launch: launch for launch in get_args(Launch)}
         if written.launch.lower() not in launches:
             raise unknown_name("way to launch", written.launch, launches)
     _check_tolerances(written, file, place)
-    for size in written.sizes:
-        if not size.isidentifier():
-            raise UsageError(f"{file}: {place('sizes', size)}: not a name", "Use letters, digits and `_`.")
-    inputs = {n: _input(given, written, file, place("inputs", n)) for n, given in written.inputs.items()}
-    outputs = {n: _output(given, file, place("outputs", n)) for n, given in written.outputs.items()}
+    inputs = {n: _input(given, sizes, file, place("inputs", n)) for n, given in written.inputs.items()}
+    outputs = {n: _output(given, sizes, file, place("outputs", n)) for n, given in written.outputs.items()}
+    with blaming(file, place("refused")):
+        refusal = _refusal(written.refused)
+    with blaming(file, place("golden")):
+        # A case that compares nothing, and gives its outputs' shapes, has no use for one.
+        listed = [output for output in outputs.values() if output]
+        if "golden" in merged or not listed or not all(o.shape and (o.ignore or refusal) for o in listed):
+            _check_function(file.parent, written.golden, may_be_numpy=True)
     return Case(
         file=file,
         key=key,
@@ -132,60 +174,151 @@ def _case(file: Path, index: int, shared: dict[str, Any], own: dict[str, Any]) -
         seed=written.seed,
         dtypes=dtypes,
         shapes=shapes,
-        sizes=written.sizes,
+        sizes=sizes,
         range=written.range,
         inputs=inputs,
         attributes=written.attributes,
         outputs=outputs,
         rtol=written.rtol,
         atol=written.atol,
-        sweep=written.sweep,
+        sweep=written.sweep is not False,
+        sized_shape=sized_shape,
+        limits=_limits(written.sweep, shapes, sizes, file, place("sweep"), is_own="sweep" in own),
+        refusal=refusal,
+        has_old_tolerances=version == 1,
     )
 
 
-def _shapes(written: tuple[int | tuple[int, ...], ...] | None) -> tuple[tuple[int, ...], ...]:
+def _size(name: str, given: Any, file: Path, key: str) -> int | tuple[int, ...]:
+    if not name.isidentifier():
+        raise UsageError(f"{file}: {key}: not a name", "Use letters, digits and `_`.")
+    try:
+        size: int | tuple[int, ...] = msgspec.convert(given, Size | tuple[Size, ...], strict=False)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{file}: {key}: {error}", "Write a whole number, or a list of them.") from None
+    if size == ():
+        raise UsageError(f"{file}: {key}: the list is empty", "Give it a size.")
+    return size if isinstance(size, int) else tuple(dict.fromkeys(size))
+
+
+def _evaluated(formulas: Sequence[int | str], sizes: _Sizes) -> list[tuple[int, ...]]:
+    """For each choice of the sizes."""
+    choices = ((given,) if isinstance(given, int) else given for given in sizes.values())
+    return [evaluate_all(formulas, dict(zip(sizes, each, strict=True))) for each in itertools.product(*choices)]
+
+
+def _shapes(
+    written: tuple[int | str | Formulas, ...] | None, sizes: _Sizes
+) -> tuple[tuple[tuple[int, ...], ...], Formulas | None]:
+    """Those made of numbers, or else the one that is made of sizes."""
     if written is None:
-        return ()
+        return (), None
     shapes = tuple(shape for shape in written if isinstance(shape, tuple))
     if shapes and len(shapes) < len(written):
         raise UsageError("it mixes sizes and shapes", "Write [8, 16], or a list such as [[8, 16], [7]].")
-    shapes = shapes or (tuple(size for size in written if isinstance(size, int)),)
-    for shape in shapes:
+    shapes = shapes or (tuple(size for size in written if not isinstance(size, tuple)),)
+    if any(isinstance(size, str) and re.search(r"\b[^\W\d]", size) for shape in shapes for size in shape):
+        if len(shapes) > 1:
+            raise UsageError("a shape made of sizes is the case's only one", "List the values under `sizes`.")
+        for shape in _evaluated(shapes[0], sizes):
+            check_shape(shape)
+        return (), shapes[0]
+    numbers = tuple(evaluate_all(shape, {}) for shape in shapes)
+    for shape in numbers:
         check_shape(shape)
-    return shapes
+    return numbers, None
 
 
-def _input(given: Any, case: _Written, file: Path, key: str) -> Input | tuple[Input, ...] | None:
+def _refusal(given: bool | int | str) -> Refusal | None:
+    if isinstance(given, bool):
+        return Refusal() if given else None
+    if not str(given).strip("0 "):
+        raise UsageError("it names no refusal", "Write true, a status such as 561002, or words of the message.")
+    return Refusal(status=given) if isinstance(given, int) else Refusal(words=given.strip())
+
+
+def _limits(
+    given: bool | dict[str, Any], shapes: Sequence[tuple[int, ...]], sizes: _Sizes, file: Path, key: str, is_own: bool
+) -> SweepLimits:
+    if isinstance(given, bool):
+        return SweepLimits()
+    named = {name: value for name, value in given.items() if name in sizes}
+    others = {name: value for name, value in given.items() if name not in sizes}
+    if not is_own:
+        # The top of the file may bound a size that only some cases have. `read_cases` finds misspelt ones.
+        others = {name: value for name, value in others.items() if name in _Sweep.__struct_fields__}
+    for name in others.keys() - _Sweep.__struct_fields__:
+        hint = unknown_name("key", name, [*_Sweep.__struct_fields__, *sizes]).hint
+        raise UsageError(f"{file}: unknown key '{key}.{name}'", hint)
+    sweep = _convert(others, _Sweep, file, key)
+    common = {name: getattr(sweep, name) for name in Bounds.__struct_fields__}
+
+    def bounds(own: Any, place: str) -> Bounds | None:
+        if own is False:
+            return None
+        own = {} if own in (True, None) else own
+        found = _convert({**common, **own} if isinstance(own, dict) else own, Bounds, file, place)
+        if found.least > found.greatest:
+            raise UsageError(f"{file}: {place}: no size is within these bounds", "Check min, max and multiple_of.")
+        return found
+
+    if sweep.shape and ((is_own and not shapes) or any(len(shape) != len(sweep.shape) for shape in shapes)):
+        raise UsageError(
+            f"{file}: {key}.shape: it needs one entry for each axis of a `shape` of numbers",
+            "Write such as [{}, {max: 64}]. To bound one of `sizes`, use its name as the key.",
+        )
+    return SweepLimits(
+        bounds(True, key) or Bounds(),
+        tuple(bounds(own, f"{key}.shape[{axis}]") for axis, own in enumerate(sweep.shape)),
+        {name: bounds(own, f"{key}.{name}") for name, own in named.items()},
+        sweep.max_elements and min(sweep.max_elements, MAX_ELEMENTS),
+    )
+
+
+def _input(given: Any, sizes: _Sizes, file: Path, key: str) -> Input | tuple[Input, ...] | None:
     if given is None:
         return None
     if isinstance(given, list):
-        return tuple(_tensor(item, case, file, f"{key}[{index}]") for index, item in enumerate(given))
-    return _tensor(given, case, file, key)
+        return tuple(_tensor(item, sizes, file, f"{key}[{index}]") for index, item in enumerate(given))
+    return _tensor(given, sizes, file, key)
 
 
-def _tensor(given: Any, case: _Written, file: Path, key: str) -> Input:
+def _tensor(given: Any, sizes: _Sizes, file: Path, key: str) -> Input:
     spec = _convert(given, Input, file, key)
-    with blaming(file, f"{key}.shape"):
-        check_shape(resolved(spec.shape or (), case.sizes))
     with blaming(file, f"{key}.range"):
         _check_range(spec.range)
     if spec.values is not None and (spec.range or spec.shape is not None):
         raise UsageError(f"{file}: {key}: `values` has its own shape and range", "Drop those keys.")
-    return _with_known_names(spec, file, key)
+    sources = [name for name in ("range", "values", "file", "function") if getattr(spec, name) is not None]
+    if len(sources) > 1:
+        raise UsageError(f"{file}: {key}: both {sources[0]} and {sources[1]} give its values", "Keep one.")
+    if spec.file is not None and not os.path.isfile(file.parent / spec.file):
+        raise UsageError(f"{file}: {key}.file: {file.parent / spec.file} does not exist", "Write it with numpy.save.")
+    if spec.function is not None:
+        with blaming(file, f"{key}.function"):
+            _check_function(file.parent, spec.function, may_be_numpy=False)
+    return _checked_layout(spec, sizes, file, key)
 
 
-def _output(given: Any, file: Path, key: str) -> Output | None:
+def _output(given: Any, sizes: _Sizes, file: Path, key: str) -> Output | None:
     if given is None:
         return None
     spec = _convert(given, Output, file, key)
     _check_tolerances(spec, file, lambda name: f"{key}.{name}")
-    return _with_known_names(spec, file, key)
+    return _checked_layout(spec, sizes, file, key)
 
 
 _Spec = TypeVar("_Spec", Input, Output)
 
 
-def _with_known_names(spec: _Spec, file: Path, key: str) -> _Spec:
+def _checked_layout(spec: _Spec, sizes: _Sizes, file: Path, key: str) -> _Spec:
+    with blaming(file, f"{key}.shape"):
+        for shape in _evaluated(spec.shape or (), sizes):
+            check_shape(shape)
+    with blaming(file, f"{key}.strides"):
+        _evaluated(spec.strides or (), sizes)
+    with blaming(file, f"{key}.offset"):
+        _evaluated([spec.offset], sizes)
     with blaming(file, f"{key}.dtype"):
         dtype = spec.dtype and find_dtype(spec.dtype).name
     with blaming(file, f"{key}.format"):
@@ -207,10 +340,11 @@ def _check_tolerances(given: _Written | Output, file: Path, place: Callable[[str
             )
 
 
-def _check_golden(folder: Path, golden: str) -> None:
-    script, colon, function = golden.rpartition(":")
-    if not re.fullmatch(r"\w+" if colon else r"(numpy|np)(\.\w+)+", function):
-        raise UsageError(f"'{golden}' names no function", "Write golden.py:FUNCTION, or such as numpy.add.")
+def _check_function(folder: Path, name: str, may_be_numpy: bool) -> None:
+    script, colon, function = name.rpartition(":")
+    if not re.fullmatch(r"\w+" if colon else r"(numpy|np)(\.\w+)+", function) or not (colon or may_be_numpy):
+        other = ", or such as numpy.add" if may_be_numpy else ""
+        raise UsageError(f"'{name}' names no function", f"Write golden.py:FUNCTION{other}.")
     if colon and not (folder / script).is_file():
         raise UsageError(f"{folder / script} does not exist", f"Create it, with a function `{function}`.")
 
