@@ -32,7 +32,9 @@ def debug(workspace: Workspace, options: RunOptions, request: RunRequest, sessio
             return True
         if case:
             checker = case.runner(partial(execute, options=run.options)).checker
-            executable = replace(checker.caller.program(checker.calls(case.group.trials)), name=case.group.name)
+            executable = replace(
+                checker.caller.program(checker.calls(case.group.trials)), name=case.group.name
+            )
         else:
             executable = run.only_executable(example_kind(request.kind), request.example)
         executable = executable.inside(debugger)

@@ -158,7 +158,9 @@ def _dump_folder(run: ItemRun, name: str) -> Iterator[Path]:
 
 
 def _dumping_to(folder: Path | None, executable: Executable) -> Executable:
-    return replace(executable, env={**executable.env, "ASCEND_DUMP_PATH": str(folder)}) if folder else executable
+    return (
+        replace(executable, env={**executable.env, "ASCEND_DUMP_PATH": str(folder)}) if folder else executable
+    )
 
 
 def _parse_dump(folder: Path) -> None:

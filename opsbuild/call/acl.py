@@ -7,7 +7,6 @@ the first failure.
 
 import ctypes
 import json
-import math
 import os
 import sys
 from contextlib import ExitStack
@@ -42,8 +41,11 @@ class Acl:
         function.restype = result
         return function
 
-    def call(self, name: str, *arguments: Any) -> None:
+    def call(self, name: str, *arguments: Any, refusal: Path | None = None) -> None:
+        """`refusal` is a file for the status, if the function fails."""
         if status := self.function(name)(*arguments):
+            if refusal:
+                refusal.write_text(str(status))
             detail = (self.function("aclGetRecentErrMsg", ctypes.c_char_p)() or b"").decode(errors="replace")
             sys.exit(f"error: {name} returned {status}. {detail}".strip())
 
@@ -71,10 +73,12 @@ class Acl:
         data, shape = (folder / tensor["file"]).read_bytes(), tensor["shape"]
         tensor["address"], tensor["size"] = self.allocate(len(data)), len(data)
         self.copy(tensor["address"], data, len(data), _HOST_TO_DEVICE)
-        strides = array_of(c_int64, [math.prod(shape[axis + 1 :]) for axis in range(len(shape))])
-        view = (array_of(c_int64, shape), c_uint64(len(shape)))
-        layout = (tensor["dtype"], strides, c_int64(0), tensor["format"])
-        handle = self.create("Tensor", *view, *layout, *view, tensor["address"], is_owned=is_owned)
+        view, storage = (
+            (array_of(c_int64, each), c_uint64(len(each))) for each in (shape, tensor["storage"])
+        )
+        strides = array_of(c_int64, tensor["strides"])
+        layout = (tensor["dtype"], strides, c_int64(tensor["offset"]), tensor["format"])
+        handle = self.create("Tensor", *view, *layout, *storage, tensor["address"], is_owned=is_owned)
         tensor["handle"] = handle
         return handle
 
@@ -102,12 +106,19 @@ class Acl:
             return getattr(ctypes, argument["ctype"])(argument["value"])
         return self.create(kind, array_of(c_void_p, items), c_uint64(len(items))) if is_list else items[0]
 
-    def launch_aclnn(self, name: str, values: dict[str, Any]) -> None:
+    def plan_aclnn(
+        self, call: dict[str, Any], values: dict[str, Any], refusal: Path
+    ) -> tuple[c_void_p, c_uint64]:
+        """Returns the executor, and the size of its workspace."""
         size, executor = c_uint64(), c_void_p()
-        self.call(f"{name}GetWorkspaceSize", *values.values(), byref(size), byref(executor))
-        self.call(name, self.allocate(size.value), size, executor, self._stream)
+        self.call(
+            f"{call['name']}GetWorkspaceSize", *values.values(), byref(size), byref(executor), refusal=refusal
+        )
+        return executor, size
 
-    def launch_opdef(self, call: dict[str, Any], values: dict[str, Any]) -> None:
+    def plan_opdef(
+        self, call: dict[str, Any], values: dict[str, Any], refusal: Path
+    ) -> tuple[c_void_p, c_uint64]:
         """With the runtime's functions that CANN's generated aclnn code calls, in the same order."""
         opdef, arguments = call["opdef"], call["arguments"]
         executor = self.executor(call["name"], opdef)
@@ -128,8 +139,25 @@ class Acl:
                 function = "NnopbaseAddOutputShapeDependTensor"
             self.call(function, executor, values[name], c_uint32(index))
         size = c_uint64()
-        self.call("NnopbaseRunForWorkspace", executor, byref(size))
-        self.call("NnopbaseRunWithWorkspace", executor, self._stream, self.allocate(size.value), size)
+        self.call("NnopbaseRunForWorkspace", executor, byref(size), refusal=refusal)
+        return executor, size
+
+    def expect_changes(self, call: dict[str, Any]) -> None:
+        """The emulator's checker takes any other write to an input for a fault."""
+        if hasattr(self._library, "OpsbuildExpectChanges"):
+            tensors = [tensor for name in call["changed"] for tensor in call["arguments"][name]["tensors"]]
+            starts = array_of(c_void_p, [tensor["address"] for tensor in tensors])
+            sizes = array_of(c_size_t, [tensor["size"] for tensor in tensors])
+            self.function("OpsbuildExpectChanges", None)(starts, sizes, c_size_t(len(tensors)))
+
+    def save_tiling(self, executor: c_void_p, workspace: int, file: Path) -> None:
+        """CANN tells the data of a generated API or an OpDef. The emulator writes its own journal."""
+        data, size = c_void_p(), c_uint64()
+        if hasattr(self._library, "NnopbaseGetTilingData"):
+            self.function("NnopbaseGetTilingData", None)(executor, byref(data), byref(size))
+        file.write_text(
+            json.dumps({"workspace": workspace, "data": ctypes.string_at(data, size.value).hex()})
+        )
 
     def executor(self, op_type: str, opdef: dict[str, Any]) -> c_void_p:
         # A space hands out any executor that is idle, so operators cannot share one.
@@ -162,10 +190,16 @@ class Acl:
     def make_call(self, folder: Path) -> None:
         call = json.loads((folder / "call.json").read_text())
         values = {name: self.argument(argument, folder) for name, argument in call["arguments"].items()}
-        if call["opdef"]:
-            self.launch_opdef(call, values)
+        self.expect_changes(call)
+        executor, size = (self.plan_opdef if call["opdef"] else self.plan_aclnn)(
+            call, values, folder / "refused"
+        )
+        if call["only_tiling"]:
+            self.save_tiling(executor, size.value, folder / "tiling.json")
+        elif call["opdef"]:
+            self.call("NnopbaseRunWithWorkspace", executor, self._stream, self.allocate(size.value), size)
         else:
-            self.launch_aclnn(call["name"], values)
+            self.call(call["name"], self.allocate(size.value), size, executor, self._stream)
         self.call("aclrtSynchronizeStream", self._stream)
         shapes = {}
         for tensor in (tensor for name in call["outputs"] for tensor in call["arguments"][name]["tensors"]):

@@ -3,12 +3,13 @@
 import ctypes
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from opsbuild.call.layout import Layout
 from opsbuild.call.signature import FORMATS, Parameter, Signature
 from opsbuild.dtypes import Array, DType, dtype_of, find_dtype
 from opsbuild.errors import UsageError, unknown_name
@@ -32,6 +33,8 @@ class Tensor:
     array: Array
     """For an output: its shape, its dtype, and what it holds before the call."""
     format: str = "ND"
+    layout: Layout | None = None
+    """None if it is contiguous, and fills its storage."""
 
 
 Argument = Tensor | list[Tensor] | np.generic | list[np.generic] | DType | str | float | list[float] | None
@@ -45,6 +48,10 @@ class Call:
     """One for each parameter, in order."""
     outputs: tuple[Parameter, ...]
     """The tensors that come back."""
+    changed: tuple[Parameter, ...] = ()
+    """Inputs that the kernel is meant to write, whatever its OpDef says."""
+    only_tiling: bool = False
+    """No kernel is launched."""
 
 
 def make_call(signature: Signature, given: Mapping[str, Any], outputs: Sequence[str] | None = None) -> Call:
@@ -100,7 +107,7 @@ def _tensor(value: Any) -> Tensor:
         raise UsageError(f"it is a tensor, not a {type(tensor.array).__name__}", "Give a NumPy array.")
     if tensor.format not in FORMATS:
         raise unknown_name("format", tensor.format, FORMATS)
-    return Tensor(tensor.array.astype(dtype_of(tensor.array).numpy, copy=False), tensor.format)
+    return replace(tensor, array=tensor.array.astype(dtype_of(tensor.array).numpy, copy=False))
 
 
 def _scalar(value: Any) -> np.generic:

@@ -3,7 +3,7 @@
 import json
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,6 +29,12 @@ class Result:
     """None if the call did not end."""
     folder: Path
     """Holds its tensors as raw arrays, until the next calls."""
+
+    @property
+    def refused_with(self) -> int | None:
+        """The status, if the operator turned the call down before any launch."""
+        file = self.folder / "refused"
+        return int(file.read_text()) if file.is_file() else None
 
 
 class Caller:
@@ -63,6 +69,7 @@ class Caller:
             source_map=provider.source_map,
             log=self.log,
             is_debuggable=False,
+            vendor=vendor,
         )
 
     def call(self, call: Call) -> Outputs:
@@ -79,11 +86,23 @@ class Caller:
 
     def call_all(self, calls: Sequence[Call]) -> Iterator[Result]:
         """A result for each call, in order, and only as far as they are asked for. Lock `folder` first."""
+        return self._results(list(zip(calls, self._written(calls), strict=True)))
+
+    def program(self, calls: Iterable[Call]) -> Executable:
+        """One process that makes the calls, for a debugger."""
+        return self._making(self._written(calls))
+
+    def _written(self, calls: Iterable[Call]) -> list[Path]:
         shutil.rmtree(self.folder / "trials", ignore_errors=True)
-        pending = [(call, self.folder / "trials" / str(index)) for index, call in enumerate(calls)]
-        for call, folder in pending:
-            write_call(call, folder)
-        return self._results(pending)
+        folders = []
+        for index, call in enumerate(calls):
+            folders.append(self.folder / "trials" / str(index))
+            write_call(call, folders[-1])
+        return folders
+
+    def _making(self, folders: Sequence[Path]) -> Executable:
+        argv = (*self._child.argv, *(str(folder.relative_to(self.folder)) for folder in folders))
+        return replace(self._child, argv=argv)
 
     def _results(self, pending: Sequence[tuple[Call, Path]]) -> Iterator[Result]:
         """One process makes many calls, since opening a device is slow. Another goes on after a crash."""
@@ -112,8 +131,8 @@ class Caller:
     def _start(self, folders: Sequence[Path]) -> Outcome:
         for folder in folders:
             (folder / "done").unlink(missing_ok=True)
-        argv = (*self._child.argv, *(str(folder.relative_to(self.folder)) for folder in folders))
-        outcome = self._run(replace(self._child, argv=argv))
+            (folder / "refused").unlink(missing_ok=True)
+        outcome = self._run(self._making(folders))
         # A call need not launch a kernel: an empty tensor needs none.
         return replace(outcome, verdict="ran", reason="") if outcome.verdict == "skipped" else outcome
 

@@ -3,12 +3,14 @@
 import ctypes
 import json
 import math
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from opsbuild.call.arguments import NUMBERS, Argument, Call, Tensor, tensors_of
+from opsbuild.call.layout import Layout
 from opsbuild.call.signature import FORMATS, Parameter
 from opsbuild.dtypes import Array, DType, dtype_of
 from opsbuild.errors import OpsbuildError, UsageError
@@ -40,6 +42,8 @@ def write_call(call: Call, folder: Path) -> None:
         "name": call.signature.name,
         "arguments": arguments,
         "outputs": [output.name for output in call.outputs],
+        "changed": [parameter.name for parameter in call.changed],
+        "only_tiling": call.only_tiling,
         "opdef": _opdef(call) if is_opdef else None,
     }
     (folder / "call.json").write_text(json.dumps(request))
@@ -54,6 +58,14 @@ def read_outputs(call: Call, folder: Path) -> Outputs:
         for index, tensor in enumerate(tensors_of(call.arguments[parameter])):
             file = tensor_file(folder, parameter, index, ".actual")
             shape, values = shapes[file.name], np.fromfile(file, tensor.array.dtype)
+            if layout := tensor.layout:
+                storage, values = values, layout.gather(values).ravel()
+                if layout.scatter(values.reshape(layout.shape)).tobytes() != storage.tobytes():
+                    raise OpsbuildError(
+                        f"the operator wrote between the elements of {parameter.name}, whose strides are "
+                        f"{list(layout.strides)} from the offset {layout.offset}",
+                        "Its kernel must follow the strides, or its API must copy to them.",
+                    )
             if min(shape, default=0) < 0 or math.prod(shape) > values.size:
                 raise OpsbuildError(
                     f"the operator gave {parameter.name} the shape {shape}, which {values.size} elements "
@@ -81,9 +93,11 @@ def _argument(parameter: Parameter, argument: Any, folder: Path) -> _Json:
 
 def _tensor(tensor: Tensor, file: Path) -> _Json:
     array = tensor.array
-    file.write_bytes(array.tobytes())
-    layout = {"shape": array.shape, "dtype": dtype_of(array).acl, "format": FORMATS[tensor.format]}
-    return {"file": file.name, **layout}
+    layout = tensor.layout or Layout.contiguous(array.shape)
+    storage = tensor.layout.scatter(array) if tensor.layout else array
+    file.write_bytes(storage.tobytes())
+    kind = {"dtype": dtype_of(array).acl, "format": FORMATS[tensor.format]}
+    return {"file": file.name, **kind, **asdict(layout), "storage": storage.shape}
 
 
 def _host_tensor(parameter: Parameter, array: Array) -> _Json:

@@ -46,4 +46,6 @@ class Layout:
 
     def _view(self, storage: Array) -> Array:
         size = storage.itemsize
-        return np.ndarray(self.shape, storage.dtype, storage, self.offset * size, [s * size for s in self.strides])
+        return np.ndarray(
+            self.shape, storage.dtype, storage, self.offset * size, [s * size for s in self.strides]
+        )

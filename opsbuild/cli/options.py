@@ -54,7 +54,9 @@ ExampleName = Annotated[
 CaseLabel = Annotated[
     str | None,
     typer.Option(
-        "--case", metavar="NAME[/DTYPE/SHAPE]", help="A case in place of an example. With no example, the first."
+        "--case",
+        metavar="NAME[/DTYPE/SHAPE]",
+        help="A case in place of an example. With no example, the first.",
     ),
 ]
 Dump = Annotated[

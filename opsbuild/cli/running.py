@@ -22,7 +22,9 @@ def show_calls(calls: Sequence[CallRecord], indent: str) -> None:
     """Of many, those that came nearest to their tolerance. The others are for -v."""
     shown = calls
     if len(calls) > _SHOWN_CALLS:
-        by_danger = sorted(calls, key=lambda call: (call.result not in ("wrong", "failed"), call.margin is None, call.margin))
+        by_danger = sorted(
+            calls, key=lambda call: (call.result not in ("wrong", "failed"), call.margin is None, call.margin)
+        )
         shown = by_danger[:_TIGHTEST_CALLS]
     for call in shown:
         progress.note(f"{indent}{call}")

@@ -1,4 +1,4 @@
-"""Finds an operator's case file, and the Python files that its golden functions are made of."""
+"""Finds an operator's case file, and the files that its functions and inputs are made of."""
 
 import ast
 import os
@@ -25,7 +25,7 @@ def golden_files(operator: Operator) -> list[Path]:
     A file that cannot be read adds nothing: running the cases reports it.
     """
     file = cases_file(operator)
-    return with_imports(_named_scripts(file) if file else ())
+    return with_imports(_named_files(file) if file else ())
 
 
 def with_imports(scripts: Iterable[Path]) -> list[Path]:
@@ -40,21 +40,28 @@ def with_imports(scripts: Iterable[Path]) -> list[Path]:
     return sorted(found)
 
 
-def _named_scripts(file: Path) -> set[Path]:
+def _named_files(file: Path) -> set[Path]:
     from opsbuild.project.yaml_file import read_yaml
 
     try:
         top = read_yaml(file)
         shared = top.get("golden") or DEFAULT_GOLDEN
         goldens = [case.get("golden") or shared for case in top["cases"]]
+        given = (each for part in (top, *top["cases"]) for each in (part.get("inputs") or {}).values())
+        inputs = [spec for each in given for spec in (each if isinstance(each, list) else [each]) if spec]
+        goldens += [spec.get("function") for spec in inputs]
+        data = [spec.get("file") for spec in inputs]
     except (OpsbuildError, OSError, AttributeError, KeyError, TypeError):
-        goldens = [DEFAULT_GOLDEN]
+        goldens, data = [DEFAULT_GOLDEN], []
     scripts = (golden.rpartition(":")[0] for golden in goldens if isinstance(golden, str))
-    return {_joined(file.parent, script) for script in scripts if script and script.isprintable()}
+    names = (name for name in (*scripts, *data) if name and isinstance(name, str) and name.isprintable())
+    return {_joined(file.parent, name) for name in names}
 
 
 def _imported_files(file: Path, search: list[Path]) -> Iterator[Path]:
     """Adds to `search` the folders that the file may put on `sys.path`."""
+    if file.suffix == ".npy":
+        return
     try:
         nodes = list(ast.walk(ast.parse(file.read_bytes())))
     except (OSError, SyntaxError, ValueError, RecursionError):

@@ -123,7 +123,9 @@ class CallRecord:
 
     @property
     def shapes_text(self) -> str:
-        return ", ".join(f"{name} {' '.join(str(list(each)) for each in own)}" for name, own in self.shapes.items())
+        return ", ".join(
+            f"{name} {' '.join(str(list(each)) for each in own)}" for name, own in self.shapes.items()
+        )
 
     @property
     def margin_text(self) -> str:

@@ -1,6 +1,7 @@
 """Matches a trial to an operator's parameters, and makes its inputs."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -42,13 +43,17 @@ class Binding:
     def outputs(self) -> dict[Parameter, Output]:
         """In the order in which the golden function returns them, with what the case and the OpDef add."""
         return {
-            parameter: _completed(output, self.trial.case, _declared_dtype(self.signature, parameter, self.inputs))
+            parameter: _completed(
+                output, self.trial.case, _declared_dtype(self.signature, parameter, self.inputs)
+            )
             for parameter, output in self.listed_outputs.items()
         }
 
     @property
     def compared(self) -> list[Parameter]:
-        return [p for p, output in self.listed_outputs.items() if not (output.ignore or self.trial.case.refusal)]
+        return [
+            p for p, output in self.listed_outputs.items() if not (output.ignore or self.trial.case.refusal)
+        ]
 
 
 class _Scalar(msgspec.Struct, forbid_unknown_fields=True):
@@ -56,11 +61,14 @@ class _Scalar(msgspec.Struct, forbid_unknown_fields=True):
     dtype: str
 
 
-def bind(trial: Trial, signature: Signature, known_inputs: Collection[Parameter] = ()) -> Binding:
-    """`known_inputs` are inputs by the OpDef, which a header does not tell."""
+def bind(trial: Trial, signature: Signature, opdef: Signature | None = None) -> Binding:
+    """`opdef` tells what a header does not: which tensors are inputs, and what `out` is called."""
     case = trial.case
     specs = _by_parameter(case, signature, "inputs", case.inputs)
-    listed = _by_parameter(case, signature, "outputs", case.outputs)
+    outputs_by_name = {_output_name(name, signature, opdef): each for name, each in case.outputs.items()}
+    if len(outputs_by_name) < len(case.outputs):
+        raise UsageError(f"{case.file}: {case.key}.outputs: two of them name the same one", "Keep one.")
+    listed = _by_parameter(case, signature, "outputs", outputs_by_name)
     attributes = _by_parameter(case, signature, "attributes", case.attributes)
     changed = [p for p, given in specs.items() if any(spec.in_place for spec in as_inputs(given))]
     listed = {**dict.fromkeys(changed, Output()), **listed}
@@ -71,7 +79,9 @@ def bind(trial: Trial, signature: Signature, known_inputs: Collection[Parameter]
         apparent = [p for p in signature.outputs if p.is_in_place or p not in specs]
         results = [p for p in signature.parameters if p in listed or p in apparent]
         only_outputs = [p for p in results if not p.is_in_place and p not in specs]
-        only_outputs = [p for p in only_outputs if p in signature.outputs or p not in known_inputs]
+        only_outputs = [
+            p for p in only_outputs if p in signature.outputs or p not in _inputs_of(signature, opdef)
+        ]
 
     generator = np.random.default_rng(trial.seed)
     inputs: dict[Parameter, Argument] = {}
@@ -106,7 +116,9 @@ def bind(trial: Trial, signature: Signature, known_inputs: Collection[Parameter]
 def tensor_from(trial: Trial, spec: Input, values: Array) -> Tensor:
     """`values` come from a file or a function."""
     if spec.shape is not None and values.shape != (shape := trial.evaluated(spec.shape)):
-        raise UsageError(f"its values have the shape {list(values.shape)}, not {list(shape)}", "Correct either.")
+        raise UsageError(
+            f"its values have the shape {list(values.shape)}, not {list(shape)}", "Correct either."
+        )
     return _laid_out(trial, spec, exact_array(values, fitting_dtype(values, spec.dtype, trial.dtype)))
 
 
@@ -115,11 +127,29 @@ def layout_of(trial: Trial, spec: Input | Output, shape: tuple[int, ...]) -> Lay
     if spec.strides is None:
         return Layout.contiguous(shape, offset) if offset else None
     if len(spec.strides) != len(shape):
-        raise UsageError(f"it has {len(shape)} axes and {len(spec.strides)} strides", "Give one for each axis.")
+        raise UsageError(
+            f"it has {len(shape)} axes and {len(spec.strides)} strides", "Give one for each axis."
+        )
     layout = Layout(shape, trial.evaluated(spec.strides), offset)
     if layout.span > MAX_ELEMENTS:
         raise UsageError(f"it spans more than {MAX_ELEMENTS} elements", "Use smaller strides.")
     return layout
+
+
+def _found(signature: Signature, name: str) -> Parameter | None:
+    with suppress(UsageError):
+        return signature.parameter(name)
+    return None
+
+
+def _inputs_of(api: Signature, opdef: Signature | None) -> list[Parameter | None]:
+    return [_found(api, p.name) for p in opdef.parameters if p not in opdef.outputs] if opdef else []
+
+
+def _output_name(name: str, api: Signature, opdef: Signature | None) -> str:
+    """A generated API calls a single output `out`, whatever its OpDef calls it."""
+    is_only_output = opdef is not None and (_found(opdef, name),) == opdef.outputs
+    return "out" if is_only_output and not _found(api, name) and _found(api, "out") else name
 
 
 def _by_parameter(
@@ -170,7 +200,9 @@ def _laid_out(trial: Trial, spec: Input, array: Array) -> Tensor:
     # Elements that share a place, as with a stride of 0, must have one value.
     shared = layout.gather(layout.scatter(array))
     if (spec.values is not None or spec.file or spec.function) and shared.tobytes() != array.tobytes():
-        raise UsageError("its strides put different values in one place", "Correct the strides or the values.")
+        raise UsageError(
+            "its strides put different values in one place", "Correct the strides or the values."
+        )
     return Tensor(shared, spec.format, layout)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from opsbuild.call.aclnn import read_apis
 from opsbuild.call.opdef import read_opdefs
-from opsbuild.call.signature import Launch, Parameter, Signature, choose
+from opsbuild.call.signature import Launch, Signature, choose
 from opsbuild.errors import UsageError, unknown_name
 from opsbuild.project.definitions import read_definitions
 from opsbuild.project.discovery import HOST_SUFFIXES
@@ -118,15 +118,9 @@ class CaseRunner:
             with blaming(case.file, f"{case.key}.api"):
                 return choose(case.launch, signatures(case.launch), case.api, names)
 
-        @cache
-        def known_inputs(api: Signature) -> list[Parameter]:
-            found = []
-            with suppress(UsageError):
-                opdef = choose("opdef", signatures("opdef"), None, names)
-                for name in (p.name for p in opdef.parameters if p.holds_tensors and p not in opdef.outputs):
-                    with suppress(UsageError):
-                        found.append(api.parameter(name))
-            return found
+        opdef = None
+        with suppress(UsageError):
+            opdef = choose("opdef", signatures("opdef"), None, names)
 
         def run(executable: Executable) -> Outcome:
             return execute(with_choice(executable, self._tiling))
@@ -134,7 +128,7 @@ class CaseRunner:
         self._tiling = 0
         caller = Caller(workspace, provider, workspace.item_folder(operator) / "cases", run_options, run)
         functions = Functions(caller.folder / "golden", toolkit.python, run_options.timeout, caller.log)
-        self.checker = Checker(caller, signature_of, functions, known_inputs)
+        self.checker = Checker(caller, signature_of, functions, opdef)
         self.log = caller.log
 
     def run(self, group: Group, tiling: int = 0) -> Outcome:

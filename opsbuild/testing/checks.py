@@ -1,7 +1,7 @@
 """Checks trials: gets their right results, calls the operator, and compares."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -57,7 +57,7 @@ class Checker:
     caller: Caller
     signature_of: Callable[[Case], Signature]
     functions: Functions
-    known_inputs: Callable[[Signature], Collection[Parameter]] = lambda _: ()
+    opdef: Signature | None = None
 
     def check(self, trials: Sequence[Trial]) -> Iterator[Checked]:
         """In the order of `trials`, and only as far as they are asked for."""
@@ -82,8 +82,7 @@ class Checker:
                 yield _call(binding, expected)
 
     def _prepared(self, trials: Sequence[Trial]) -> list[tuple[Binding, Expected]]:
-        signatures = ((trial, self.signature_of(trial.case)) for trial in trials)
-        unfinished = [bind(trial, signature, self.known_inputs(signature)) for trial, signature in signatures]
+        unfinished = [bind(trial, self.signature_of(trial.case), self.opdef) for trial in trials]
         bindings = with_made_inputs(unfinished, self.functions)
         return list(zip(bindings, expected_results(bindings, self.functions), strict=True))
 
@@ -166,7 +165,9 @@ def _judged(binding: Binding, expected: Expected, result: Result) -> Checked:
     hint = mismatch.hint
     if all(each.agrees for each in _comparisons(binding, expected, result, is_old=False)):
         hint = _NEWER_TOLERANCES
-    wrong = replace(outcome, verdict="failed", reason=mismatch.summary, check_output=mismatch.details, hint=hint)
+    wrong = replace(
+        outcome, verdict="failed", reason=mismatch.summary, check_output=mismatch.details, hint=hint
+    )
     return Checked(trial, wrong, "result", used=used)
 
 
@@ -214,5 +215,5 @@ def _comparisons(binding: Binding, expected: Expected, result: Result, is_old: b
         for index, name, array in actual(parameter):
             if not inputs[index].array.tobytes().startswith(array.tobytes()):
                 summary = f"it changed its input {name}"
-                hint = f"If it is meant to, give {parameter.name} `in_place: true`, and return it from the golden."
+                hint = f"If it should, give {parameter.name} `in_place: true` and a golden result."
                 yield Comparison(math.inf, summary, summary, hint)

@@ -27,10 +27,14 @@ def choose_case(run: ItemRun, label: str | None) -> ChosenCase:
     """By default the first that is not expected to be refused. Needs no build."""
     if run.options.arguments:
         raise UsageError("a case takes no arguments", "Set its attributes and sizes in cases.yaml.")
-    planned = [(operator, group) for operator in run.operators for group in plan_cases(operator, CaseOptions())]
+    planned = [
+        (operator, group) for operator in run.operators for group in plan_cases(operator, CaseOptions())
+    ]
     if not planned:
         if not run.operators:
-            raise UsageError(f"{run.item.name} is a {run.item.kind}, and only operators have cases", "Drop --case.")
+            raise UsageError(
+                f"{run.item.name} is a {run.item.kind}, and only operators have cases", "Drop --case."
+            )
         file = run.operators[0].folder / "tests/cases.yaml"
         raise NothingToRun(f"{run.item.name} has no cases", f"Write {file}; see docs/how-to/testing.md.")
     if label is None:

@@ -39,7 +39,9 @@ def unwritten(expected: Array) -> Array:
     return np.asarray(expected.view(bits) ^ mask).view(expected.dtype)
 
 
-def compare(name: str, expected: Array, actual: Array, allowance: Allowance, before: Array | None) -> Comparison:
+def compare(
+    name: str, expected: Array, actual: Array, allowance: Allowance, before: Array | None
+) -> Comparison:
     """`before` is the input that was changed in place. Any other output began as `unwritten`."""
     shape = expected.shape
     if actual.size != expected.size:
@@ -67,7 +69,9 @@ def compare(name: str, expected: Array, actual: Array, allowance: Allowance, bef
         never = int(untouched[wrong].sum())
         extent = f"{wrong.size} wrong, from {place(wrong[0])} to {place(wrong[-1])}; {never} never written"
     else:
-        summary = f"{name} is off by {measured.mean_error:.3g} on average, where {allowance.mean:.3g} is allowed"
+        summary = (
+            f"{name} is off by {measured.mean_error:.3g} on average, where {allowance.mean:.3g} is allowed"
+        )
         extent = "each element is within the tolerance, but so large a mean suggests a wrong constant"
         wrong = np.flatnonzero((actual != expected) & np.isfinite(expected))
     details = [heading, f"  {extent}", *(f"  {row(index)}" for index in wrong[:_SHOWN])]

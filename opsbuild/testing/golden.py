@@ -16,7 +16,7 @@ from opsbuild.testing.inputs import fitting_dtype
 @dataclass(frozen=True, eq=False)
 class Expected:
     arrays: Mapping[Parameter, list[Array]]
-    """For each output's tensors, rounded to their dtypes. Of one that is not compared, only the shapes count."""
+    """For each output's tensors, rounded to their dtypes. If it is not compared, only shapes count."""
     overflowed: bool = False
     """In the golden function, or in that rounding."""
     error: str = ""
@@ -54,7 +54,9 @@ def _expected(binding: Binding, answer: Answer) -> Expected:
             continue
         shapes = ", ".join(str(list(array.shape)) for array in results) or "no tensor"
         if shape is not None and any(array.shape != shape for array in results):
-            return Expected({}, error=f"the case gives {parameter.name} the shape {list(shape)}, not {shapes}")
+            return Expected(
+                {}, error=f"the case gives {parameter.name} the shape {list(shape)}, not {shapes}"
+            )
         if parameter not in binding.inputs:
             dtypes = [fitting_dtype(array, output.dtype, trial.dtype) for array in results]
         elif [array.shape for array in results] == [array.shape for array in before]:

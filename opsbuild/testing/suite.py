@@ -79,7 +79,14 @@ def run_suite(
 
 
 class _ItemTest:
-    def __init__(self, workspace: Workspace, item: Item, options: SuiteOptions, devices: Devices, show: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        item: Item,
+        options: SuiteOptions,
+        devices: Devices,
+        show: Callable[[str], None],
+    ) -> None:
         """`show` takes what its programs print."""
         self.show = show
         self.workspace = workspace

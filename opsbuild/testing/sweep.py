@@ -53,7 +53,9 @@ def _reshaped(trial: Trial, draw: random.Random) -> Trial:
     is_one_axis = draw.random() < 0.4
     if _elements(trial.with_extents(extents)) is None:
         # Its arithmetic needs more than the least sizes, as `n - 2` and `h/4` do.
-        extents = [_nearest(size, own) if own else size for size, own in zip(trial.extents, bounds, strict=True)]
+        extents = [
+            _nearest(size, own) if own else size for size, own in zip(trial.extents, bounds, strict=True)
+        ]
     for axis, own in axes[:1] if is_one_axis else axes:
         families = _within(awkward_sizes(trial.dtype), own, trial.case.limits.max_elements)
         for size in (draw.choice(draw.choice(families)) for _ in range(4)):

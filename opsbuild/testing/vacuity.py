@@ -96,7 +96,9 @@ def _needs_no_change(binding: Binding, expected: Expected) -> bool:
                 return False
             continue
         for tensor, array in zip(tensors_of(binding.inputs[parameter]), arrays, strict=True):
-            allowance = allowance_for(array, binding.outputs[parameter], binding.trial.case.has_old_tolerances)
+            allowance = allowance_for(
+                array, binding.outputs[parameter], binding.trial.case.has_old_tolerances
+            )
             if measure(tensor.array, array, allowance).used > 1:
                 return False
     return True

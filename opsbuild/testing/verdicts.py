@@ -46,7 +46,9 @@ def summary(name: str, passed: Sequence["Checked"]) -> Outcome:
     if all(each.vacuity and each.vacuity.cause == "empty" for each in passed):
         return replace(outcome, reason=next(each.vacuity.reason for each in passed if each.vacuity))
     if launches is not None and all(launch.kind == "builtin" for launch in launches):
-        return replace(outcome, verdict="failed", reason="its results are right, but it never reached a kernel")
+        return replace(
+            outcome, verdict="failed", reason="its results are right, but it never reached a kernel"
+        )
     proving = [each.trial for each in passed if not each.vacuity]
     evidence = f"its outputs matched the golden's in {_trials(len(proving))}"
     outputs = (output for trial in proving for output in trial.case.outputs.items())

@@ -16,6 +16,7 @@ from opsbuild.testing.binding import bind
 from opsbuild.testing.compare import compare
 from opsbuild.testing.formats.yaml import read_cases
 from opsbuild.testing.sweep import MAX_SWEPT_ELEMENTS, draw_trials, smaller_trials
+from opsbuild.testing.tolerances import allowance_for
 from opsbuild.testing.trials import Output, trial_from_label, trials_of
 
 PLAIN = "dtype: float16\nrtol: 0.001\ncases:\n  - shape: [2, 3]\n    range: [-0.01, 1000.0]\n"
@@ -73,7 +74,7 @@ def test_other_spellings():
         ("seed:\u00a01", "cases.yaml:1: YAML cannot read the no-break space"),
         ("cases:\n\u3000- {}", "cases.yaml:2: YAML cannot read the ideographic space"),
         ("[1]", "Expected `object`"),
-        ("version: 2\nnew: 1", "has version 2"),
+        ("version: 3\nnew: 1", "has version 3"),
         ("cases: [{shpe: [1]}]", "unknown key 'cases[0].shpe'"),
         ("cases: [{}, {shape: [-1]}]", "cases[1].shape[0]: "),
         ("cases: [{shape: [1, [2]]}]", "cases[0].shape: it mixes"),
@@ -94,6 +95,29 @@ def test_other_spellings():
         ("cases: [{shape: [100000, 100000, 0]}]", "cases[0].shape: the shape has more than"),
         ("sizes: {n: 99999}\ncases: [{inputs: {x: {shape: [n, n]}}}]", "inputs.x.shape: the shape has more"),
         (f"cases: [{{shape: {[[1]] * 1001}}}]", "more than 1000"),
+        ("cases: [{sizes: {n: []}}]", "cases[0].sizes.n: the list is empty"),
+        ("sizes: {n: [1, -2]}\ncases: [{}]", "cases.yaml: sizes.n: "),
+        (f"cases: [{{sizes: {{n: &n {[*range(99)]}, a: *n, b: *n, c: *n, d: *n}}}}]", "more than 1000 calls"),
+        ("cases: [{sizes: {n: [8, 2]}, shape: [n - 3]}]", "cases[0].shape: 'n - 3' is -1"),
+        ("cases: [{sizes: {n: 3}, shape: [n/2]}]", "3/2 is no whole number"),
+        ("cases: [{sizes: {n: 0}, shape: [4 % n]}]", "divides by 0"),
+        ("cases: [{sizes: {n: 3}, shape: [[n], [4]]}]", "the case's only one"),
+        ("cases: [{shape: [9**9**9]}]", "is not arithmetic"),
+        ("cases: [{shape: [2.5*2]}]", "is not arithmetic"),
+        ("cases: [{sizes: {n: 3}, shape: [2n]}]", "is not arithmetic"),
+        ("cases: [{shape: [\"open('made', 'w')\"]}]", "is not arithmetic"),
+        (f"cases: [{{shape: [1{'+1' * 500}]}}]", "at most 200 characters"),
+        ("cases: [{inputs: {x: {shape: [9], strides: [99999999]}}}]", "cases[0]: a tensor spans more than"),
+        ("cases: [{inputs: {x: {strides: [-1]}}}]", "cases[0].inputs.x.strides[0]: "),
+        ("cases: [{inputs: {x: {file: x.npy}}}]", "x.npy does not exist"),
+        ("cases: [{inputs: {x: {function: numpy.ones}}}]", "inputs.x.function: 'numpy.ones' names no"),
+        ("cases: [{inputs: {x: {function: 'golden.py:f', range: [0, 1]}}}]", "both range and function"),
+        ("cases: [{outputs: {y: {off_by_one: 5}}}]", "cases[0].outputs.y.off_by_one: "),
+        ("cases: [{refused: 0}]", "cases[0].refused: it names no refusal"),
+        ("cases: [{sizes: {n: 3}, sweep: {m: {max: 4}}}]", "unknown key 'cases[0].sweep.m'"),
+        ("sweep: {m: {max: 4}}\ncases: [{sizes: {n: 3}}]", "unknown key 'sweep.m'"),
+        ("cases: [{sizes: {n: 3}, sweep: {n: {max: 15, multiple_of: 16}}}]", "sweep.n: no size is within"),
+        ("cases: [{shape: [2, 3], sweep: {shape: [{}]}}]", "one entry for each axis"),
         (BOMB, "more than 200000 values"),
     ],
     ids=lambda value: value[:30],
@@ -151,6 +175,39 @@ def test_a_sweep_is_seeded_awkward_bounded_and_repeatable_from_its_labels(read):
     assert draw_trials([replace(case, sweep=False) for case in cases], 5) == []
 
 
+def test_lists_of_sizes_and_arithmetic(read, apis):
+    text = POOL.replace("[2, k]", "[k - 4, (k + 1)//2]").replace("k: 3", "k: [3, 6], t: [1, 5]")
+    (case,) = read(f"cases: [{{{text.replace('[4]', '[t, 2*k]')}}}]")
+    bound = [list(bind(trial, apis["aclnnPool"]).inputs.values()) for trial in trials_of(case)]
+    assert [(grad.array.shape, size) for grad, _, size, *_ in bound] == [
+        ((1, 6), [-1, 2]),
+        ((5, 6), [-1, 2]),
+        ((1, 12), [2, 3]),
+        ((5, 12), [2, 3]),
+    ]
+    assert trial_from_label(case, "case1/half/9x6").label == "case1/float16/k=3/t=9"
+    with pytest.raises(UsageError, match=r"9x7 does not fit \[t, 2\*k\]"):
+        trial_from_label(case, "case1/half/9x7")
+
+
+def test_a_sweep_and_its_shrinking_keep_to_the_bounds(read):
+    sizes = "sizes: {t: 4, h: 32, g: 6}, shape: [t - 1, h*g]"
+    limits = "sweep: {max_elements: 60000, t: {max: 9}, h: {min: 20, max: 5000, multiple_of: 16}, g: false}"
+    drawn = draw_trials(read(f"cases: [{{{sizes}, {limits}}}]"), 100)
+    assert len(drawn) == 100
+    assert {32, 4992} <= {trial.extents[1] for trial in drawn}
+    for trial in (*drawn, *smaller_trials(drawn[-1])):
+        t, h, g = trial.extents
+        assert (1 <= t <= 9, 20 <= h <= 5000, h % 16, g, (t - 1) * h * g <= 60000) == (True, True, 0, 6, True)
+
+    drawn = draw_trials(
+        read("cases: [{shape: [2, 3, 4], sweep: {max: 64, shape: [{}, false, {min: 60}]}}]"), 30
+    )
+    assert {(a <= 64, b, 60 <= c <= 64) for a, b, c in (trial.shape for trial in drawn)} == {(True, 3, True)}
+    drawn = draw_trials(read("cases: [{sizes: {h: 8}, shape: [h/4]}, {shape: [9], refused: true}]"), 10)
+    assert [(trial.case.name, trial.extents[0] % 4) for trial in drawn] == [("case1", 0)] * 10
+
+
 @pytest.mark.parametrize(
     ("dtype", "expected", "actual", "agrees"),
     [
@@ -166,6 +223,7 @@ def test_a_sweep_is_seeded_awkward_bounded_and_repeatable_from_its_labels(read):
         (np.int8, [], [], True),
     ],
 )
-def test_default_tolerances(dtype, expected, actual, agrees):
+def test_default_tolerances_of_version_1(dtype, expected, actual, agrees):
     expected, actual = np.array(expected, dtype), np.array(actual, dtype)
-    assert (compare("y", expected, actual, Output(), None) is None) == agrees
+    allowance = allowance_for(expected, Output(), is_old=True)
+    assert compare("y", expected, actual, allowance, None).agrees == agrees

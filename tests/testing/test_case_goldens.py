@@ -27,6 +27,12 @@ def test_named_imported_and_missing_files(tmp_path):
     assert found(tmp_path, files | unrelated) == expected
 
 
+def test_files_that_inputs_come_from(tmp_path):
+    inputs = "inputs: {a: {function: '../make.py:a'}, b: [{file: ../../data/b.npy}], c: null}"
+    files = {"op/tests/cases.yaml": f"cases: [{{golden: numpy.add, {inputs}}}]"}
+    assert found(tmp_path, files) == {"op/make.py", "data/b.npy"}
+
+
 @pytest.mark.parametrize("text", ["", "[", "[1]", "cases: 3", "cases: [1]", "golden: x"])
 def test_a_broken_file_stands_for_the_usual_golden(tmp_path, text):
     assert found(tmp_path, {"op/tests/cases.yaml": text}) == {"op/tests/golden.py"}

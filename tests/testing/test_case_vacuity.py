@@ -16,7 +16,9 @@ from opsbuild.runner.outcome import Outcome
 from opsbuild.testing.checks import Checker
 from opsbuild.testing.compare import compare, unwritten
 from opsbuild.testing.formats.yaml import read_cases
+from opsbuild.testing.functions import Functions
 from opsbuild.testing.inputs import exact_array, random_array
+from opsbuild.testing.tolerances import allowance_for
 from opsbuild.testing.trials import Output, trials_of
 
 X, OUT = Parameter("x", "aclTensor"), Parameter("out", "aclTensor")
@@ -35,6 +37,7 @@ def meddles(x, axes):
     x[...] = 0
     axes.clear()
     return x
+def nans(shape): return np.full(shape, np.nan)
 def neighbour(x, axes):
     import compare
     return compare.square(x)
@@ -52,6 +55,8 @@ CASES = {
     "double overflow": ({"dtype": "float64", "inputs": {"x": {"values": [1e200]}}}, None, "case"),
     "all NaN": ({"golden": "golden.py:root", "range": [-2, -1]}, None, "case"),
     "one NaN": ({"golden": "golden.py:root", "range": [-2, -1], "shape": [1]}, None, "chance"),
+    "made of NaN": ({"inputs": {"x": {"function": "golden.py:nans"}}}, None, "case"),
+    "ignored": ({"outputs": {"out": {"ignore": True}}, "golden": "golden.py:root"}, None, "empty"),
     "huge atol": ({"atol": 1e30}, None, "case"),
     "any int8": ({"dtype": "int8", "atol": 255}, None, "case"),
     "no change": ({"api": "in place", "range": [1, 1]}, None, "case"),
@@ -61,6 +66,10 @@ CASES = {
     "changes its inputs": ({"golden": "golden.py:meddles", "attributes": {"axes": [1]}}, "result", None),
     "same file name": ({"golden": "other/golden.py:root"}, "golden", None),
 }
+
+
+def compared(expected, actual, output, before=None):
+    return compare("y", expected, actual, allowance_for(expected, output), before)
 
 
 @pytest.fixture(scope="module")
@@ -76,11 +85,11 @@ def checked(tmp_path_factory):
             assert call.arguments[AXES] in (None, [1])
             with np.errstate(all="ignore"):
                 result = np.sqrt(x) if (x <= -1).all() and x.size else x * x
-            yield Result(Outcome("", "ran"), {call.outputs[0].name: result}, folder)
+            yield Result(Outcome("", "ran"), {"x": x, call.outputs[0].name: result}, folder)
 
     caller = SimpleNamespace(folder=folder, log=None, call_all=call_all)
     trials = [trial for case in read_cases(folder / "cases.yaml") for trial in trials_of(case)]
-    checker = Checker(caller, lambda case: APIS[case.api], None, None)
+    checker = Checker(caller, lambda case: APIS[case.api], Functions(folder / "golden", None, None, None))
     return {each.trial.case.name: each for each in checker.check(trials)}
 
 
@@ -95,11 +104,11 @@ def test_what_a_trial_proves(checked, name):
 def test_an_unwritten_element_never_passes(dtype, tolerance):
     values = [0, 1, *dtype.limits, *([np.nan, -1] if dtype.is_inexact else [])]
     expected, output = np.array(values, dtype.numpy), Output(rtol=tolerance, atol=tolerance)
-    assert compare("y", expected, expected, output, None) is None
+    assert compared(expected, expected, output).agrees
     for index in range(expected.size):
         actual = expected.copy()
         actual.view(f"V{dtype.size}")[index] = unwritten(expected).view(f"V{dtype.size}")[index]
-        assert "nothing was written" in compare("y", expected, actual, output, None).summary
+        assert "nothing was written" in compared(expected, actual, output).summary
 
 
 @pytest.mark.parametrize(
@@ -112,8 +121,7 @@ def test_an_unwritten_element_never_passes(dtype, tolerance):
     ],
 )
 def test_a_tolerance_of_one(dtype, expected, actual, agrees):
-    mismatch = compare("y", np.array(expected, dtype), np.array(actual, dtype), Output(atol=1), None)
-    assert (mismatch is None) == agrees
+    assert compared(np.array(expected, dtype), np.array(actual, dtype), Output(atol=1)).agrees == agrees
 
 
 @pytest.mark.parametrize(
@@ -148,4 +156,4 @@ def test_a_change_in_place_that_is_within_the_tolerance_must_still_be_made(left,
     before = np.arange(200, dtype=np.int32)
     actual = before + 1
     actual[left] = before[left]
-    assert (compare("y", before + 1, actual, Output(atol=1), before) is None) == agrees
+    assert compared(before + 1, actual, Output(atol=1), before).agrees == agrees

@@ -1,5 +1,5 @@
 # `opsbuild test` runs these, and `opsbuild test --sweep 50` adds awkward shapes.
-version: 1
+version: 2
 golden: golden.py:add_example
 dtype: [float32, int32]
 range: [-100, 100]

@@ -57,7 +57,12 @@ def command(
     if name is not None and own.results is None:
         workspace = open_workspace(flags.settings)
         request = RunRequest(
-            name, "graph" if own.graph else "eager", own.example_name, on_outcome=show_outcome, case=own.case, repeat_flags=repeat_flags(workspace, flags.settings)
+            name,
+            "graph" if own.graph else "eager",
+            own.example_name,
+            on_outcome=show_outcome,
+            case=own.case,
+            repeat_flags=repeat_flags(workspace, flags.settings),
         )
         done = profile(workspace, run_options(workspace.project, flags.settings, arguments), request, wanted)
     elif name is None and own.results is not None:

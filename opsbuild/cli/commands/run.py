@@ -29,7 +29,9 @@ def command(
 
     def run(workspace: Workspace) -> int:
         options = run_options(workspace.project, flags.settings, arguments)
-        outcomes = run_item(workspace, options, replace(request, repeat_flags=repeat_flags(workspace, flags.settings)))
+        outcomes = run_item(
+            workspace, options, replace(request, repeat_flags=repeat_flags(workspace, flags.settings))
+        )
         if as_json:
             print_outcomes(workspace, outcomes)
         return 0 if all(outcome.ok for outcome in outcomes) else 1

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -107,7 +106,9 @@ def read_cases(file: Path) -> list[Case]:
         for trial in trials_of(case):
             with blaming(file, case.key):
                 if trial.elements > MAX_ELEMENTS:
-                    raise UsageError(f"a tensor spans more than {MAX_ELEMENTS} elements", "Use smaller strides.")
+                    raise UsageError(
+                        f"a tensor spans more than {MAX_ELEMENTS} elements", "Use smaller strides."
+                    )
     known = [*_Sweep.__struct_fields__, *(size for case in cases.values() for size in case.sizes)]
     for name in top.sweep.keys() - known if isinstance(top.sweep, dict) else ():
         raise UsageError(f"{file}: unknown key 'sweep.{name}'", unknown_name("key", name, known).hint)
@@ -204,7 +205,9 @@ def _size(name: str, given: Any, file: Path, key: str) -> int | tuple[int, ...]:
 def _evaluated(formulas: Sequence[int | str], sizes: _Sizes) -> list[tuple[int, ...]]:
     """For each choice of the sizes."""
     choices = ((given,) if isinstance(given, int) else given for given in sizes.values())
-    return [evaluate_all(formulas, dict(zip(sizes, each, strict=True))) for each in itertools.product(*choices)]
+    return [
+        evaluate_all(formulas, dict(zip(sizes, each, strict=True))) for each in itertools.product(*choices)
+    ]
 
 
 def _shapes(
@@ -233,12 +236,19 @@ def _refusal(given: bool | int | str) -> Refusal | None:
     if isinstance(given, bool):
         return Refusal() if given else None
     if not str(given).strip("0 "):
-        raise UsageError("it names no refusal", "Write true, a status such as 561002, or words of the message.")
+        raise UsageError(
+            "it names no refusal", "Write true, a status such as 561002, or words of the message."
+        )
     return Refusal(status=given) if isinstance(given, int) else Refusal(words=given.strip())
 
 
 def _limits(
-    given: bool | dict[str, Any], shapes: Sequence[tuple[int, ...]], sizes: _Sizes, file: Path, key: str, is_own: bool
+    given: bool | dict[str, Any],
+    shapes: Sequence[tuple[int, ...]],
+    sizes: _Sizes,
+    file: Path,
+    key: str,
+    is_own: bool,
 ) -> SweepLimits:
     if isinstance(given, bool):
         return SweepLimits()
@@ -259,7 +269,9 @@ def _limits(
         own = {} if own in (True, None) else own
         found = _convert({**common, **own} if isinstance(own, dict) else own, Bounds, file, place)
         if found.least > found.greatest:
-            raise UsageError(f"{file}: {place}: no size is within these bounds", "Check min, max and multiple_of.")
+            raise UsageError(
+                f"{file}: {place}: no size is within these bounds", "Check min, max and multiple_of."
+            )
         return found
 
     if sweep.shape and ((is_own and not shapes) or any(len(shape) != len(sweep.shape) for shape in shapes)):
@@ -292,8 +304,10 @@ def _tensor(given: Any, sizes: _Sizes, file: Path, key: str) -> Input:
     sources = [name for name in ("range", "values", "file", "function") if getattr(spec, name) is not None]
     if len(sources) > 1:
         raise UsageError(f"{file}: {key}: both {sources[0]} and {sources[1]} give its values", "Keep one.")
-    if spec.file is not None and not os.path.isfile(file.parent / spec.file):
-        raise UsageError(f"{file}: {key}.file: {file.parent / spec.file} does not exist", "Write it with numpy.save.")
+    if spec.file is not None and not (file.parent / spec.file).is_file():
+        raise UsageError(
+            f"{file}: {key}.file: {file.parent / spec.file} does not exist", "Write it with numpy.save."
+        )
     if spec.function is not None:
         with blaming(file, f"{key}.function"):
             _check_function(file.parent, spec.function, may_be_numpy=False)

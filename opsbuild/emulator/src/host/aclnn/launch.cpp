@@ -1,9 +1,11 @@
 // From an operator's tensors to its kernel: the dtype combination, the tiling function and the launch.
 #include <algorithm>
+#include <cstdlib>
 
 #include "acl/acl_rt.h"
 #include "host/aclnn/failure.h"
 #include "host/aclnn/node.h"
+#include "machine/journal.h"
 #include "machine/streams.h"
 #include "platform/platform_infos_def.h"
 
@@ -12,6 +14,9 @@ namespace {
 
 constexpr size_t kTilingCapacity = 800 * 1024;
 constexpr int64_t kShapeElements = 9;  // A rank and 8 dimensions.
+
+// Inputs that the caller of the next launches has declared to change.
+std::vector<std::pair<void*, size_t>> expectedChanges;
 
 // How closely tensors must match a combination. The first level at which one matches decides.
 enum class Match { kExact, kAnyPlainFormat, kRequiredOnly };
@@ -162,6 +167,7 @@ public:
         for (size_t index = 0; index < workspaces; ++index) {
             workspaceBytes_ += (context.GetWorkspaceSizes(workspaces)[index] + 31) / 32 * 32;
         }
+        if (std::getenv("OPSBUILD_EMU_SHOW_TILING") != nullptr) ShowTiling();
         return OK;
     }
 
@@ -225,6 +231,18 @@ public:
     }
 
 private:
+    void ShowTiling() const {
+        std::string hex;
+        for (const uint8_t byte : tilingData_) hex += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
+        Journal("tiling_data")
+            .Text("operator", description_->type)
+            .Number("key", key_)
+            .Number("blocks", blocks_)
+            .Number("workspace", workspaceBytes_)
+            .Text("data", hex)
+            .Write();
+    }
+
     static void* ToDevice(const aclTensor& tensor) {
         const size_t bytes = static_cast<size_t>(ge::GetSizeInBytes(tensor.Size(), tensor.GetDataType()));
         // The device carries these in a launch's arguments, padded to whole blocks.
@@ -256,6 +274,7 @@ private:
             const int input = description_->outputs[index].refInput;
             if (input >= 0) forEach(call_.WithGaps(true, input), launch.inputs[input], release);
         }
+        for (const auto& [start, bytes] : expectedChanges) release(start, bytes);
     }
 
     void PlanComputedShapes(aclOpExecutor& executor) {
@@ -320,6 +339,13 @@ private:
 };
 
 }  // namespace
+
+// For opsbuild's cases, which wait for each call before they make the next.
+extern "C" __attribute__((visibility("default"))) void OpsbuildExpectChanges(void* const* starts, const size_t* sizes,
+                                                                             size_t count) {
+    expectedChanges.clear();
+    for (size_t index = 0; index < count; ++index) expectedChanges.emplace_back(starts[index], sizes[index]);
+}
 
 bool Accepts(const OperatorDescription& description, const OperatorCall& call) {
     return call.inputs.size() == description.inputs.size && call.outputs.size() == description.outputs.size &&
