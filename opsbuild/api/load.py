@@ -1,7 +1,7 @@
 """`opsbuild.load`: a project's operators and kernels as Python functions."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property, wraps
 from typing import Any
@@ -31,7 +31,7 @@ class Functions:
     """Each function is built when it is first asked for. `dir` lists them."""
 
     def __init__(
-        self, kind: str, names: Callable[[], Mapping[str, object]], find: Callable[[str], Any], scope: Scope
+        self, kind: str, names: Callable[[], Iterable[str]], find: Callable[[str], Any], scope: Scope
     ) -> None:
         self._kind, self._names, self._find, self._scope = kind, names, find, scope
 

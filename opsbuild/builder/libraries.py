@@ -11,7 +11,7 @@ from opsbuild.project.direct_launch import code_of
 from opsbuild.project.discovery import GENERATED_MARK
 from opsbuild.project.includes import reachable
 from opsbuild.project.items import KernelLibrary
-from opsbuild.project.library_sources import host_sources, kernel_groups, own_search_path
+from opsbuild.project.library_sources import KernelSettings, host_sources, kernel_groups, own_search_path
 from opsbuild.project.program_settings import ProgramSettings
 from opsbuild.project.project import Project
 from opsbuild.rendering import render
@@ -35,15 +35,24 @@ def packed_files(library: KernelLibrary, binary: Path) -> Iterator[tuple[str, Pa
             yield f"op_api/include/{_link_name(library)}/{header.name}", header
 
 
+def library_variables(options: BuildOptions) -> dict[str, str]:
+    """What its project's own CMake would be given."""
+    variables = {"SOC_VERSION": options.soc.chip, "RUN_MODE": "npu", "CMAKE_BUILD_TYPE": options.build_type}
+    return {**variables, **{name.partition(":")[0]: value for name, value in options.defines}}
+
+
 def render_library(
-    project: Project, library: KernelLibrary, options: BuildOptions, source_root: Path | None = None
+    project: Project,
+    library: KernelLibrary,
+    options: BuildOptions,
+    source_root: Path | None = None,
+    launcher: dict[KernelSettings, list[Path]] | None = None,
 ) -> str:
+    """`launcher` is a source that includes one of the library's, and is then built in place of them all."""
     if len(options.socs) > 1:
         raise UsageError(f"{library.name} is a library, and is built for one SoC", "Give one --soc.")
     settings = project.config.programs.get(library.name, ProgramSettings())
     includes = [*own_search_path(library), *project.configured_folders("include")]
-    variables = {"SOC_VERSION": options.soc.chip, "RUN_MODE": "npu", "CMAKE_BUILD_TYPE": options.build_type}
-    variables.update((name.partition(":")[0], value) for name, value in options.defines)
     _refuse_operators_kernels(library)
     return render(
         "cmake/library.cmake.j2",
@@ -53,12 +62,13 @@ def render_library(
         source_root=source_root or project.root,
         path=lambda path: cmake_path(project.root, path),
         is_asc=library.is_asc,
-        groups=kernel_groups(library, project.outer or project.root, variables),
-        host=host_sources(library, includes),
+        groups=launcher or kernel_groups(library, project.outer or project.root, library_variables(options)),
+        host=[] if launcher else host_sources(library, includes),
         includes=includes,
         flags=(*settings.options, *options.kernel_options),
         compile_flags=program_flags,
-        libraries=settings.libraries,
+        # In a running process, another library may have a function of a kernel's name.
+        libraries=(*settings.libraries, *(["-Wl,-Bsymbolic-functions"] if launcher else [])),
     )
 
 

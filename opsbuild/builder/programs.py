@@ -112,11 +112,11 @@ def _build(build: CMakeBuild, item: Standalone, recipe: Recipe, provided: Provid
     if isinstance(item, Program):
         from opsbuild.builder.render import render_program
 
-        _build_generated(build, render_program(plan_program(project, item, options)), inputs)
+        build_generated(build, render_program(plan_program(project, item, options)), inputs)
     elif isinstance(item, KernelLibrary):
         from opsbuild.builder.libraries import render_library
 
-        _build_generated(build, render_library(project, item, options), inputs)
+        build_generated(build, render_library(project, item, options), inputs)
     else:
         _discard_stale_project(build, inputs)
         with build.building():
@@ -136,7 +136,7 @@ def _program_variables(workspace: Workspace) -> dict[str, str]:
     return {**variables, **toolkit.cmake_variables("program")}
 
 
-def _build_generated(build: CMakeBuild, text: str, inputs: set[str]) -> None:
+def build_generated(build: CMakeBuild, text: str, inputs: set[str]) -> None:
     workspace = build.workspace
     source = build.folder / ".generated"
     if not workspace.options.dry_run:

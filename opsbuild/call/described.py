@@ -44,6 +44,7 @@ def _mirrors(api: Signature, opdef: Signature) -> bool:
             expected = declared.name
         types = ["double" if declared.type == "float" else declared.type]
         types += HOST_ARRAYS.values() if declared.is_read_by_tiling else ()
+        types += ("aclScalar", "aclScalarList") if declared in opdef.inputs else ()
         return plain_name(name) == plain_name(expected) and own.type in types
 
     return len(api.parameters) == len(opdef.parameters) and all(

@@ -19,10 +19,11 @@ So it imports only itself and the standard library, and finds NumPy and torch in
 - Below that, `launching.launch` takes `Tensor`s, which are an address, a shape, strides and a dtype.
 """
 
+from .apis import Api
 from .device import Device, Vendor
 from .errors import ArgumentError, CallError, KernelFault, KernelWarning, NeedsValues
-from .functions import Api, Operator
 from .opening import open_device
+from .operators import Operator
 from .signature import Parameter, Signature
 from .tensors import Spec, Tensor
 

@@ -1,6 +1,8 @@
 """NumPy's arrays and torch's tensors. Whoever passes one has imported its library."""
 
+import ctypes
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
@@ -17,48 +19,72 @@ _PLAIN_FORMATS = (0, 1, 2, 30, 47)
 _dtype_name = cache(dtype_name)
 
 
-class NumPy:
+class Library(ABC):
+    """Of arrays in one place."""
+
     queue: Queue | None = None
 
     def current(self) -> AbstractContextManager[object]:
+        """Makes that place the thread's device."""
         return nullcontext()
 
+    @abstractmethod
+    def spec(self, array: Any) -> Spec: ...
+
+    @abstractmethod
+    def empty(self, spec: Spec) -> Any: ...
+
+    @abstractmethod
+    def tensor(self, array: Any, takes_views: bool) -> Tensor:
+        """Its `owner` is `array`, or else a contiguous copy."""
+
+    @abstractmethod
+    def is_read_only(self, array: Any) -> bool: ...
+
+    def require_writable(self, array: Any) -> None:
+        if self.is_read_only(array):
+            raise ArgumentError("the operator writes it, but it is read-only or expanded", "Pass a copy.")
+
+    @abstractmethod
+    def written(self, array: Any, owner: Any) -> None:
+        """The owner of its tensor has changed."""
+
+    def data(self, array: Any) -> bytes:
+        tensor = self.tensor(array, takes_views=False)
+        return ctypes.string_at(tensor.address, tensor.size)
+
+
+class NumPy(Library):
     def spec(self, array: Any) -> Spec:
         dtype = array.dtype
         return Spec(array.shape, _dtype_name(dtype if dtype.isnative else dtype.newbyteorder()))
 
     def empty(self, spec: Spec) -> Any:
-        numpy = import_module("numpy")
-        if not hasattr(numpy, spec.dtype):
+        numpy = sys.modules.get("numpy") or import_module("numpy")
+        if "float8" in spec.dtype or spec.dtype == "bfloat16":
             import_module("ml_dtypes")
         return numpy.empty(spec.shape, _library_name(spec.dtype))
 
-    def tensor(self, array: Any, takes_views: bool, is_written: bool) -> Tensor:
-        """Its `owner` is `array`, or else a contiguous copy."""
-        flags, (shape, dtype), strides = array.flags, self.spec(array), None
-        if is_written and not flags.writeable:
-            raise ArgumentError("the operator writes it, but it is read-only", "Pass a copy.")
+    def tensor(self, array: Any, takes_views: bool) -> Tensor:
+        (shape, dtype), strides = self.spec(array), None
         if not array.dtype.isnative:
             array = array.astype(array.dtype.newbyteorder(), order="C")
-        elif not flags.c_contiguous:
+        elif not array.flags.c_contiguous:
             if takes_views and all(step >= 0 and step % array.itemsize == 0 for step in array.strides):
                 strides = tuple(step // array.itemsize for step in array.strides)
             else:
                 array = array.copy(order="C")
-        return Tensor(array.ctypes.data, shape, dtype, strides, is_written=is_written, owner=array)
+        return Tensor(array.ctypes.data, shape, dtype, strides, owner=array)
 
-    def is_writable(self, array: Any) -> bool:
-        return bool(array.flags.writeable)
+    def is_read_only(self, array: Any) -> bool:
+        return not array.flags.writeable
 
-    def written(self, array: Any, copy: Any) -> None:
-        if copy is not array:
-            array[...] = copy
-
-    def data(self, array: Any) -> bytes:
-        return bytes(array.astype(array.dtype.newbyteorder("="), copy=False).tobytes())
+    def written(self, array: Any, owner: Any) -> None:
+        if owner is not array:
+            array[...] = owner
 
 
-class Torch(NumPy):
+class Torch(Library):
     def __init__(self, device: Any) -> None:
         self._torch, self._device = sys.modules["torch"], device
         if device.type not in ("cpu", "npu"):
@@ -73,7 +99,7 @@ class Torch(NumPy):
         return int(self._torch.npu.current_stream(self._device).npu_stream or 0)
 
     def _workspace(self, size: int) -> Tensor:
-        return self.tensor(self.empty(Spec((size,), "uint8")), False, True)
+        return self.tensor(self.empty(Spec((size,), "uint8")), takes_views=False)
 
     def current(self) -> AbstractContextManager[object]:
         return self._torch.npu.device(self._device) if self.queue else nullcontext()
@@ -85,7 +111,7 @@ class Torch(NumPy):
         dtype = getattr(self._torch, _library_name(spec.dtype))
         return self._torch.empty(spec.shape, dtype=dtype, device=self._device)
 
-    def tensor(self, array: Any, takes_views: bool, is_written: bool) -> Tensor:
+    def tensor(self, array: Any, takes_views: bool) -> Tensor:
         if array.layout != self._torch.strided:
             raise ArgumentError(f"its layout is {array.layout}", "Call to_dense() on it.")
         if self.queue and (layout := sys.modules["torch_npu"].get_npu_format(array)) not in _PLAIN_FORMATS:
@@ -93,41 +119,42 @@ class Torch(NumPy):
                 f"its storage has torch_npu's private format {layout}",
                 "Convert it with torch_npu.npu_format_cast(tensor, 2).",
             )
-        if is_written and not self.is_writable(array):
-            hint = "Pass a clone of it, or call the operator under torch.no_grad()."
-            raise ArgumentError("the operator writes it, but it is expanded or needs a gradient", hint)
         if array.is_conj() or array.is_neg():
             array = array.detach().resolve_conj().resolve_neg()
-        if not takes_views and not array.is_contiguous():
-            array = array.detach().contiguous()
-        shape, dtype = self.spec(array)
         strides = None if array.is_contiguous() else array.stride()
-        is_on_device = self.queue is not None
-        return Tensor(
-            array.data_ptr(), shape, dtype, strides, is_on_device, is_written=is_written, owner=array
-        )
+        if strides and not takes_views:
+            array, strides = array.detach().contiguous(), None
+        shape, dtype = self.spec(array)
+        if not (address := array.data_ptr()) and 0 not in shape:
+            raise ArgumentError(f"it is a {type(array).__name__} with no memory", "Pass a plain tensor.")
+        return Tensor(address, shape, dtype, strides, self.queue is not None, owner=array)
 
-    def is_writable(self, array: Any) -> bool:
-        repeats = any(step == 0 and size > 1 for size, step in zip(array.shape, array.stride(), strict=True))
-        return not ((repeats and array.numel()) or (array.requires_grad and self._torch.is_grad_enabled()))
+    def is_read_only(self, array: Any) -> bool:
+        axes = () if array.is_contiguous() else zip(array.shape, array.stride(), strict=True)
+        return any(step == 0 and size > 1 for size, step in axes)
 
-    def written(self, array: Any, copy: Any) -> None:
-        if copy is not array:
-            array.detach().copy_(copy)
+    def require_writable(self, array: Any) -> None:
+        super().require_writable(array)
+        if array.requires_grad and self._torch.is_grad_enabled():
+            hint = "Autograd cannot follow that. Pass a clone, or call it under torch.no_grad()."
+            raise ArgumentError("the operator writes it, but it needs a gradient", hint)
+
+    def written(self, array: Any, owner: Any) -> None:
+        if owner is not array:
+            array.detach().copy_(owner)
         elif not array.is_inference():
             # Autograd must learn that a tensor which it saved has changed.
             self._torch.autograd.graph.increment_version(array)
 
     def data(self, array: Any) -> bytes:
-        flat = array.detach().cpu().reshape(-1).clone(memory_format=self._torch.contiguous_format)
-        return bytes(flat.view(self._torch.uint8).tolist())
+        return super().data(array) if self.queue is None else library_for(copy := array.cpu()).data(copy)
 
 
 NUMPY = NumPy()
 _torch_on = cache(Torch)
 
 
-def library_of(value: Any) -> NumPy | None:
+def library_of(value: Any) -> Library | None:
     """None if it is no array."""
     if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.ndarray):
         return NUMPY
@@ -136,7 +163,14 @@ def library_of(value: Any) -> NumPy | None:
     return None
 
 
-def main_library(arrays: Iterable[Any]) -> NumPy:
+def library_for(array: Any) -> Library:
+    if library := library_of(array):
+        return library
+    kind = "None" if array is None else f"a {type(array).__name__}"
+    raise ArgumentError(f"it is a tensor, not {kind}", "Give a NumPy array or a torch tensor.")
+
+
+def main_library(arrays: Iterable[Any]) -> Library:
     """Where the outputs are made: on the inputs' NPU, else with torch if one of them is torch's."""
     libraries = {library_of(array) or NUMPY for array in arrays}
     on_devices = [library for library in libraries if library.queue]

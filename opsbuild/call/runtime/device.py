@@ -21,6 +21,7 @@ class Device:
     kind: ClassVar[str] = "cann"
     reports_at_once: ClassVar[bool] = False
     """Every call waits for its kernel, and so raises its own faults."""
+    has_launched: ClassVar[bool] = False
 
     def __init__(self, home: Path) -> None:
         self.home = home
@@ -81,10 +82,8 @@ class Device:
         folders = dict.fromkeys(filter(None, [str(folder), *others]))
         os.environ["ASCEND_CUSTOM_OPP_PATH"] = ":".join(folders)
 
-    def inference_library(self, vendor: "Vendor") -> ctypes.CDLL:
-        if vendor.inference is None:
-            raise CallError(f"{vendor.folder} has no library that infers shapes", "Pass the outputs as out=.")
-        return self.open_library(vendor.inference)
+    def inference_library(self, vendor: "Vendor") -> ctypes.CDLL | None:
+        return self.open_library(vendor.inference) if vendor.inference else None
 
     def run(self, vendor: "Vendor", name: str, work: Callable[[], _Result]) -> _Result:
         """All use of the runtime for one call of `name` is inside `work`."""
@@ -126,6 +125,8 @@ class Vendor:
     folder: Path
     inference: Path | None = None
     """On CANN, the library that calls the operators' shape and type inference."""
+    has_operators: bool = True
+    """False for a folder that only has kernels to launch directly."""
     index: int = 0
     """The device for tensors of the host, in a thread that has not chosen one."""
 
@@ -137,16 +138,17 @@ class Vendor:
     """From the paths that the kernels were compiled at to the user's own."""
 
     def __post_init__(self) -> None:
-        self.device.add_vendor(self.folder)
+        if self.has_operators:
+            self.device.add_vendor(self.folder)
 
     @cached_property
     def path(self) -> bytes:
-        return os.fsencode(self.folder)
+        return os.fsencode(self.folder) if self.has_operators else b""
 
     @cached_property
     def api(self) -> ctypes.CDLL:
         return self.device.open_library(self.folder / "op_api/lib/libcust_opapi.so")
 
     @cached_property
-    def inferrer(self) -> ctypes.CDLL:
+    def inferrer(self) -> ctypes.CDLL | None:
         return self.device.inference_library(self)

@@ -1,9 +1,11 @@
 """Runs an operator's own shape and type inference. src/host/inference/infer.cpp is the other side."""
 
 import ctypes
+import math
+import mmap
 import os
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from ctypes import c_int64
 from enum import IntEnum
 from functools import cached_property
@@ -21,8 +23,25 @@ _NOT_REGISTERED = 1
 # For each output tensor: its dtype, its rank and up to 25 sizes.
 _RESULT_WORDS = 27
 
-Input = tuple[Spec, str, bytes | None]
-"""With its format and, if inference reads them, its values."""
+
+class Probe:
+    """Zeros that stand for values which are not known, and that tell whether they were read."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._pages = mmap.mmap(-1, max(1, math.prod(spec.shape) * DTYPES[spec.dtype][1]))
+        self.address = ctypes.addressof(ctypes.c_char.from_buffer(self._pages))
+
+    @property
+    def was_read(self) -> bool:
+        """The system brings a page in when it is first touched."""
+        size = len(self._pages)
+        resident = (ctypes.c_uint8 * (size // mmap.PAGESIZE + 1))()
+        failed = ctypes.CDLL(None).mincore(ctypes.c_void_p(self.address), ctypes.c_size_t(size), resident)
+        return bool(failed) or any(page & 1 for page in resident)
+
+
+Input = tuple[Spec, str, bytes | Probe | None]
+"""With its format and, if inference may read them, its values."""
 
 
 class Question(IntEnum):
@@ -50,25 +69,34 @@ class Inference:
         vendor, inputs = self._vendor, self._signature.inputs
 
         def work() -> frozenset[str]:
+            if vendor.inferrer is None:
+                return frozenset()
             reads = vendor.inferrer.OpsbuildInferenceReads
             asked = (vendor.device.enter(reads, *self._subject, index) == 1 for index in range(len(inputs)))
             return frozenset(p.name for p, is_read in zip(inputs, asked, strict=True) if is_read)
 
         return vendor.device.run(vendor, self._signature.name, work)
 
+    @cached_property
+    def given_inputs(self) -> tuple[str, ...]:
+        """Those, and the ones that an aclnn function has on the host anyway."""
+        return tuple(
+            p.name for p in self._signature.inputs if p.is_read_by_tiling or p.name in self.read_inputs
+        )
+
     def ask(
         self,
         question: Question,
         inputs: Sequence[Sequence[Input]],
-        attributes: Mapping[str, Any],
+        attributes: Sequence[Any],
         outputs: Sequence[Sequence[str | None]],
     ) -> list[tuple[str | None, tuple[int, ...]]] | None:
         """`outputs` has each tensor's dtype, if it is known. None if the operator has no such function."""
         kept: list[Any] = []
 
-        def address(data: bytes | None) -> int:
-            if data is None:
-                return 0
+        def address(data: bytes | Probe | None) -> int:
+            if not isinstance(data, bytes):
+                return data.address if data else 0
             kept.append(ctypes.create_string_buffer(data))
             return ctypes.addressof(kept[-1])
 
@@ -81,8 +109,7 @@ class Inference:
         for dtypes in outputs:
             words += [len(dtypes), *(DTYPES[dtype][0] if dtype else _UNDEFINED_DTYPE for dtype in dtypes)]
         words.append(len(self._signature.attributes))
-        for parameter in self._signature.attributes:
-            value = attributes[parameter.name]
+        for parameter, value in zip(self._signature.attributes, attributes, strict=True):
             items = [address(value.encode())] if isinstance(value, str) else _words(parameter, value)
             words += [_ATTRIBUTES.index(parameter.type), len(items), *items]
         result = (c_int64 * (_RESULT_WORDS * sum(map(len, outputs))))()
@@ -95,6 +122,8 @@ class Inference:
         vendor, name = self._vendor, self._signature.name
 
         def work() -> bool:
+            if vendor.inferrer is None:
+                return False
             infer = vendor.inferrer.OpsbuildInfer
             status = vendor.device.enter(infer, *self._subject, int(question), request, result)
             if status not in (0, _NOT_REGISTERED):

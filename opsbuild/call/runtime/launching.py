@@ -10,7 +10,7 @@ from .device import Device, Vendor
 from .errors import CallError
 from .signature import Parameter, Signature
 from .staging import Queue, Staging, array_of
-from .tensors import DTYPES, Tensor
+from .tensors import DTYPES, Tensor, Use
 from .values import DTYPE_TYPES, NUMBERS
 
 # NnopbaseAttrDtype
@@ -43,6 +43,7 @@ def launch(
             return _start_opdef(staging, signature, arguments)
         return _start_api(staging, vendor, signature.name, arguments)
 
+    Device.has_launched = True
     run(vendor, signature.name, list(tensors_in(arguments)), start, queue, reshaped or {})
 
 
@@ -74,15 +75,13 @@ def run(
                 raise device.failure("aclrtSynchronizeStream", status)
             for tensor, output in reshaped.items():
                 _reshape(tensor, output, staging.shape_now(tensor))
-            for tensor in tensors:
-                if tensor.is_written and not tensor.is_on_device:
-                    staging.download(tensor)
+            staging.download(tensors)
         finally:
             staging.release()
 
     device.run(vendor, name, work)
     for tensor in tensors:
-        if tensor.is_written and tensor.is_on_device:
+        if tensor.is_on_device and tensor.use is not Use.READ:
             device.note_written(vendor, tensor.address, tensor.size)
 
 
@@ -93,15 +92,14 @@ def tensors_in(arguments: Sequence[Argument]) -> Iterator[Tensor]:
 
 
 def _reshape(tensor: Tensor, name: str, shape: tuple[int, ...]) -> None:
-    if shape == tensor.shape:
-        return
     room = math.prod(tensor.shape)
     if min(shape, default=0) < 0 or math.prod(shape) > room:
         raise CallError(
             f"the operator gave {name} the shape {list(shape)}, which {room} elements cannot hold",
             "Check the shape that its kernel writes, and the size of the output.",
         )
-    tensor.shape, tensor.strides = shape, None
+    if tensor.strides is None:
+        tensor.shape = shape
 
 
 def _c_value(staging: Staging, kind: str, value: Any, is_owned: bool = False) -> Any:
@@ -124,7 +122,7 @@ def _c_value(staging: Staging, kind: str, value: Any, is_owned: bool = False) ->
     return ctype(value)
 
 
-def _entered(device: Device, name: str, function: Any, *arguments: Any) -> None:
+def entered(device: Device, name: str, function: Any, *arguments: Any) -> None:
     if status := device.enter(function, *arguments):
         raise device.failure(name, status)
 
@@ -140,11 +138,11 @@ def _start_api(
         raise CallError(f"a header declares {name}, but the library does not export it", hint) from None
     values = [_c_value(staging, *argument) for argument in arguments]
     size, executor = c_uint64(), c_void_p()
-    _entered(device, first, prepare, *values, byref(size), byref(executor))
+    entered(device, first, prepare, *values, byref(size), byref(executor))
 
     # The executor may point into `values`, such as at a string.
     def finish(workspace: c_void_p, stream: c_void_p, kept: object = values) -> None:
-        _entered(device, name, execute, workspace, size, executor, stream)
+        entered(device, name, execute, workspace, size, executor, stream)
 
     return size.value, finish
 
@@ -168,10 +166,10 @@ def _start_opdef(
         device.call(_output_function(output), executor, values[output], c_uint32(index))
     size = c_uint64()
     first, second = "NnopbaseRunForWorkspace", "NnopbaseRunWithWorkspace"
-    _entered(device, signature.name, device.function(first), executor, byref(size))
+    entered(device, signature.name, device.function(first), executor, byref(size))
 
     def finish(workspace: c_void_p, stream: c_void_p, kept: object = values) -> None:
-        _entered(device, signature.name, device.function(second), executor, stream, workspace, size)
+        entered(device, signature.name, device.function(second), executor, stream, workspace, size)
 
     return size.value, finish
 
@@ -193,7 +191,8 @@ def _executor(device: Device, signature: Signature) -> c_void_p:
         counts += [bytes(2 if p.is_list else int(not p.is_optional) for p in side), c_uint32(len(side))]
     find = device.function("NnopbaseGetExecutor", c_void_p)
     if not (handle := find(_spaces[signature.name], signature.name.encode(), *counts)):
-        raise CallError(f"the runtime finds no kernel of {signature.name} for this chip")
+        hint = "CANN looks for vendors once, so load this one before the first use of the NPU."
+        raise CallError(f"the runtime finds no kernel of {signature.name} for this chip", hint)
     return c_void_p(handle)
 
 

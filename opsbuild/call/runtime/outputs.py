@@ -1,89 +1,118 @@
 """Decides the dtypes, formats and shapes of a call by OpDef."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from .errors import ArgumentError, NeedsValues
-from .inference import Inference, Input, Question
+from .inference import Inference, Input, Probe, Question
+from .presenting import what_it_takes
 from .signature import FORMATS, Parameter, Signature
 from .tensors import Spec
 
+Shape = tuple[int, ...]
 
-@dataclass(frozen=True)
-class Request:
+
+class Request(NamedTuple):
     """A call, as far as its outputs depend on it."""
 
     inputs: tuple[tuple[Spec, ...], ...]
     """For each of the OpDef's. One that is absent has no tensors."""
     values: tuple[tuple[str, tuple[bytes, ...]], ...]
-    """Those of the inputs that inference reads, by name."""
+    """Those of the inputs that inference may read, by name."""
     attributes: tuple[Any, ...]
     outputs: tuple[tuple[Spec | None, ...], ...]
     """None is a tensor to be made."""
+    formats: tuple[tuple[str, str], ...]
+    """Those that the caller has chosen, by name."""
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     outputs: tuple[tuple[Spec, ...], ...]
     formats: Mapping[str, str]
 
 
-def make_plan(
-    signature: Signature, inference: Inference, request: Request, chosen: Mapping[str, str]
-) -> Plan:
-    """`chosen` has the formats that the caller asks for."""
-    given = dict(zip(signature.inputs, request.inputs, strict=True))
-    known = {
-        p: tuple(filter(None, specs)) for p, specs in zip(signature.outputs, request.outputs, strict=True)
-    }
-    rows = _combinations(signature, {**known, **given}, chosen)
-    formats = {p.name: chosen.get(p.name) or _format(p, rows[0]) for p in (*given, *known)}
-    if all(all(specs) for specs in request.outputs):
-        return Plan(tuple(known.values()), formats)
+def make_plan(signature: Signature, inference: Inference, request: Request) -> Plan:
+    planner = _Planner(signature, inference, request)
+    return Plan(_grouped(planner.outputs(), request.outputs), planner.formats)
 
-    values = dict(request.values)
-    for name in inference.read_inputs & {p.name for p in given if given[p]} - values.keys():
-        raise NeedsValues(f"the shapes of the outputs depend on the values of {name}")
-    inputs: list[list[Input]] = [
-        [
-            (spec, formats[p.name], values[p.name][i] if p.name in values else None)
-            for i, spec in enumerate(specs)
+
+class _Planner:
+    def __init__(self, signature: Signature, inference: Inference, request: Request) -> None:
+        self._inference, self._request = inference, request
+        self._inputs = dict(zip(signature.inputs, request.inputs, strict=True))
+        outputs = dict(zip(signature.outputs, request.outputs, strict=True))
+        self._slots = [(output, spec) for output, specs in outputs.items() for spec in specs]
+        given = {**{p: tuple(filter(None, specs)) for p, specs in outputs.items()}, **self._inputs}
+        chosen = dict(request.formats)
+        self._rows = _combinations(signature, given, chosen)
+        self.formats = {p.name: chosen.get(p.name) or _format(p, self._rows[0]) for p in given}
+
+    def outputs(self) -> list[Spec]:
+        given = [spec for _, spec in self._slots if spec]
+        if len(given) < len(self._slots):
+            dtypes = self._dtypes()
+            shapes = self._shapes(dtypes)
+        else:
+            dtypes, shapes = [spec.dtype for spec in given], [None] * len(given)
+            if not all(output.is_in_place or output.has_computed_shape for output, _ in self._slots):
+                # Only a graph needs inference to work, so if it fails here the tiling function decides.
+                with suppress(ArgumentError, NeedsValues):
+                    shapes = self._shapes(dtypes)
+        slots = zip(self._slots, shapes, dtypes, strict=True)
+        return [Spec(_shape(output, spec, shape), dtype) for (output, spec), shape, dtype in slots]
+
+    def _dtypes(self) -> list[str]:
+        # As in a graph, type inference starts from what the OpDef says, if that leaves no choice.
+        allowed = [[spec.dtype] if spec else self._allowed(output) for output, spec in self._slots]
+        declared = [each[0] if len(each) == 1 else None for each in allowed]
+        answers = self._ask(Question.DTYPES, declared)
+        return [
+            spec.dtype if spec else _dtype(output, inferred or only, choices)
+            for (output, spec), (inferred, _), only, choices in zip(
+                self._slots, answers, declared, allowed, strict=True
+            )
         ]
-        for p, specs in given.items()
-    ]
-    attributes = {p.name: value for p, value in zip(signature.attributes, request.attributes, strict=True)}
-    slots = [(p, spec) for p, specs in zip(signature.outputs, request.outputs, strict=True) for spec in specs]
 
-    def ask(question: Question, dtypes: Sequence[str | None]) -> Sequence[Any]:
-        answers = inference.ask(question, inputs, attributes, _grouped(dtypes, request.outputs))
-        return answers or [(None, None)] * len(slots)
+    def _allowed(self, output: Parameter) -> list[str]:
+        return list(dict.fromkeys(output.dtypes[row] for row in self._rows if output.dtypes))
 
-    # As in a graph, type inference starts from what the OpDef says, if that leaves no choice.
-    declared = [spec.dtype if spec else _only_dtype(p, rows) for p, spec in slots]
-    inferred = (dtype for dtype, _ in ask(Question.DTYPES, declared))
-    dtypes = [
-        spec.dtype if spec else _dtype(p, dtype or only, rows)
-        for (p, spec), dtype, only in zip(slots, inferred, declared, strict=True)
-    ]
-    wanted = [
-        None if spec else Question.LARGEST_SHAPES if p.has_computed_shape else Question.SHAPES
-        for p, spec in slots
-    ]
-    answers = {question: ask(question, dtypes) for question in set(wanted) if question is not None}
-    specs = []
-    for index, ((parameter, spec), question) in enumerate(zip(slots, wanted, strict=True)):
-        shape = spec.shape if spec else answers[question or Question.SHAPES][index][1]
-        if shape is None and question == Question.LARGEST_SHAPES:
-            shape = ask(Question.SHAPES, dtypes)[index][1]
-        specs.append(Spec(_checked_shape(parameter, shape), dtypes[index]))
-    return Plan(_grouped(specs, request.outputs), formats)
+    def _shapes(self, dtypes: Sequence[str]) -> list[Shape | None]:
+        """For an output whose kernel decides, the largest. InferShape may say that too."""
+        is_open = [output.has_computed_shape and spec is None for output, spec in self._slots]
+        largest = (
+            self._ask(Question.LARGEST_SHAPES, dtypes) if any(is_open) else [(None, None)] * len(is_open)
+        )
+        shapes = [shape if wanted else None for (_, shape), wanted in zip(largest, is_open, strict=True)]
+        if None not in shapes:
+            return shapes
+        exact = self._ask(Question.SHAPES, dtypes)
+        return [other if shape is None else shape for shape, (_, other) in zip(shapes, exact, strict=True)]
+
+    def _ask(
+        self, question: Question, dtypes: Sequence[str | None]
+    ) -> Sequence[tuple[str | None, Shape | None]]:
+        inputs = {parameter.name: self._described(parameter) for parameter in self._inputs}
+        outputs = _grouped(dtypes, self._request.outputs)
+        try:
+            answers = self._inference.ask(question, list(inputs.values()), self._request.attributes, outputs)
+        finally:
+            for name, tensors in inputs.items():
+                if any(isinstance(data, Probe) and data.was_read for _, _, data in tensors):
+                    raise _needs_values(name)
+        return answers or [(None, None)] * len(self._slots)
+
+    def _described(self, parameter: Parameter) -> list[Input]:
+        name, specs, values = parameter.name, self._inputs[parameter], dict(self._request.values)
+        if specs and name in self._inference.read_inputs and name not in values:
+            raise _needs_values(name)
+        # An OpDef's own InferShape may read such an input without having said so.
+        data = values.get(name) or [Probe(spec) if parameter.is_read_by_tiling else None for spec in specs]
+        return [(spec, self.formats[name], each) for spec, each in zip(specs, data, strict=True)]
 
 
-def takes(signature: Signature) -> list[str]:
-    """Each combination of dtypes, in words."""
-    rows = signature.combinations({})
-    return list(dict.fromkeys(", ".join(f"{p.name} {dtype}" for p, dtype in row.items()) for row in rows))
+def _needs_values(name: str) -> NeedsValues:
+    return NeedsValues(f"the shapes of the outputs depend on the values of {name}")
 
 
 def _grouped(items: Sequence[Any], like: Sequence[Sequence[object]]) -> tuple[tuple[Any, ...], ...]:
@@ -95,29 +124,20 @@ def _combinations(
     signature: Signature, given: Mapping[Parameter, Sequence[Spec]], chosen: Mapping[str, str]
 ) -> list[int]:
     """The numbers of those that fit, with the likeliest formats first."""
-    typed = {p: specs for p, specs in given.items() if p.dtypes and specs}
-    count = min((len(p.dtypes) for p in signature.parameters if p.dtypes), default=1)
-    # A kernel is chosen by a list's first tensor, and would misread one of a dtype that it never takes.
+    typed = [parameter for parameter in signature.parameters if parameter.dtypes]
+    dtypes = {p: list(dict.fromkeys(spec.dtype for spec in given[p])) for p in typed if given[p]}
     rows = [
         row
-        for row in range(count)
-        if all(
-            specs[0].dtype == p.dtypes[row] and {s.dtype for s in specs} <= {*p.dtypes}
-            for p, specs in typed.items()
-        )
+        for row in range(min((len(parameter.dtypes) for parameter in typed), default=1))
+        # A list's first tensor chooses the kernel, which would misread one of a dtype that it never takes.
+        if all(own[0] == p.dtypes[row] and {*own} <= {*p.dtypes} for p, own in dtypes.items())
     ]
     if not rows:
-        words = (
-            f"{p.name} {'/'.join(dict.fromkeys(s.dtype for s in typed[p]))}"
-            for p in signature.parameters
-            if p in typed
-        )
-        raise ArgumentError(
-            f"it does not take {', '.join(words)}", "\n  ".join(["It takes:", *takes(signature)])
-        )
+        words = ", ".join(f"{parameter.name} {'/'.join(own)}" for parameter, own in dtypes.items())
+        raise ArgumentError(f"it does not take {words}", what_it_takes(signature))
 
     def unlikeliness(row: int) -> tuple[int, ...]:
-        formats = {p.name: p.formats[row] for p in signature.parameters if p.formats}
+        formats = {p.name: p.formats[row] for p in signature.parameters if row < len(p.formats)}
         return (
             sum(formats.get(name, layout) != layout for name, layout in chosen.items()),
             sum(layout not in FORMATS for layout in formats.values()),
@@ -128,40 +148,44 @@ def _combinations(
 
 
 def _format(parameter: Parameter, row: int) -> str:
-    return parameter.formats[row] if parameter.formats and parameter.formats[row] in FORMATS else "ND"
+    return next((layout for layout in parameter.formats[row : row + 1] if layout in FORMATS), "ND")
 
 
-def _only_dtype(output: Parameter, rows: Sequence[int]) -> str | None:
-    dtypes = {output.dtypes[row] for row in rows if output.dtypes}
-    return dtypes.pop() if len(dtypes) == 1 else None
-
-
-def _dtype(output: Parameter, inferred: str | None, rows: Sequence[int]) -> str:
-    allowed = dict.fromkeys(output.dtypes[row] for row in rows if output.dtypes)
+def _dtype(output: Parameter, inferred: str | None, allowed: Sequence[str]) -> str:
+    choices = " or ".join(allowed)
     if inferred is None:
         raise ArgumentError(
-            f"{output.name} may be {' or '.join(allowed)}, and no type inference says which",
+            f"{output.name} may be {choices}, and no type inference says which",
             "Pass it as out=, or register an InferDataType function.",
         )
     if allowed and inferred not in allowed:
         raise ArgumentError(
-            f"type inference makes {output.name} {inferred}, but for these inputs the OpDef has "
-            + " or ".join(allowed),
+            f"type inference makes {output.name} {inferred}, but for these inputs the OpDef has {choices}",
             "Make the two agree, or pass it as out=.",
         )
     return inferred
 
 
-def _checked_shape(output: Parameter, shape: tuple[int, ...] | None) -> tuple[int, ...]:
+def _shape(output: Parameter, given: Spec | None, inferred: Shape | None) -> Shape:
     function = "InferShapeRange" if output.has_computed_shape else "InferShape"
-    if shape is None:
+    is_known = inferred is not None and min(inferred, default=0) >= 0
+    if given:
+        is_free = output.is_in_place or output.has_computed_shape or (output.is_optional and 0 in given.shape)
+        # An output that inference leaves alone has no axes.
+        if inferred and is_known and not is_free and inferred != given.shape:
+            raise ArgumentError(
+                f"{output.name} has the shape {list(given.shape)}, but must have {list(inferred)}",
+                "Leave out= out. If InferShape is what is wrong, mend it, or call the operator's aclnn API.",
+            )
+        return given.shape
+    if inferred is None:
         raise ArgumentError(
             f"no shape inference says how large {output.name} is",
             f"Pass it as out=, or register an {function} function.",
         )
-    if min(shape, default=0) < 0:
+    if not is_known:
         raise ArgumentError(
-            f"shape inference leaves {output.name} open, as {list(shape)}",
+            f"shape inference leaves {output.name} open, as {list(inferred)}",
             f"Pass it as out=, or make an {function} function give every size.",
         )
-    return shape
+    return inferred

@@ -1,14 +1,15 @@
 """The device's memory and objects that one call holds, and the copies of the host's tensors."""
 
+import ctypes
 from collections.abc import Callable, Iterable, Sequence
 from ctypes import POINTER, byref, c_int64, c_size_t, c_uint64, c_void_p
 from dataclasses import dataclass
 from typing import Any
 
 from .device import Device
-from .errors import CallError
+from .errors import ArgumentError, CallError
 from .signature import FORMATS
-from .tensors import DTYPES, Tensor, contiguous_strides
+from .tensors import DTYPES, Tensor, Use, contiguous_strides
 
 _HOST_TO_DEVICE, _DEVICE_TO_HOST = 1, 2
 _HUGE_PAGES_FIRST = 0
@@ -71,14 +72,27 @@ class Staging:
                 groups.append(([tensor.address, tensor.address + size], [tensor]))
         for (start, end), members in groups:
             copy = self.allocate(end - start)
-            if not members[0].is_fresh:
+            if members[0].use is not Use.FILL:
                 self._copy(copy, start, end - start, _HOST_TO_DEVICE)
             for tensor in members:
                 self.addresses[tensor] = copy + tensor.address - start
 
-    def download(self, tensor: Tensor) -> None:
-        if size := tensor.size:
-            self._copy(tensor.address, self.addresses[tensor], size, _DEVICE_TO_HOST)
+    def download(self, tensors: Iterable[Tensor]) -> None:
+        # A read-only view may show what was written through another tensor, so it comes last.
+        for tensor in sorted(tensors, key=lambda each: each.use.value):
+            if tensor.use is Use.READ or tensor.is_on_device or not (size := tensor.size):
+                continue
+            if tensor.use in (Use.FILL, Use.WRITE):
+                self._copy(tensor.address, self.addresses[tensor], size, _DEVICE_TO_HOST)
+                continue
+            now = ctypes.create_string_buffer(size)
+            self._copy(ctypes.addressof(now), self.addresses[tensor], size, _DEVICE_TO_HOST)
+            if now.raw == bytes((ctypes.c_char * size).from_address(tensor.address)):
+                continue
+            if tensor.use is Use.READ_ONLY:
+                raise ArgumentError("it changed an argument that is read-only or expanded", "Pass a copy.")
+            ctypes.memmove(tensor.address, now, size)
+            tensor.use = Use.WRITE
 
     def _copy(self, target: int, source: int, size: int, direction: int) -> None:
         count = c_size_t(size)

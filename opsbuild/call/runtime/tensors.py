@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 # Each one's aclDataType, and its size.
@@ -35,6 +36,19 @@ class Spec(NamedTuple):
     dtype: str
 
 
+class Use(Enum):
+    """What a launch does with a tensor, and so what is copied if it is on the host."""
+
+    READ = auto()
+    FILL = auto()
+    """It holds no values yet."""
+    WRITE = auto()
+    UNKNOWN = auto()
+    """It becomes WRITE if its values turn out to have changed."""
+    READ_ONLY = auto()
+    """As UNKNOWN, but a change is an error."""
+
+
 @dataclass(eq=False, slots=True)
 class Tensor:
     address: int
@@ -46,10 +60,7 @@ class Tensor:
     """In elements, and none below 0. None if it is contiguous."""
     is_on_device: bool = False
     format: str = "ND"
-    is_written: bool = False
-    """If it is on the host, it is copied back."""
-    is_fresh: bool = False
-    """It holds no values yet."""
+    use: Use = Use.READ
     owner: Any = None
     """Keeps the memory alive."""
 
