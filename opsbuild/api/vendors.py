@@ -104,10 +104,12 @@ def list_vendors(toolkit: Toolkit, install_path: Path | None) -> Listing:
     return Listing(opp, vendors, clashes)
 
 
-def exports(toolkit: Toolkit) -> dict[str, str]:
+def exports(toolkit: Toolkit, npu: bool = False) -> dict[str, str]:
     """What a program outside opsbuild needs in its environment."""
     toolkit.prepare(everything=True)
     environment = {**toolkit.environment(), **toolkit.shell_variables()}
+    if npu:
+        environment.update(toolkit.npu_variables(environment))
     libraries = (vendor.path / "op_api/lib" for vendor in _searched(toolkit) if vendor.active)
     prepend_paths(environment, "LD_LIBRARY_PATH", *libraries)
     return {

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from opsbuild.project.program_settings import ProgramSettings
 from opsbuild.project.readme_recipe import Recipe, read_recipe
 from opsbuild.project.subprogram_recipe import read_subprogram_recipe
 from opsbuild.project.subprograms import program_names, switches
+from opsbuild.project.torch_use import finds_torch_npu
 from opsbuild.toolkit.soc import Soc
 from opsbuild.workspace import Workspace, locked
 
@@ -177,6 +179,7 @@ def _build_project(build: CMakeBuild, project: OwnProject, recipe: Recipe, provi
         "CMAKE_PROJECT_INCLUDE": str(_KEEP_ASSERTS),
         # CMake 4 refuses a project that asks for less.
         "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
+        **_python_variables(workspace, project.cmake_folder),
         **recipe.variables,
         **located,
         **((stated and stated.cmake) or {}),
@@ -186,9 +189,18 @@ def _build_project(build: CMakeBuild, project: OwnProject, recipe: Recipe, provi
         # Such examples are sized for a device, and work out their reference results in the same file.
         variables["CMAKE_ASC_FLAGS_RELEASE"] = "-O1"
     build.environment.update(DDK_PATH=str(home), NPU_HOST_LIB=str(home / "lib64"))
+    if finds_torch_npu(project.cmake_folder):
+        build.environment.update(workspace.toolkit.npu_variables(build.environment))
     build.configure(project.cmake_folder, variables)
     build.rule_inputs()
     build.make(_own_programs(build, project) if isinstance(project, Subprogram) else ["all"])
+
+
+def _python_variables(workspace: Workspace, folder: Path) -> dict[str, str]:
+    """An extension is built for the Python that will run its scripts."""
+    names = ("Python3_EXECUTABLE", "Python_EXECUTABLE") if finds_torch_npu(folder) else ()
+    python = workspace.toolkit.python or sys.executable
+    return dict.fromkeys(names, shutil.which(python) or python)
 
 
 def _own_programs(build: CMakeBuild, program: Subprogram) -> list[str]:

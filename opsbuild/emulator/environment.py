@@ -2,6 +2,13 @@
 
 from pathlib import Path
 
+NPU_PATH = Path(__file__).parents[1] / "npu/path"
+"""On PYTHONPATH, it makes the emulator stand in for a missing torch_npu."""
+
+
+def with_npu_path(python_path: str) -> str:
+    return ":".join(dict.fromkeys(filter(None, [*python_path.split(":"), str(NPU_PATH)])))
+
 
 def home_variables(home: Path, opp: Path) -> dict[str, str]:
     """The variables that CANN's set_env.sh sets. `opp` holds the installed packages."""

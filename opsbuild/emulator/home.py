@@ -40,6 +40,14 @@ def home_folder(compiler: Compiler, sources: Path = SOURCES) -> Path:
     return cache_folder() / "emulator" / key[:16]
 
 
+def exported_compiler() -> Compiler:
+    """That of any emulator in ASCEND_HOME_PATH. CMake changes CXX for the programs that it runs."""
+    with suppress(OSError, ValueError, LookupError):
+        record = json.loads(Path(os.environ["ASCEND_HOME_PATH"], RECORD_NAME).read_bytes())
+        return Compiler(tuple(record["compiler"]), tuple(record["flags"]))
+    return find_compiler()
+
+
 def ensure_home(
     require: Iterable[str] = (),
     *,
@@ -47,12 +55,13 @@ def ensure_home(
     jobs: int | None = None,
     on_progress: Progress | None = None,
     sources: Path = SOURCES,
+    compiler: Compiler | None = None,
 ) -> Path:
     """The toolkit folder, built or brought up to date first if need be.
 
     On-demand components are built if `require` names them, or with `everything`.
     """
-    compiler = find_compiler()
+    compiler = compiler or find_compiler()
     home = home_folder(compiler, sources)
     wanted = set(require)
     if _is_current(home, fingerprint(compiler, sources), wanted, everything):

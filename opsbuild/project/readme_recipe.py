@@ -7,6 +7,7 @@ No shell reads the README. Only CMake variables, the folder's own scripts, built
 import re
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from opsbuild.project.discovery import finds_asc, read_source
@@ -21,6 +22,7 @@ from opsbuild.project.recipe import (
     with_settings,
 )
 from opsbuild.project.script_recipe import read_run_script
+from opsbuild.project.torch_use import uses_npu
 
 __all__ = ["Recipe", "code_blocks", "read_readme", "read_recipe"]
 
@@ -91,7 +93,9 @@ def read_recipe(
     if settings.checks is None:
         _add_checks(recipe, held, folder, readme, shell, npu_arch)
     recipe.unused_checks = [
-        str(file.relative_to(folder)) for file in held if not _is_run(file, recipe.before + recipe.after)
+        str(file.relative_to(folder))
+        for file in held
+        if not _is_run(file, recipe.before + recipe.programs + recipe.after)
     ]
     return recipe
 
@@ -108,6 +112,15 @@ def _from_blocks(
             recipe = _parse("".join(blocks[start : start + span]), folder, npu_arch, overrides, shell)
             if recipe.programs:
                 return recipe
+    # An extension of torch has no program: a script loads it, and launches its kernels.
+    for span in (1, 2, 3, 4):
+        for start in starts:
+            recipe = _parse("".join(blocks[start : start + span]), folder, npu_arch, overrides, shell)
+            if using := [at for at, (script, *_) in enumerate(recipe.before) if uses_npu(Path(script))]:
+                scripts, first, end = recipe.before, using[0], using[-1] + 1
+                return replace(
+                    recipe, before=scripts[:first], programs=scripts[first:end], after=scripts[end:]
+                )
     return Recipe()
 
 
@@ -130,7 +143,7 @@ def _add_checks(
     has_check = any(_is_run(script, recipe.after) for script in held)
     for script in held:
         is_wanted = script == folder / _CHECK_SCRIPT or (not has_check and _CHECK_NAME.fullmatch(script.name))
-        if not is_wanted or _is_run(script, recipe.before + recipe.after):
+        if not is_wanted or _is_run(script, recipe.before + recipe.programs + recipe.after):
             continue
         command = _mention(script, readme, shell, npu_arch)
         if not command:

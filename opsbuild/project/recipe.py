@@ -82,7 +82,7 @@ def with_settings(recipe: Recipe, settings: ProgramSettings, folder: Path) -> Re
     if settings.before is not None:
         recipe.before = _scripts(folder, "before", settings.before)
     if settings.commands is not None:
-        recipe.programs = [_words(folder, "commands", line) for line in settings.commands]
+        recipe.programs = [_program(folder, line) for line in settings.commands]
     if settings.checks is not None:
         recipe.after = _scripts(folder, "checks", settings.checks)
     return recipe
@@ -92,6 +92,17 @@ def _stated_folder(folder: Path, name: str) -> Path:
     if path := folder_to_make(name):
         return path
     raise _refusal(folder, "folders", f"{name} is outside the run's folder", "Write `output` or `../output`.")
+
+
+def _program(folder: Path, line: CommandLine) -> Command:
+    """Something that the build makes, or one of the folder's own Python scripts."""
+    words = _words(folder, "commands", line)
+    name = words[1] if PYTHON.fullmatch(words[0]) and words[1:] else words[0]
+    return (
+        _scripts(folder, "commands", [line])[0]
+        if name.endswith(".py") and own_script(folder, name)
+        else words
+    )
 
 
 def _scripts(folder: Path, key: str, lines: Sequence[CommandLine]) -> list[Command]:

@@ -12,6 +12,7 @@ from opsbuild.project.discovery import read_source
 from opsbuild.project.items import KernelLibrary, Program, Standalone, Subprogram
 from opsbuild.project.program_settings import ProgramSettings
 from opsbuild.project.recipe import Command
+from opsbuild.project.torch_use import uses_npu
 from opsbuild.runner.environment import run_environment, run_settings, vendor_libraries
 from opsbuild.runner.examples import NothingToRun
 from opsbuild.runner.options import RunOptions
@@ -58,6 +59,8 @@ def executables_of(
             environment[name] = ":".join(filter(None, [value, inherited.get(name)]))
         else:
             environment[name] = value
+    if any(uses_npu(Path(command[0])) for command in (*recipe.before, *commands, *recipe.after)):
+        environment.update(toolkit.npu_variables(environment))
     if not workspace.options.dry_run:
         libraries = [
             *(file for place in {built.folder, *built.library_folders} for file in place.glob("*.so")),
@@ -88,7 +91,12 @@ def executables_of(
     return [
         Executable(
             name=item.name if len(commands) == 1 else " ".join([Path(program).name, *own_arguments]),
-            argv=(*toolkit.run_prefix(settings), program, *(arguments or own_arguments)),
+            argv=(
+                *toolkit.run_prefix(settings),
+                *([python] if _is_own_script(program) else []),
+                program,
+                *(arguments or own_arguments),
+            ),
             cwd=folder.path
             / recipe.places.get((f"./{Path(program).name}", *own_arguments), built.folder.name),
             env=environment,
@@ -127,12 +135,17 @@ def _may_launch(workspace: Workspace, program: Program) -> bool:
     return any(_LAUNCHING.search(read_source(Path(file))) for file in files)
 
 
+def _is_own_script(name: str) -> bool:
+    return name.endswith(".py") and Path(name).is_absolute()
+
+
 def _commands(built: BuiltProgram) -> list[Command]:
     by_name = {file.name: str(file) for file in built.executables}
     # CMake does not list the programs of external projects.
     for name, *_ in built.recipe.programs:
         if ".." not in name and (built.folder / name).is_file():
             by_name.setdefault(Path(name).name, str(built.folder / name))
+    by_name.update({Path(name).name: name for name, *_ in built.recipe.programs if _is_own_script(name)})
     named = [
         (by_name[Path(name).name], *arguments)
         for name, *arguments in built.recipe.programs

@@ -180,6 +180,10 @@ class Toolkit(ABC):
         """What `opsbuild env` sets besides, or instead."""
         return {"DDK_PATH": str(self.home), "NPU_HOST_LIB": str(self.home / "lib64")}
 
+    def npu_variables(self, environment: Mapping[str, str]) -> Mapping[str, str]:
+        """What a Python that starts in `environment` needs besides, to import torch_npu."""
+        return {}
+
     @abstractmethod
     def run_environment(self, settings: RunSettings) -> dict[str, str]:
         """The whole environment of a user's program. Raises UsageError for a setting it cannot honour."""

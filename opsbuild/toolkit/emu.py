@@ -12,7 +12,7 @@ from typing import Literal
 
 from opsbuild import __version__, progress
 from opsbuild.emulator import home as emulator_home
-from opsbuild.emulator.environment import home_search_paths, home_variables
+from opsbuild.emulator.environment import home_search_paths, home_variables, with_npu_path
 from opsbuild.emulator.selfbuild.compiler import find_compiler
 from opsbuild.errors import UsageError
 from opsbuild.toolkit.base import (
@@ -111,6 +111,9 @@ class EmulatorToolkit(Toolkit):
                 f"$ASCEND_HOME_PATH will have no opp/: cannot write {error.filename}: {error.strerror}"
             )
             return super().shell_variables()
+
+    def npu_variables(self, environment: Mapping[str, str]) -> Mapping[str, str]:
+        return {"PYTHONPATH": with_npu_path(environment.get("PYTHONPATH", ""))}
 
     def run_environment(self, settings: RunSettings) -> dict[str, str]:
         if settings.devices not in ((), (0,)):

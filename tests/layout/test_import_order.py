@@ -11,7 +11,7 @@ LAYERS = [
     "__main__",
     "cli",
     "api",
-    "testing",
+    "npu testing",
     "call diagnose",
     "runner",
     "builder",

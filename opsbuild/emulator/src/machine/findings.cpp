@@ -16,6 +16,7 @@
 #include "machine/device_work.h"
 #include "machine/embedding.h"
 #include "machine/journal.h"
+#include "machine/kept_faults.h"
 #include "machine/sites.h"
 #include "opsbuild_emu/spec/rules/program.h"
 
@@ -120,6 +121,7 @@ void Print(const Finding& finding) {
     fprintf(stderr, "%s: %s: %s [%s]\n%s    fix: %s\n", place.c_str(), severity, finding.message.c_str(), name.c_str(),
             notes.c_str(), finding.fix.c_str());
     event.Write();
+    if (finding.severity == Severity::kError) KeepFault(event.Line());
 }
 
 // Stacks that differ may end at the same line of the user's.
@@ -211,6 +213,12 @@ void PrintFindings() {
     for (const auto& entry : fresh) Print(*entry.second);
     findings.pending.clear();
     findings.index.clear();
+}
+
+// Their keys begin with the greatest severity.
+void ForgetPrintedErrors() {
+    std::set<std::string>& printed = TheFindings().printed;
+    printed.erase(printed.lower_bound(Format("%d", static_cast<int>(Severity::kError))), printed.end());
 }
 
 // gdb/ascendc.py breaks here.

@@ -47,7 +47,8 @@ void ForEachPage(const Span& stretch, Visit visit) {
 }  // namespace
 
 bool MayBeReused(const GlobalBuffer& buffer) {
-    return IsOutput(buffer) || DescribeGlobal(buffer).rfind("the workspace", 0) == 0;
+    const std::string name = DescribeGlobal(buffer);
+    return IsOutput(buffer) || name.rfind("the workspace", 0) == 0 || name.rfind("a tensor", 0) == 0;
 }
 
 void FreshMemory::Allocate(const GlobalBuffer& buffer) { unseen_.push_back(buffer); }

@@ -1,0 +1,31 @@
+// For a framework that keeps its tensors on the device, and computes on them with code of the host.
+// Only plain types appear here, because it is built with the framework's C++ ABI.
+#pragma once
+
+#include "opsbuild_emu/device.h"
+
+namespace opsbuild::emu {
+
+// From a caching allocator: it may hold anything, and has `paddedBytes` in all. Null if out of memory.
+OPSBUILD_EMU_API void* AllocateTensor(size_t bytes, size_t paddedBytes);
+// Such an allocator keeps to the order of the stream, so work that is unfinished there is no mistake.
+OPSBUILD_EMU_API void FreeTensor(void* start);
+
+// Runs `work` as the device would, on `stream`. With `waits`, the host has then waited for that stream.
+OPSBUILD_EMU_API void RunOnStream(void* stream, const char* name, bool waits, void (*work)(void*), void* context);
+
+enum class TensorUse : uint8_t {
+    kOpens,    // The work may touch the allocation that holds the range.
+    kSelects,  // It reads some of the range, and may throw away what nothing has written.
+    kReads,
+    kWrites,
+};
+// For that work.
+OPSBUILD_EMU_API void NoteTensorUse(const void* start, size_t bytes, TensorUse use);
+
+// From now on, errors are kept for TakeFaults as well as printed.
+OPSBUILD_EMU_API void KeepFaults();
+// If there are any, `take` gets their lines of the journal. Streams forget them, and one that happens again is new.
+OPSBUILD_EMU_API void TakeFaults(void (*take)(const char* lines, void* context), void* context);
+
+}  // namespace opsbuild::emu

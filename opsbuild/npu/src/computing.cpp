@@ -1,0 +1,246 @@
+// torch's kernels for the CPU stand in for the device's. They work on its memory in place, through CPU tensors that
+// alias it, and the checker is told which bytes they use.
+#include <ATen/CPUGeneratorImpl.h>
+#include <c10/core/CPUAllocator.h>
+#include <c10/core/impl/LocalDispatchKeySet.h>
+
+#include <map>
+#include <set>
+
+#include "backend.h"
+
+namespace opsbuild::npu {
+namespace {
+
+using emu::TensorUse;
+
+// A tensor in more pieces than this counts as the whole range that it spans.
+constexpr int64_t kMostRuns = 1 << 16;
+
+// What these make of an element that nothing has written may well be thrown away.
+bool SelectsElements(std::string name) {
+    static const std::set<std::string> selecting = {
+        "_index_put_impl", "embedding",    "fill",        "gather",         "index",         "index_add", "index_copy",
+        "index_fill",      "index_select", "masked_fill", "masked_scatter", "masked_select", "put",       "scatter",
+        "scatter_add",     "take",         "tril",        "triu",           "where",         "zero"};
+    if (name.back() == '_') name.pop_back();
+    return selecting.count(name.substr(name.rfind(':') + 1)) != 0;
+}
+
+void NoteUse(const at::Tensor& tensor, TensorUse use) {
+    if (tensor.numel() == 0) return;
+    std::multimap<int64_t, int64_t> sizesByStride;
+    for (int64_t axis = 0; axis < tensor.dim(); ++axis) {
+        if (tensor.size(axis) > 1 && tensor.stride(axis) != 0)
+            sizesByStride.emplace(tensor.stride(axis), tensor.size(axis));
+    }
+    std::vector<int64_t> starts{0};
+    int64_t run = 1, span = 1;
+    bool isExact = true;
+    for (const auto& [stride, size] : sizesByStride) {
+        span += (size - 1) * stride;
+        const auto runs = static_cast<int64_t>(starts.size());
+        if (runs == 1 && stride <= run) {
+            run = span;
+        } else if ((isExact = isExact && runs * size <= kMostRuns)) {
+            for (int64_t at = 0; at < runs * (size - 1); ++at) starts.push_back(starts[at] + stride);
+        }
+    }
+    const auto* first = static_cast<const char*>(tensor.const_data_ptr());
+    const int64_t item = tensor.itemsize();
+    if (!isExact) return emu::NoteTensorUse(first, span * item, use == TensorUse::kReads ? TensorUse::kSelects : use);
+    for (const int64_t start : starts) emu::NoteTensorUse(first + start * item, run * item, use);
+}
+
+// Tensors that share a storage get aliases that share one, so torch sees the same overlaps.
+class Aliases {
+public:
+    at::Tensor Of(const at::Tensor& tensor) {
+        if (!tensor.is_privateuseone()) return tensor;
+        at::Tensor& alias = tensors_[tensor.unsafeGetTensorImpl()];
+        if (alias.defined()) return alias;
+        alias = at::detail::make_tensor<c10::TensorImpl>(StorageOf(tensor.storage()), c10::DispatchKey::CPU,
+                                                         tensor.dtype());
+        alias.unsafeGetTensorImpl()->set_sizes_and_strides(tensor.sizes(), tensor.strides(), tensor.storage_offset());
+        alias._set_conj(tensor.is_conj());
+        alias._set_neg(tensor.is_neg());
+        return alias;
+    }
+
+private:
+    c10::Storage StorageOf(const c10::Storage& storage) {
+        c10::Storage& alias = storages_[storage.unsafeGetStorageImpl()];
+        if (alias) return alias;
+        void* const data = const_cast<void*>(storage.data());
+        emu::NoteTensorUse(data, storage.nbytes(), TensorUse::kOpens);
+        // A kernel that resizes its `out` moves this storage to the host's memory.
+        return alias = c10::Storage({}, storage.nbytes(), c10::DataPtr(data, c10::kCPU), c10::GetCPUAllocator(), true);
+    }
+
+    std::map<const c10::TensorImpl*, at::Tensor> tensors_;
+    std::map<const c10::StorageImpl*, c10::Storage> storages_;
+};
+
+// The value, with each tensor in it replaced.
+c10::IValue Mapped(const c10::IValue& value, const std::function<at::Tensor(const at::Tensor&)>& map) {
+    if (value.isTensor()) return value.toTensor().defined() ? map(value.toTensor()) : value;
+    if (!value.isTensorList() && !value.isOptionalTensorList()) return value;
+    c10::impl::GenericList mapped(value.toList().elementType());
+    for (const c10::IValue& element : value.toListRef()) mapped.push_back(Mapped(element, map));
+    return mapped;
+}
+
+// Lends the device's state to the CPU's default generator, for an operator that cannot be given another.
+class BorrowedGenerator {
+public:
+    BorrowedGenerator() { Swap(); }
+    ~BorrowedGenerator() { Swap(); }
+
+private:
+    static void Swap() {
+        at::Generator cpu = at::detail::getDefaultCPUGenerator();
+        at::Generator device = CpuGeneratorOf(at_npu::detail::getDefaultNPUGenerator());
+        const std::scoped_lock guard(cpu.mutex(), device.mutex());
+        const at::Tensor state = cpu.get_state();
+        cpu.set_state(device.get_state());
+        device.set_state(state);
+    }
+};
+
+// One call of an operator.
+class Call {
+public:
+    explicit Call(const c10::OperatorHandle& op) : op_(op), schema_(op.schema()) {}
+
+    // The host needs its result, or the size of it, to go on.
+    bool Waits(const torch::jit::Stack& arguments) const {
+        if (op_.hasTag(at::Tag::data_dependent_output)) return true;
+        if (schema_.name() != "aten::index") return op_.hasTag(at::Tag::dynamic_output_shape);
+        const auto indices = arguments[1].toListRef();
+        return std::any_of(indices.begin(), indices.end(), [](const c10::IValue& index) {
+            return index.isTensor() && index.toTensor().defined() && index.toTensor().scalar_type() == at::kBool;
+        });
+    }
+
+    torch::jit::Stack Run(const torch::jit::Stack& arguments) {
+        torch::jit::Stack values;
+        for (size_t at = 0; at < arguments.size(); ++at)
+            values.push_back(ForCpu(schema_.arguments()[at], arguments[at]));
+        {
+            std::optional<BorrowedGenerator> borrowed;
+            if (IsRandom() && !takesGenerator_) borrowed.emplace();
+            op_.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &values);
+        }
+        for (const at::Tensor& tensor : written_) KeepChanges(tensor, aliases_.Of(tensor));
+        for (size_t at = 0; at < values.size(); ++at) {
+            const c10::AliasInfo* const alias = schema_.returns()[at].alias_info();
+            values[at] = alias != nullptr
+                             ? arguments[ArgumentThatIs(*alias)]
+                             : Mapped(values[at], [&](const at::Tensor& result) { return ToDevice(result); });
+        }
+        return values;
+    }
+
+private:
+    bool IsRandom() const { return op_.hasTag(at::Tag::nondeterministic_seeded); }
+
+    c10::IValue ForCpu(const c10::Argument& parameter, const c10::IValue& value) {
+        if (value.isDevice()) return RequireDevice(value.toDevice()), c10::Device(c10::kCPU);
+        if (parameter.type()->isSubtypeOf(*c10::OptionalType::create(c10::GeneratorType::get()))) {
+            takesGenerator_ = true;
+            return CpuGeneratorOf(value.isNone() ? at_npu::detail::getDefaultNPUGenerator() : value.toGenerator());
+        }
+        const bool writes = parameter.alias_info() != nullptr && parameter.alias_info()->isWrite();
+        return Mapped(value, [&](const at::Tensor& tensor) {
+            if (!tensor.is_privateuseone()) {
+                // Only a scalar, or the indices in tensor[…], may stay on the host.
+                TORCH_CHECK(tensor.is_cpu() && !writes && (tensor.dim() == 0 || value.isOptionalTensorList()),
+                            "Expected all tensors to be on the same device, but ", schema_.name(), " has its `",
+                            parameter.name(), "` on ", tensor.device(), " and others on npu:0");
+                return tensor;
+            }
+            const at::Tensor alias = aliases_.Of(tensor);
+            if (writes) written_.push_back(tensor);
+            if (parameter.is_out() || (writes && IsRandom())) return alias;
+            NoteUse(tensor, SelectsElements(schema_.name()) ? TensorUse::kSelects : TensorUse::kReads);
+            return alias;
+        });
+    }
+
+    size_t ArgumentThatIs(const c10::AliasInfo& result) const {
+        const auto isSame = [&](const c10::Argument& each) {
+            return each.alias_info() != nullptr && *each.alias_info() == result;
+        };
+        const auto found = std::find_if(schema_.arguments().begin(), schema_.arguments().end(), isSame);
+        TORCH_CHECK(found != schema_.arguments().end(), schema_.name(), " returns an alias of no argument");
+        return found - schema_.arguments().begin();
+    }
+
+    static void KeepChanges(const at::Tensor& tensor, const at::Tensor& alias) {
+        const bool hasMoved = alias.storage().data() != tensor.storage().data();
+        Reshape(tensor, alias.sizes(), alias.strides(), alias.storage_offset());
+        hasMoved ? CopyOnCpu(tensor, alias) : NoteUse(tensor, TensorUse::kWrites);
+    }
+
+    at::Tensor ToDevice(const at::Tensor& result) const {
+        TORCH_CHECK_NOT_IMPLEMENTED(result.layout() == c10::kStrided && !result.is_quantized(),
+                                    "the emulator does not model the sparse or quantized result of ", schema_.name());
+        // On a device an element-wise result is contiguous, however its inputs lie.
+        const bool keepsStrides = result.is_non_overlapping_and_dense() && !op_.hasTag(at::Tag::pointwise);
+        const c10::DimVector contiguous = c10::contiguous_strides(result.sizes());
+        const at::Tensor tensor =
+            Empty(result.sizes(), keepsStrides ? result.strides() : contiguous, result.scalar_type());
+        CopyOnCpu(tensor, result);
+        return tensor;
+    }
+
+    const c10::OperatorHandle& op_;
+    const c10::FunctionSchema& schema_;
+    Aliases aliases_;
+    std::vector<at::Tensor> written_;
+    bool takesGenerator_ = false;
+};
+
+}  // namespace
+
+void OnStream(const std::string& name, bool waits, const std::function<void()>& work) {
+    thread_local bool isInside = false;
+    if (isInside) return work();
+    const aclrtStream stream = c10_npu::getCurrentNPUStream().stream();
+    RaiseFaults();
+    std::exception_ptr thrown;
+    auto guarded = [&] {
+        // What runs here is the device's own work, which autograd, autocast and Python's modes must not see.
+        const c10::impl::ExcludeDispatchKeyGuard plain(c10::autograd_dispatch_keyset_with_ADInplaceOrView |
+                                                       c10::autocast_dispatch_keyset | c10::python_ks);
+        isInside = true;
+        try {
+            work();
+        } catch (...) {
+            thrown = std::current_exception();
+        }
+        isInside = false;
+    };
+    emu::RunOnStream(
+        stream, name.c_str(), waits, [](void* call) { (*static_cast<decltype(guarded)*>(call))(); }, &guarded);
+    if (thrown) std::rethrow_exception(thrown);
+    RaiseFaults();
+}
+
+void CopyOnCpu(const at::Tensor& to, const at::Tensor& from) {
+    Aliases aliases;
+    const at::Tensor source = aliases.Of(from);
+    if (from.is_privateuseone()) NoteUse(from, TensorUse::kReads);
+    aliases.Of(to).copy_(source);
+    if (to.is_privateuseone()) NoteUse(to, TensorUse::kWrites);
+}
+
+void ComputeOnCpu(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+    const torch::jit::Stack arguments = torch::jit::pop(*stack, op.schema().arguments().size());
+    Call call(op);
+    OnStream(op.schema().name(), call.Waits(arguments), [&] {
+        for (c10::IValue& result : call.Run(arguments)) stack->push_back(std::move(result));
+    });
+}
+
+}  // namespace opsbuild::npu

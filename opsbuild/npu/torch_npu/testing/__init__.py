@@ -1,0 +1,1 @@
+"""What tests of NPU operators are written with."""
