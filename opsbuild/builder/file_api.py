@@ -56,6 +56,20 @@ def search_path(binary: Path) -> list[str]:
     return list(dict.fromkeys(folders))
 
 
+def cpp_compiles(binary: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each C++ source, with its flags."""
+    top = next((Path(reply["paths"]["source"]) for reply in _replies(binary, "codemodel")), binary)
+    for target in _replies(binary, "target"):
+        for group in (each for each in target.get("compileGroups", ()) if each["language"] == "CXX"):
+            flags = shlex.split(
+                " ".join(part["fragment"] for part in group.get("compileCommandFragments", ()))
+            )
+            flags += [f"-D{each['define']}" for each in group.get("defines", ())]
+            for include in group.get("includes", ()):
+                flags += ["-isystem" if include.get("isSystem") else "-I", include["path"]]
+            yield from ((top / target["sources"][index]["path"], flags) for index in group["sourceIndexes"])
+
+
 def _replies(binary: Path, kind: str) -> Iterator[Any]:
     return (
         json.loads(file.read_bytes()) for file in sorted((binary / _API / "reply").glob(f"{kind}-*.json"))

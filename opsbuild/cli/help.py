@@ -10,7 +10,7 @@ _FLAG_GROUPS = ("Arguments", "Options", TARGET, BUILDING, RUNNING, OUTPUT)
 COMMAND_GROUPS = {
     "Develop": ("new", "list", "run", "test", "report"),
     "Build and ship": ("build", "pkg", "install", "run-example", "vendors", "uninstall", "clean"),
-    "Look into a kernel": ("debug", "dump", "profile"),
+    "Look into a kernel": ("debug", "dump", "profile", "tiling"),
     "Toolkits and other build systems": ("doctor", "env", "generate"),
 }
 

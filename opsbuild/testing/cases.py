@@ -107,7 +107,7 @@ class CaseRunner:
         else:
             files = files_in(operator.folder / "op_host", HOST_SUFFIXES)
             op_types = [definition.op_type for file in files for definition in read_definitions(file)]
-        names = [operator.name, *op_types]
+        self.op_types, names = op_types, [operator.name, *op_types]
 
         @cache
         def signatures(launch: Launch) -> dict[str, Signature]:
@@ -179,9 +179,11 @@ class CaseRunner:
     def _failed(self, group: Group, trial: Trial, outcome: Outcome, drawn: Trial | None = None) -> Outcome:
         origin = f" (shrunk from {drawn.label})" if drawn and drawn != trial else ""
         repeat = repeat_hint(self._workspace, self._item, self._options, trial.label, self._tiling)
+        has_crashed = outcome.result is not None and outcome.result.code < 0
+        debug = shlex.join(["opsbuild", "debug", self._item.name, "--case", trial.label])
         return replace(
             outcome,
             name=group.name,
             reason=f"{trial.label}{origin}: {outcome.reason}",
-            hint="\n".join(filter(None, [outcome.hint, repeat])),
+            hint="\n".join(filter(None, [outcome.hint, has_crashed * f"`{debug}` shows where.", repeat])),
         )

@@ -18,7 +18,7 @@ from opsbuild.testing.inputs import read_array
 @pytest.fixture(scope="module")
 def tested(steps):
     files = ("--junit", "junit.xml", "--html", "report.html")
-    return opsbuild("test", "--json", "-v", "--sweep", "12", *files, cwd=steps, status=1)
+    return opsbuild("test", "--ops", "decay", "--json", "-v", "--sweep", "12", *files, cwd=steps, status=1)
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +57,9 @@ def test_verdicts(results, name, verdict, text):
 
 
 def test_a_changed_input_fails_without_the_checker_too(steps):
-    said = opsbuild("test", "--no-check", "--case", "undeclared", cwd=steps, status=1).stderr
+    said = opsbuild(
+        "test", "--ops", "decay", "--no-check", "--case", "undeclared", cwd=steps, status=1
+    ).stderr
     assert "it changed its input state" in said
     assert "in_place: true" in said
 
@@ -79,7 +81,7 @@ def test_each_report_shows_each_call(steps, tested, results):
 
 def test_printf_shows_under_verbose_only(steps, tested):
     assert "length 1024\n" in tested.stderr
-    assert "length" not in opsbuild("test", "--case", "steps", cwd=steps).stderr
+    assert "length" not in opsbuild("test", "--ops", "decay", "--case", "steps", cwd=steps).stderr
 
 
 def test_run_takes_the_first_case_that_runs(steps):

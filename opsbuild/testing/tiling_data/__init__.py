@@ -1,0 +1,1 @@
+"""`opsbuild tiling`: what a tiling function decides, with its fields by name."""
