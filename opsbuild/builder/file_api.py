@@ -24,7 +24,9 @@ def targets(binary: Path, declared_in: Path | None = None) -> dict[str, Path | N
         if target["type"] == "EXECUTABLE" and "artifacts" in target
         else None
         for target in _replies(binary, "target")
-        if declared_in is None or Path(target["paths"]["source"]) == declared_in
+        # Newer CMakes also list what find_package found, such as Python itself.
+        if not target.get("imported")
+        and (declared_in is None or Path(target["paths"]["source"]) == declared_in)
     }
 
 

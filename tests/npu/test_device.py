@@ -1,9 +1,11 @@
 """A process gets the device once and for all, so the tests of it, in fixtures/, run in one of their own."""
 
 import re
+import shutil
 import sys
 from pathlib import Path
 
+import pytest
 from support.cli import opsbuild, write_files
 from support.programs import shell
 
@@ -17,10 +19,40 @@ def python(*arguments, **settings):
     return shell("env", sys.executable, *arguments, **settings)
 
 
+def passes(name, **variables):
+    alone = ("-q", "-c", "/dev/null", "--noconftest", "-p", "no:cacheprovider", "-p", "no:opsbuild")
+    result = python("-m", "pytest", *alone, FIXTURES / name, env={**ASKED, **variables})
+    return re.search(r"^\d+ passed", result.stdout, re.MULTILINE) and "skipped" not in result.stdout
+
+
+@pytest.fixture(scope="module")
+def extension(tmp_path_factory):
+    """What `opsbuild run` printed, with nothing asked for, and the library that it built."""
+    root = tmp_path_factory.mktemp("project")
+    shutil.copytree(FIXTURES / "extension", root / "scaling")
+    result = opsbuild("run", "scaling", cwd=root)
+    return result.stdout + result.stderr, next(root.glob("build/**/libscaling.so"))
+
+
 def test_torchs_own_operators():
-    pytest = ("-m", "pytest", "-q", "-c", "/dev/null", "--noconftest", "-p", "no:cacheprovider")
-    result = python(*pytest, FIXTURES / "test_operators.py", env=ASKED)
-    assert re.search(r"^\d\d passed", result.stdout, re.MULTILINE)
+    assert passes("test_operators.py")
+
+
+def test_run_builds_an_extension_and_runs_the_script_that_its_readme_names(extension):
+    assert re.search(r"Ran 1 test in .*\n+OK\n", extension[0])
+
+
+def test_kernels_among_torchs_operators(extension):
+    assert passes("test_kernels.py", LIBRARY=str(extension[1]))
+
+
+def test_a_fault_that_nothing_waits_for_fails_the_process(extension):
+    program = f"""
+import torch
+torch.ops.load_library({str(extension[1])!r})
+torch.ops.scaling.twice_into(torch.ones(256).npu(), torch.ones(8).npu(), 256)
+"""
+    assert "nothing waited for it" in python("-c", program, env=ASKED, status=1).stderr
 
 
 def test_it_is_there_only_when_asked_for_and_then_in_children_too():
