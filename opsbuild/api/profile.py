@@ -11,6 +11,7 @@ from opsbuild.diagnose.folders import make_private, next_run, runs_folder
 from opsbuild.diagnose.profile.record import finish_counts
 from opsbuild.diagnose.profile.results import Profile, read_profile
 from opsbuild.errors import OpsbuildError, UsageError
+from opsbuild.project.items import Operator
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Executable
 from opsbuild.runner.sequence import item_run
@@ -77,7 +78,9 @@ def profile(
         if ok:
             raise OpsbuildError(f"{name} left no profile", "Only AI Core kernels are profiled.")
         return Profiled(ok)
-    trace = finish_counts(folder, lambda file: with_original_paths(file, source_map))
+    original_path = partial(with_original_paths, source_map=source_map)
+    operators = [each for each in project.items if isinstance(each, Operator)]
+    trace = finish_counts(folder, original_path, project.build_folder, operators)
     return Profiled(ok, read_profile(folder, kernels), baseline, folder, trace)
 
 

@@ -1,18 +1,21 @@
 """Shows a profile as a terminal table, as JSON and as a page."""
 
 import sys
+import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from opsbuild import progress
 from opsbuild.cli.console import print_json
 from opsbuild.diagnose.profile.results import Profile
-from opsbuild.diagnose.profile.view import Chart, Figure, KernelView
+from opsbuild.diagnose.profile.view import Chart, Figure, KernelView, Spot
 
 FORMAT_VERSION = 1
 _BAR_WIDTH = 24
 _SHOWN_BARS = 10
 _SHOWN_KERNELS = 20
+_SHOWN_SPOTS = 3
+_TEXT_WIDTH = 110
 
 
 def show_profile(profile: Profile, baseline: Profile | None, page: Path | None, as_json: bool) -> None:
@@ -27,6 +30,11 @@ def show_profile(profile: Profile, baseline: Profile | None, page: Path | None, 
                 "baseline": _described(baseline),
                 "changes": list(_changes(kernels)),
                 "unpaired": unpaired,
+                "resolved": [
+                    {"kernel": k.name, "work": k.work, "kind": each.kind}
+                    for k in kernels
+                    for each in k.resolved
+                ],
             }
         print_json(document)
     else:
@@ -61,6 +69,35 @@ def _kernel_lines(kernel: KernelView) -> Iterator[str]:
         yield ""
         yield f"  {chart.title}{omitted}"
         yield from _table(bars, kernel.compared, "    ", chart.full_scale)
+    yield from _advice_lines(kernel)
+
+
+def _advice_lines(kernel: KernelView) -> Iterator[str]:
+    if kernel.advice is None:
+        return
+    for advice in kernel.advice:
+        yield ""
+        yield f"  {advice.title} [{advice.kind}]"
+        for spot in advice.spots[:_SHOWN_SPOTS]:
+            yield from _spot_lines(spot)
+        if len(advice.spots) > _SHOWN_SPOTS:
+            yield f"    and {len(advice.spots) - _SHOWN_SPOTS} more: see the page or --json"
+        yield textwrap.fill(advice.remedy, _TEXT_WIDTH, initial_indent="    fix: ", subsequent_indent=" " * 9)
+    if kernel.resolved or not kernel.advice:
+        yield ""
+    for advice in kernel.resolved:
+        yield f"  No longer: {advice.title} [{advice.kind}]"
+    if not kernel.advice:
+        yield "  The counts show no waste worth naming."
+
+
+def _spot_lines(spot: Spot) -> Iterator[str]:
+    yield f"    {spot.stack[0].label}: {spot.detail}" if spot.stack else f"    {spot.detail}"
+    for depth, place in enumerate(spot.stack):
+        if depth:
+            yield f"      from {place.short_label}  {place.text}".rstrip()
+        elif place.text:
+            yield f"      | {place.text}"
 
 
 def _shown_bars(chart: Chart) -> tuple[Sequence[Figure], str]:

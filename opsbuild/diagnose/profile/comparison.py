@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from opsbuild.diagnose.profile.view import Figure, KernelView
+from opsbuild.diagnose.profile.view import Advice, Figure, KernelView
 
 _Side = dict[int, KernelView]
 """The kernels that have no partner yet, by their place in the profile."""
@@ -33,7 +33,10 @@ def compare(
     names, old_names = ({kernel.name for kernel in side} for side in (kernels, baselines))
     for place, kernel in new.items():
         views[place] = replace(_alone(kernel, "not in the baseline", old_names), only_in="profile")
-    gone = (replace(_alone(k, "only in the baseline", names), only_in="baseline") for k in old.values())
+    gone = (
+        replace(_alone(kernel, "only in the baseline", names), only_in="baseline", advice=None)
+        for kernel in old.values()
+    )
     return [*(views[place] for place in sorted(views)), *gone]
 
 
@@ -65,7 +68,9 @@ def _may_be_alike(kernel: KernelView, baseline: KernelView) -> bool:
 
 def _alone(kernel: KernelView, remark: str, other_names: set[str]) -> KernelView:
     if kernel.name in other_names and kernel.work:
-        remark += " with " + ", ".join(f"{name} {value}" for name, value in kernel.work.items())
+        # The subtitle has the tensors already.
+        unsaid = (f"{name} {value}" for name, value in kernel.work.items() if name != "tensors")
+        remark += " with " + ", ".join(unsaid)
     return replace(kernel, subtitle="; ".join(filter(None, [kernel.subtitle, remark])))
 
 
@@ -91,7 +96,15 @@ def _against(kernel: KernelView, baseline: KernelView, by_order: bool = False) -
         figures=_paired(kernel.figures, baseline.figures),
         charts=tuple(charts),
         compared=True,
+        resolved=_resolved(kernel, baseline),
     )
+
+
+def _resolved(kernel: KernelView, baseline: KernelView) -> list[Advice]:
+    if kernel.advice is None:
+        return []
+    remaining = {advice.kind for advice in kernel.advice}
+    return [advice for advice in baseline.advice or () if advice.kind not in remaining]
 
 
 def _paired(figures: Sequence[Figure], baselines: Sequence[Figure]) -> tuple[Figure, ...]:

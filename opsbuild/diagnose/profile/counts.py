@@ -1,73 +1,28 @@
 """The work that the emulator counted for one kernel. None of it is a time."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
-from typing import Annotated
 
-import msgspec
+from opsbuild.diagnose.profile.advice import find_advice
+from opsbuild.diagnose.profile.launches import PIPES, CountedLaunch, OperatorCall, Tally, Tensors
+from opsbuild.diagnose.profile.view import (
+    Advice,
+    Chart,
+    Figure,
+    KernelView,
+    balance,
+    filled,
+    present,
+    quantity,
+)
+from opsbuild.dtypes import DTYPES
 
-from opsbuild.diagnose.profile.view import Chart, Figure, KernelView, balance, filled, present
-from opsbuild.errors import OpsbuildError
-
-FORMAT_VERSION = 1
-# These move bytes from one memory to another, so what they read and write is counted once.
-TRANSFER_PIPES = ("MTE1", "MTE2", "MTE3", "FIX")
-PIPES = ("MTE2", "MTE1", "V", "M", "FIX", "MTE3", "S")
-
-Count = Annotated[int, msgspec.Meta(ge=0, le=(1 << 63) - 1)]
-CoreCount = Annotated[int, msgspec.Meta(ge=0, le=1024)]
-
-
-class Tally(msgspec.Struct):
-    """What one core did through one API from one place in the source."""
-
-    cube: bool
-    core: Count
-    file: str
-    line: Count
-    api: str
-    pipe: str
-    calls: Count
-    read: Count
-    written: Count
-    global_read: Count
-    global_written: Count
-    repeats: Count
-    lanes: Count
-    active_lanes: Count
-    multiply_adds: Count
-
-    @property
-    def core_name(self) -> str:
-        return f"{'cube' if self.cube else 'vector'} core {self.core}"
-
-    def cost(self, read: int, written: int) -> int:
-        return written if self.pipe in TRANSFER_PIPES else read + written
-
-
-class MemoryUse(msgspec.Struct):
-    name: str
-    peak: Count
-    capacity: Count
-
-
-class _Versioned(msgspec.Struct):
-    version: int
-
-
-class CountedLaunch(_Versioned):
-    kernel: str
-    chip: str
-    blocks: Count
-    faulted: bool
-    cube_cores: CoreCount
-    vector_cores: CoreCount
-    memories: list[MemoryUse]
-    tallies: list[Tally]
-    trace: list[tuple[Count, Count, Count]]
-    """For each instruction in order: its index in `tallies`, and the bytes read and written."""
+_DTYPE_NAMES = {dtype.acl: dtype.name for dtype in DTYPES.values()}
+_PLAIN_FORMAT = 2
+_SHOWN_SIZES = 6
 
 
 @dataclass
@@ -105,6 +60,14 @@ class KernelCounts:
     capacity_bytes: dict[str, int] = field(default_factory=dict)
     lines: list[LineCounts] = field(default_factory=list)
     """Costliest first."""
+    tensors: str = ""
+    """This and the tiling key describe an operator's launch."""
+    tiling_key: int | None = None
+    buffers: str = ""
+    """This and `launched_at` describe a program's."""
+    launched_at: str = ""
+    advice: list[Advice] | None = None
+    """None if waste was not looked for."""
 
     def view(self) -> KernelView:
         peaks = (
@@ -134,37 +97,65 @@ class KernelCounts:
             Chart("Costliest source lines", tuple(map(_line_figure, self.lines)), ranked=True),
         )
         verdict = "The kernel stopped at a fault, so the counts are partial." if self.faulted else ""
-        # The counts are sums, and have no shapes: the size of the output is the nearest sign of them.
         work = {"launches": str(self.launches), "ending": "a fault" if self.faulted else "normal"}
+        work |= {"tensors": self.tensors} if self.tensors else {}
+        # Where there are no shapes, the size of the output is the nearest sign of them.
         traits = {
             "bytes written": f"{self.global_bytes_written:,}",
             "chip": self.chip,
             "blocks": str(self.blocks),
         }
-        return KernelView(self.name, f"on an emulated {self.chip}", verdict, figures, charts, work, traits)
-
-
-def read_launches(file: Path) -> Iterator[CountedLaunch]:
-    with file.open(encoding="utf-8", errors="replace") as stream:
-        for number, line in enumerate(stream, 1):
-            try:
-                version = msgspec.json.decode(line, type=_Versioned).version
-                if version != FORMAT_VERSION:
-                    raise ValueError(f"its version is {version}, and this opsbuild reads {FORMAT_VERSION}")
-                launch = msgspec.json.decode(line, type=CountedLaunch)
-                if any(index >= len(launch.tallies) for index, _, _ in launch.trace):
-                    raise ValueError("its trace names a tally that it lacks")
-            except (msgspec.DecodeError, ValueError, RecursionError) as error:
-                raise OpsbuildError(f"{file}:{number}: {error}", "Profile again.") from None
-            yield launch
+        traits |= {"buffers": self.buffers} if self.buffers else {}
+        traits |= {"tiling key": str(self.tiling_key)} if self.tiling_key is not None else {}
+        remarks = (
+            self.tensors,
+            f"tiling key {self.tiling_key}" if self.tiling_key is not None else "",
+            f"launched at {self.launched_at}" if self.launched_at else "",
+            f"buffers of {self.buffers}" if self.buffers else "",
+            f"on an emulated {self.chip}",
+        )
+        subtitle = "; ".join(filter(None, remarks))
+        return KernelView(self.name, subtitle, verdict, figures, charts, work, traits, advice=self.advice)
 
 
 def sum_launches(launches: Iterable[CountedLaunch]) -> list[KernelCounts]:
-    """One entry for each kernel and number of blocks, in the order of their first launches."""
-    groups: dict[tuple[str, str, int], list[CountedLaunch]] = {}
+    """One entry for the launches that did the same work, in the order of the first of each."""
+    groups: dict[tuple[str, str, int, Hashable], list[CountedLaunch]] = {}
     for launch in launches:
-        groups.setdefault((launch.kernel, launch.chip, launch.blocks), []).append(launch)
-    return [_sum(KernelCounts(*key), group) for key, group in groups.items()]
+        groups.setdefault((launch.kernel, launch.chip, launch.blocks, _work_of(launch)), []).append(launch)
+    return [_sum(KernelCounts(*key[:3]), group) for key, group in groups.items()]
+
+
+def _work_of(launch: CountedLaunch) -> Hashable:
+    """A program's kernel has no dtypes or shapes, so it goes by their signs."""
+    if launch.operator or not launch.chip_blocks:
+        return launch.operator
+    return launch.code, launch.allocations, sum(tally.global_written for tally in launch.tallies)
+
+
+def _describe(kernel: KernelCounts, launch: CountedLaunch) -> None:
+    if launch.operator:
+        kernel.tensors, kernel.tiling_key = _tensors_text(launch.operator), launch.operator.tiling_key
+    elif launch.allocations:
+        sizes = [quantity(size, "bytes") for size in reversed(launch.allocations)]
+        kernel.buffers = ", ".join(sizes[:_SHOWN_SIZES] + ["..."] * (len(sizes) > _SHOWN_SIZES))
+        kernel.launched_at = " from ".join(
+            place.short_label for place in launch.stacks[launch.launched_at][:2]
+        )
+
+
+def _tensors_text(call: OperatorCall) -> str:
+    """`x, y: float32 [8, 16]; mask: bool [16]`"""
+
+    def kind(tensors: Tensors) -> str:
+        dtype = _DTYPE_NAMES.get(tensors.dtype, f"dtype {tensors.dtype}")
+        layout = "" if tensors.format == _PLAIN_FORMAT else f" in format {tensors.format}"
+        return f"{dtype} {' '.join(str(list(shape)) for shape in tensors.shapes)}{layout}"
+
+    given = (tensors for tensors in (*call.inputs, *call.outputs) if tensors.shapes)
+    return "; ".join(
+        f"{', '.join(each.name for each in same)}: {text}" for text, same in groupby(given, kind)
+    )
 
 
 def _sum(kernel: KernelCounts, launches: Sequence[CountedLaunch]) -> KernelCounts:
@@ -184,6 +175,8 @@ def _sum(kernel: KernelCounts, launches: Sequence[CountedLaunch]) -> KernelCount
     loads = ([n for core, n in kernel.core_bytes.items() if core.startswith(kind)] for kind in cores)
     kernel.balance = min(filter(None, map(balance, loads)), default=None)
     kernel.lines = sorted(lines.values(), key=lambda line: -line.bytes)
+    _describe(kernel, launches[0])
+    kernel.advice = find_advice(launches)
     return kernel
 
 

@@ -9,7 +9,8 @@ from typing import Literal
 
 from opsbuild.diagnose.profile import msprof
 from opsbuild.diagnose.profile.comparison import compare
-from opsbuild.diagnose.profile.counts import KernelCounts, read_launches, sum_launches
+from opsbuild.diagnose.profile.counts import KernelCounts, sum_launches
+from opsbuild.diagnose.profile.launches import read_launches
 from opsbuild.diagnose.profile.times import KernelTimes
 from opsbuild.diagnose.profile.view import KernelView
 from opsbuild.errors import UsageError, unknown_name

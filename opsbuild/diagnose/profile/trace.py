@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from opsbuild.diagnose.profile.counts import PIPES, CountedLaunch
+from opsbuild.diagnose.profile.launches import PIPES, CountedLaunch
 
 _BYTES_PER_TICK = 32
 _AXIS = f"counts, not time: 1 us stands for {_BYTES_PER_TICK} bytes"

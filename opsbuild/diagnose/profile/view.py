@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from opsbuild.diagnose.profile.launches import Stack
+
 Unit = Literal["", "us", "ratio", "bytes", "cycles"]
 
 
@@ -47,6 +49,23 @@ class Chart:
 
 
 @dataclass(frozen=True)
+class Spot:
+    """Where a kind of waste arises, and how much of it."""
+
+    detail: str
+    stack: Stack
+
+
+@dataclass(frozen=True)
+class Advice:
+    kind: str
+    title: str
+    remedy: str
+    spots: tuple[Spot, ...]
+    """The worst first."""
+
+
+@dataclass(frozen=True)
 class KernelView:
     name: str
     subtitle: str
@@ -60,6 +79,10 @@ class KernelView:
     compared: bool = False
     only_in: Literal["", "profile", "baseline"] = ""
     """In a comparison, the side of a kernel that has no partner."""
+    advice: Sequence[Advice] | None = None
+    """None if waste was not looked for."""
+    resolved: Sequence[Advice] = ()
+    """In a comparison, the baseline's kinds of waste that are gone."""
 
 
 def quantity(value: float | None, unit: Unit) -> str:

@@ -229,6 +229,7 @@ void BindQueue(Queue& queue, BufferSlot* slots, uint32_t count, uint32_t bytes) 
     queue.slots = slots;
     queue.slotCount = count;
     queue.nextSlot = queue.head = queue.queued = 0;
+    for (Observer* observer : Listeners()) observer->OnQueue(RunningCore(), queue);
 }
 
 BufferSlot* AllocateSlot(Queue& queue) {

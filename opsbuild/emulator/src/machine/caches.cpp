@@ -1,6 +1,7 @@
-// Flushes of the scalar cache, and accesses that go around it. Memory is coherent here, so they matter only to the
-// checker and to a core that polls.
+// Flushes of the scalar cache, and accesses that go around a cache. Memory is coherent here, so they matter only to
+// the observers and to a core that polls.
 #include "machine/observer.h"
+#include "opsbuild_emu/pointers.h"
 #include "opsbuild_emu/spec/apis/state.h"
 #include "opsbuild_emu/sync.h"
 
@@ -18,6 +19,11 @@ void NoteFreshLine() {
 }  // namespace
 
 void SkipLastFlush() { RunningCore().skipsLastFlush = true; }
+
+void BypassL2(const void* address) {
+    if (runningCore == nullptr) return;
+    for (Observer* observer : Listeners()) observer->OnL2Bypass(address);
+}
 
 void FlushCache(const volatile void* address, bool whole) {
     {

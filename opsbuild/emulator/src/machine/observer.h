@@ -7,6 +7,10 @@
 
 namespace opsbuild::emu {
 
+struct Queue;
+struct Repeats;
+struct VectorOperand;
+
 struct Access {
     // kUnknown is a reference that the kernel may read or write.
     enum class Kind : uint8_t { kRead, kWrite, kAtomic, kUnknown };
@@ -28,6 +32,8 @@ public:
     virtual void EndCore(Core&) {}
     virtual void BeginInstruction(Core&, const Instruction&) {}
     virtual void OnAccess(Core&, const Instruction&, const Access&) {}
+    // The open instruction goes through this operand repeat by repeat. An operand may be announced twice.
+    virtual void OnVectorOperand(Core&, const VectorOperand&, const Repeats&, bool /*writes*/) {}
     virtual void EndInstruction(Core&, const Instruction&) {}
     virtual void OnRelease(Core&, Pipe, SyncToken) {}
     virtual void OnAcquire(Core&, Pipe, SyncToken) {}
@@ -39,6 +45,10 @@ public:
     virtual void OnFlush(Core&, const volatile void*) {}
     // Local memory has been set aside for a buffer.
     virtual void OnReserve(Core&, Memory, uint32_t /*address*/, uint32_t /*bytes*/) {}
+    // A queue has been given its buffers.
+    virtual void OnQueue(Core&, const Queue&) {}
+    // The kernel asks that reads of the tensor at this address go past the L2 cache.
+    virtual void OnL2Bypass(const void*) {}
     // These come between launches, to every observer.
     virtual void OnAllocate(const GlobalBuffer&) {}
     virtual void OnFree(const GlobalBuffer&) {}

@@ -37,7 +37,7 @@ struct Table {
     std::mutex lock;
     std::unordered_map<Stack, Site, StackHash> ids;
     std::vector<Stack> stacks{1};
-    std::map<uintptr_t, SourceLine> lines;
+    std::map<uintptr_t, std::vector<SourceLine>> lines;
 };
 
 Table& TheTable() {
@@ -120,7 +120,7 @@ void ReadLines(const std::string& file, uintptr_t bias, const std::vector<uintpt
     std::vector<std::string> command = {"addr2line", "-a", "-i", "-e", file};
     for (const uintptr_t address : addresses) command.push_back(Format("%zx", address - bias));
     std::string output = OutputOf(command);
-    SourceLine* current = nullptr;
+    std::vector<SourceLine>* current = nullptr;
     char* rest = nullptr;
     for (char* text = strtok_r(output.data(), "\n", &rest); text != nullptr; text = strtok_r(nullptr, "\n", &rest)) {
         const char* colon = strrchr(text, ':');
@@ -129,7 +129,7 @@ void ReadLines(const std::string& file, uintptr_t bias, const std::vector<uintpt
             continue;
         }
         const SourceLine line{std::string(text, colon - text), atoi(colon + 1)};
-        if (current != nullptr && current->line == 0 && line.line != 0 && IsUsersFile(line.file)) *current = line;
+        if (current != nullptr && line.line != 0 && IsUsersFile(line.file)) current->push_back(line);
     }
 }
 
@@ -179,7 +179,7 @@ __attribute__((noinline)) Site CurrentSite() {
     return SiteAt(0, reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));
 }
 
-std::vector<SourceLine> ResolveSites(const std::vector<Site>& sites) {
+std::vector<std::vector<SourceLine>> ResolveCallers(const std::vector<Site>& sites) {
     Table& table = TheTable();
     const std::lock_guard<std::mutex> guard(table.lock);
     std::map<std::pair<std::string, uintptr_t>, std::vector<uintptr_t>> unread;
@@ -193,11 +193,20 @@ std::vector<SourceLine> ResolveSites(const std::vector<Site>& sites) {
         }
     }
     for (const auto& [image, addresses] : unread) ReadLines(image.first, image.second, addresses);
-    std::vector<SourceLine> lines(sites.size());
+    std::vector<std::vector<SourceLine>> lines(sites.size());
     for (size_t index = 0; index < sites.size(); ++index) {
         for (const uintptr_t address : table.stacks[sites[index]]) {
-            if (address != 0 && lines[index].line == 0) lines[index] = table.lines[address];
+            const std::vector<SourceLine>& inlined = table.lines[address];
+            lines[index].insert(lines[index].end(), inlined.begin(), inlined.end());
         }
+    }
+    return lines;
+}
+
+std::vector<SourceLine> ResolveSites(const std::vector<Site>& sites) {
+    std::vector<SourceLine> lines;
+    for (const std::vector<SourceLine>& callers : ResolveCallers(sites)) {
+        lines.push_back(callers.empty() ? SourceLine{} : callers[0]);
     }
     return lines;
 }

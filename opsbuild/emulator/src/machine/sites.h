@@ -28,5 +28,7 @@ Site HostSite(uintptr_t instruction = 0);
 Site SiteAt(uintptr_t instruction, uintptr_t frame);
 // The innermost line of each site that is outside the toolkit's headers. Ask for many at once: it runs addr2line.
 OPSBUILD_EMU_API std::vector<SourceLine> ResolveSites(const std::vector<Site>& sites);
+// All such lines of each site, from the innermost outwards.
+std::vector<std::vector<SourceLine>> ResolveCallers(const std::vector<Site>& sites);
 
 }  // namespace opsbuild::emu

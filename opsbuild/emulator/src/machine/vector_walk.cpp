@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "machine/modes.h"
+#include "machine/observer.h"
 #include "machine/overlap.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
 
@@ -27,6 +28,11 @@ void SetMask(Instruction& instruction, const Extent& extent, uint32_t lanes) {
     }
     registers.maskLow = mask.low;
     registers.maskHigh = mask.high;
+}
+
+void AnnounceOperand(const VectorOperand& operand, const Repeats& repeats, bool writes) {
+    if (!ThisCore().observed) return;
+    for (Observer* observer : Listeners()) observer->OnVectorOperand(RunningCore(), operand, repeats, writes);
 }
 
 struct Walk {
@@ -158,6 +164,7 @@ Repeats ResolveRepeats(Instruction& instruction, const Extent& extent, uint32_t 
 
 Span ReadRepeat(Instruction& instruction, const VectorOperand& operand, const Repeats& repeats, uint64_t repeat,
                 void* values) {
+    if (repeat == 0) AnnounceOperand(operand, repeats, false);
     Span whole{};
     int pieces = 0;
     ForEachRun(repeats[repeat], [&](uint32_t first, uint32_t end) {
@@ -173,6 +180,7 @@ Span ReadRepeat(Instruction& instruction, const VectorOperand& operand, const Re
 
 void WriteRepeat(Instruction& instruction, const VectorOperand& operand, const Repeats& repeats, uint64_t repeat,
                  const void* values) {
+    if (repeat == 0) AnnounceOperand(operand, repeats, true);
     ForEachRun(repeats[repeat], [&](uint32_t first, uint32_t end) {
         ForEachPiece(operand, repeat * RepeatBytes(operand, repeats), first, end,
                      [&](int64_t offset, uint32_t from, uint32_t bytes) {
@@ -191,6 +199,7 @@ void WalkLanes(const Api& api, const Extent& extent, const VectorOperand* operan
     if (repeats.count == 0) return;
     Validate(api, Dst(operands[0].tensor));
     for (int index = 1; index < count; ++index) Validate(api, (index == 1 ? Src : Src1)(operands[index].tensor));
+    for (int index = 0; index < count; ++index) AnnounceOperand(operands[index], repeats, index == 0);
     const Walk walk{instruction, operands, count, function, context};
     // A dense run has sources that are the destination or apart from it, which only kApart can object to.
     const bool dense = walk.RunDense(repeats);

@@ -277,8 +277,11 @@ public:
         return other;
     }
     // The L2 cache changes speed and never values.
-    template <CacheRwMode = CacheRwMode::RW>
-    void SetL2CacheHint(CacheMode) const {}
+    template <CacheRwMode use = CacheRwMode::RW>
+    void SetL2CacheHint(CacheMode mode) const {
+        if (use != CacheRwMode::WRITE && mode == CacheMode::CACHE_MODE_DISABLE)
+            opsbuild::emu::BypassL2(AsOperand().data);
+    }
 
     opsbuild::emu::Operand AsOperand() const {
         return {reinterpret_cast<uint8_t*>(const_cast<std::remove_cv_t<PrimType>*>(address_)),

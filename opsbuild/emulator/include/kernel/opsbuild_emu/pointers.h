@@ -12,5 +12,7 @@ namespace opsbuild::emu {
 OPSBUILD_EMU_API uint64_t ExposeLocal(const Operand& tensor);
 // For an instruction that is given a pointer: the buffer in UB that it came from, or null if that is not known.
 OPSBUILD_EMU_API BufferSlot* BufferBehind(const volatile void* pointer);
+// Reads of the global tensor at this address are to go past the L2 cache.
+OPSBUILD_EMU_API void BypassL2(const void* address);
 
 }  // namespace opsbuild::emu

@@ -3,6 +3,7 @@
 #include "host/packages/kernels.h"
 #include "machine/device_work.h"
 #include "machine/global_memory.h"
+#include "observers/counts/running_operator.h"
 #include "observers/footprint/footprint.h"
 #include "opsbuild_emu/machine.h"
 #include "opsbuild_emu/program.h"
@@ -99,6 +100,7 @@ void Run(const OperatorDescription& description, const OperatorLaunch& launch, c
     arguments.AddCopy(launch.tilingData.data, launch.tilingData.size, "the tiling data");
     NoteArgument(launch.tilingData.data, launch.tilingData.size);
 
+    const RunningOperator running(description, launch);
     Call call{kernel, arguments.addresses.data()};
     Launch({description.type, kernel.arch, kernel.ratio, launch.blocks, RunOnCore, &call, workspace, kernel.autoSync});
 }
