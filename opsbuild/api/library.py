@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from opsbuild import progress
 from opsbuild.api import vendors
 from opsbuild.api.build import build_items
-from opsbuild.api.package import pack
+from opsbuild.api.package import WheelRequest, pack
 from opsbuild.api.run import RunRequest, run_examples, run_item
 from opsbuild.api.settings import (
     Names,
@@ -46,10 +46,19 @@ def build(*, ops: Names = None, **settings: Unpack[Settings]) -> list[Path]:
         return build_items(open_workspace(settings), split_names(ops))
 
 
-def pkg(*, ops: Names = None, out: Place | None = None, **settings: Unpack[Settings]) -> Path:
-    """Builds operators and packs them. Returns the .run file."""
+def pkg(
+    *,
+    ops: Names = None,
+    out: Place | None = None,
+    wheel: bool = False,
+    torch_namespace: str | None = None,
+    wheel_version: str | None = None,
+    **settings: Unpack[Settings],
+) -> Path:
+    """Builds operators and packs them. Returns the .run file, or with `wheel` the wheel."""
     with _library_call(settings, Settings):
-        return pack(settings, ops, out).package
+        packed = pack(settings, ops, out, WheelRequest(bool(wheel), torch_namespace, wheel_version))
+        return packed.wheel or packed.package
 
 
 def install(

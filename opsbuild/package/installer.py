@@ -69,6 +69,13 @@ def install(
     return Installation(Path(report[1]), manifest, _warnings(result), report[2])
 
 
+def unpack(package: Path, folder: Path) -> Path:
+    """Unpacks one of our packages, and installs nothing. Returns the vendor's folder."""
+    _run_script(["sh", str(package.absolute()), "--noexec", f"--extract={folder}"], None)
+    (vendor,) = (folder / "packages/vendors").iterdir()
+    return vendor
+
+
 def uninstall(
     folder: Path, *, env: Mapping[str, str] | None = None, dry_run: bool = False
 ) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ PREVIOUS = "previous"
 _KEPT_OLDER = 5
 _KEPT_SECONDS = 3600
 _PACKAGE = re.compile(r"cann-.+linux[.-]\w+(\.\d+)?\.run")
-_PARTIAL = re.compile(r"\.cann-.+\.run\.\d+\.partial")
+_PARTIAL = re.compile(r"\.(cann-.+\.run|.+-py3-none-linux_\w+\.whl)\.\d+\.partial")
 
 
 def package_name(project: str, vendor_name: str, toolkit_kind: str) -> str:
@@ -39,6 +39,8 @@ def is_ours(path: Path) -> bool:
         return True
     if _PACKAGE.fullmatch(path.name):
         return is_own_package(path)
+    if path.suffix == ".whl":
+        return _project_of_wheel(path) is not None
     return _PARTIAL.fullmatch(path.name) is not None
 
 
@@ -50,7 +52,7 @@ def retire_packages(folder: Path, project: str = "") -> dict[Path, Path]:
     if not folder.is_dir():
         return {}
     with holding(folder):
-        return _retire(folder, project)
+        return {**_retire(folder, project), **_retire_wheels(folder, project)}
 
 
 @contextmanager
@@ -66,6 +68,24 @@ def replacing_packages(destination: Path, project: str) -> Iterator[None]:
                 "Move it away, or choose another --out.",
             )
         yield
+
+
+@contextmanager
+def replacing_wheels(destination: Path, project: str) -> Iterator[None]:
+    """Surrounds the writing of a wheel."""
+    with holding(destination.parent):
+        _retire_wheels(destination.parent, project)
+        if os.path.lexists(destination):
+            raise OpsbuildError(
+                f"{destination} is in the way, and is no wheel of this project's",
+                "Move it away, or choose another --out.",
+            )
+        yield
+    # Their names follow their contents, so they would pile up.
+    older = [
+        wheel for wheel in destination.parent.glob(f"{PREVIOUS}/*.whl") if _is_default_wheel(wheel, project)
+    ]
+    _drop_all_but_newest(sorted(older, key=lambda wheel: wheel.stat().st_mtime))
 
 
 @contextmanager
@@ -90,6 +110,24 @@ def _retire(folder: Path, project: str, new_name: str = "") -> dict[Path, Path]:
         return is_named and (is_ours(path) or path.name == new_name)
 
     return {package: _move_to_previous(package) for package in filter(is_old, packages_in(folder))}
+
+
+def _retire_wheels(folder: Path, project: str) -> dict[Path, Path]:
+    owners = {wheel: _project_of_wheel(wheel) for wheel in sorted(folder.glob("*.whl"))}
+    takes_all = folder.name == "build_out" or not project
+    old = (wheel for wheel, owner in owners.items() if owner == project or (takes_all and owner is not None))
+    return {wheel: _move_to_previous(wheel) for wheel in old}
+
+
+def _project_of_wheel(path: Path) -> str | None:
+    from opsbuild.package.wheel import project_of
+
+    return project_of(path)
+
+
+def _is_default_wheel(path: Path, project: str) -> bool:
+    """One with a version of the user's choice may be a release."""
+    return "-0+" in path.name and _project_of_wheel(path) == project
 
 
 def _move_to_previous(package: Path) -> Path:
@@ -120,18 +158,21 @@ def _rename(package: Path, place: Path) -> None:
 
 
 def _older_copies(path: Path) -> dict[int, Path]:
-    numbered = re.compile(rf"{re.escape(path.stem)}\.(\d+)\.run")
+    numbered = re.compile(rf"{re.escape(path.stem)}\.(\d+){re.escape(path.suffix)}")
     return {int(match[1]): each for each in path.parent.iterdir() if (match := numbered.fullmatch(each.name))}
 
 
 def _free_name(path: Path) -> Path:
     """NAME.1.run, NAME.2.run and so on: the higher, the newer."""
-    return path.with_suffix(f".{max(_older_copies(path), default=0) + 1}.run")
+    return path.with_suffix(f".{max(_older_copies(path), default=0) + 1}{path.suffix}")
 
 
 def _drop_oldest(path: Path) -> None:
+    _drop_all_but_newest([copy for _, copy in sorted(_older_copies(path).items()) if is_ours(copy)])
+
+
+def _drop_all_but_newest(copies: list[Path]) -> None:
     """A recent package stays however many follow it, since its command's caller may not have taken it yet."""
-    copies = [copy for _, copy in sorted(_older_copies(path).items()) if is_ours(copy)]
     for copy in copies[:-_KEPT_OLDER]:
         if copy.stat().st_mtime < time.time() - _KEPT_SECONDS:
             copy.unlink()

@@ -3,13 +3,14 @@
 import ast
 import sys
 from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 
 import pytest
 from support.cli import REPOSITORY
 
 LAYERS = [
     "__main__",
-    "cli",
+    "cli pytest_plugin",
     "api",
     "npu testing",
     "call diagnose",
@@ -25,7 +26,8 @@ LAYERS = [
     "errors",
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts.split()}
-RUNTIME = "call.runtime"
+# What wheels copy, and what each may import besides the standard library.
+COPIED = {"call.runtime": set(), "call.wheel": {"torch"}}
 PACKAGE = REPOSITORY / "opsbuild"
 FILES = {
     ".".join(file.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): file
@@ -36,7 +38,10 @@ FILES = {
 
 @pytest.fixture(scope="module")
 def trees():
-    return {module: ast.parse(file.read_bytes()) for module, file in FILES.items()}
+    parsed = {module: ast.parse(file.read_bytes()) for module, file in FILES.items()}
+    for module, tree in parsed.items():
+        tree.package = ".".join(FILES[module].parent.relative_to(PACKAGE).parts)
+    return parsed
 
 
 def imported(tree):
@@ -44,7 +49,7 @@ def imported(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.level:
-            yield f"opsbuild.{RUNTIME}.{node.module}"
+            yield resolve_name("." * node.level + node.module, f"opsbuild.{tree.package}")
         elif isinstance(node, ast.ImportFrom):
             for alias in node.names:
                 whole = f"{node.module}.{alias.name}"
@@ -65,12 +70,14 @@ def test_imports_point_down(trees):
     assert [(m, o) for m, o in pairs if part(m) != part(o) and DEPTH[part(o)] <= DEPTH[part(m)]] == []
 
 
-def test_only_the_runtime_that_wheels_copy_has_relative_imports_and_it_needs_no_other(trees):
+def test_only_what_wheels_copy_has_relative_imports_and_it_needs_no_other(trees):
     for module, tree in trees.items():
         sources = [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
         absolute = [node for node in sources if not getattr(node, "level", 0)]
-        if module.startswith(RUNTIME):
-            assert {part(name) for node in absolute for name in imported(node)} <= sys.stdlib_module_names
+        if tree.package in COPIED:
+            needed = {part(name) for node in absolute for name in imported(node)}
+            assert needed <= sys.stdlib_module_names | COPIED[tree.package]
+            assert all(name.startswith(("call.runtime", tree.package)) for name in own_imports(tree))
         else:
             assert absolute == sources, module
 

@@ -63,7 +63,7 @@ class NumPy(Library):
         numpy = sys.modules.get("numpy") or import_module("numpy")
         if "float8" in spec.dtype or spec.dtype == "bfloat16":
             import_module("ml_dtypes")
-        return numpy.empty(spec.shape, _library_name(spec.dtype))
+        return numpy.empty(spec.shape, library_dtype_name(spec.dtype))
 
     def tensor(self, array: Any, takes_views: bool) -> Tensor:
         (shape, dtype), strides = self.spec(array), None
@@ -108,7 +108,7 @@ class Torch(Library):
         return Spec(tuple(array.shape), _dtype_name(array.dtype))
 
     def empty(self, spec: Spec) -> Any:
-        dtype = getattr(self._torch, _library_name(spec.dtype))
+        dtype = getattr(self._torch, library_dtype_name(spec.dtype))
         return self._torch.empty(spec.shape, dtype=dtype, device=self._device)
 
     def tensor(self, array: Any, takes_views: bool) -> Tensor:
@@ -179,5 +179,5 @@ def main_library(arrays: Iterable[Any]) -> Library:
     return on_devices[0] if on_devices else next(iter(libraries - {NUMPY}), NUMPY)
 
 
-def _library_name(dtype: str) -> str:
+def library_dtype_name(dtype: str) -> str:
     return f"{dtype}fnu" if dtype == "float8_e8m0" else dtype

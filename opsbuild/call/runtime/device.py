@@ -15,6 +15,12 @@ _Result = TypeVar("_Result")
 _ALREADY_INITIALIZED = 100002
 
 
+def put_vendor_first(folder: Path) -> None:
+    """CANN reads this variable once, when the process first calls any operator."""
+    others = os.environ.get("ASCEND_CUSTOM_OPP_PATH", "").split(":")
+    os.environ["ASCEND_CUSTOM_OPP_PATH"] = ":".join(dict.fromkeys(filter(None, [str(folder), *others])))
+
+
 class Device:
     """CANN's. The emulator has a subclass."""
 
@@ -77,10 +83,7 @@ class Device:
         return ctypes.CDLL(str(file), handle=handle)
 
     def add_vendor(self, folder: Path) -> None:
-        """CANN reads this variable once, when the process first calls any operator."""
-        others = os.environ.get("ASCEND_CUSTOM_OPP_PATH", "").split(":")
-        folders = dict.fromkeys(filter(None, [str(folder), *others]))
-        os.environ["ASCEND_CUSTOM_OPP_PATH"] = ":".join(folders)
+        put_vendor_first(folder)
 
     def inference_library(self, vendor: "Vendor") -> ctypes.CDLL | None:
         return self.open_library(vendor.inference) if vendor.inference else None
