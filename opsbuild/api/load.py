@@ -1,8 +1,10 @@
 """`opsbuild.load`: a project's operators and kernels as Python functions."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import cached_property, wraps
 from typing import Any
 
@@ -13,6 +15,7 @@ from opsbuild.api.load_names import Names
 from opsbuild.api.settings import Names as GivenNames
 from opsbuild.api.settings import RunningSettings, open_workspace, run_options, split_names
 from opsbuild.call import runtime
+from opsbuild.emulator.tools.coverage.probes import FOLDER_VARIABLE
 from opsbuild.errors import KernelError, OpsbuildError, UsageError, unknown_name
 from opsbuild.runner.outcome import Finding
 
@@ -77,6 +80,9 @@ def load_project(settings: RunningSettings, ops: GivenNames, scope: Scope) -> Op
         workspace = open_workspace(settings)
         if workspace.options.dry_run or len(workspace.options.socs) > 1:
             raise UsageError("load really builds, and for one SoC", "Give one soc, and no dry_run.")
+        # It is in a pytest file that `opsbuild test --coverage` runs.
+        if FOLDER_VARIABLE in os.environ:
+            workspace = replace(workspace, options=replace(workspace.options, coverage=True))
         loader = Loader(
             workspace, run_options(workspace.project, settings), Names(workspace, split_names(ops))
         )

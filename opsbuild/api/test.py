@@ -67,6 +67,7 @@ def run_tests(
         () if selection.case else kinds,
         selection.no_build,
         CaseOptions(selection.case, selection.sweep, selection.seed, repeat),
+        settings=settings,
     )
     jobs = [(item, soc) for item in _items(workspace, selection) for soc in workspace.options.socs]
     jobs = shard_of(jobs, *shard) if shard else jobs

@@ -9,6 +9,7 @@ from opsbuild.builder.inputs import inputs_of
 from opsbuild.errors import UsageError
 from opsbuild.project.items import Item, Operator
 from opsbuild.project.project import Project
+from opsbuild.project.pytest_files import called_by_tests, pytest_files, read_by_tests
 from opsbuild.workspace import BuildOptions
 
 _LONGEST_CHAIN = 40
@@ -66,4 +67,12 @@ def affected(
             map(leads_through_change, inputs.files)
         )
 
-    return list(filter(is_affected, items)) if changed else []
+    def has_affected_tests(item: Item) -> bool:
+        if not (files := pytest_files(project, item)):
+            return False
+        read = map(str, read_by_tests(project, files))
+        return any(map(leads_through_change, read)) or any(
+            map(is_affected, called_by_tests(project, item, files))
+        )
+
+    return [item for item in items if is_affected(item) or has_affected_tests(item)] if changed else []

@@ -1,6 +1,7 @@
 """The errors of the npu device."""
 
 import json
+from collections import deque
 from typing import NoReturn
 
 import msgspec
@@ -8,6 +9,9 @@ import msgspec
 from opsbuild.call.runtime.errors import finding_text
 from opsbuild.errors import KernelError, OpsbuildError
 from opsbuild.runner.outcome import Finding
+
+raised: deque[Finding] = deque(maxlen=1000)
+"""The latest faults that became exceptions. The pytest plugin fails a test for any other."""
 
 
 class NotModelled(OpsbuildError, NotImplementedError):
@@ -30,4 +34,6 @@ def raise_faults(journal: list[int]) -> NoReturn:
     lines = bytes(byte % 256 for byte in journal).decode(errors="replace").rstrip().split("\n")
     findings = [json.loads(line) for line in lines]
     message = "\n".join(["a kernel on the npu device failed:", *map(finding_text, findings)])
-    raise KernelError(message, findings=msgspec.convert(findings, list[Finding], strict=False))
+    error = KernelError(message, findings=msgspec.convert(findings, list[Finding], strict=False))
+    raised.extend(error.findings)
+    raise error

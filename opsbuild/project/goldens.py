@@ -28,10 +28,11 @@ def golden_files(operator: Operator) -> list[Path]:
     return with_imports(_named_files(file) if file else ())
 
 
-def with_imports(scripts: Iterable[Path]) -> list[Path]:
+def with_imports(scripts: Iterable[Path], folders: Iterable[Path] = ()) -> list[Path]:
+    """`folders` are searched after each script's own."""
     found: set[Path] = set()
     for script in scripts:
-        search, seen, pending = [script.parent], {script}, [script]
+        search, seen, pending = [script.parent, *folders], {script}, [script]
         while pending:
             new = set(_imported_files(pending.pop(), search)) - seen
             seen |= new

@@ -219,7 +219,7 @@ class Project:
 def open_project(root: Path | None = None) -> Project:
     """The project at `root`, else the nearest one that holds the current folder, else that folder."""
     if root is None:
-        root = _nearest_root(Path.cwd())
+        root = nearest_root(Path.cwd()) or Path.cwd()
     elif not root.is_dir():
         raise UsageError(f"--root {root} is not a folder", "Give the top folder of the project.")
     root = root.resolve()
@@ -244,13 +244,13 @@ def _inner_checkout(folder: Path) -> Path | None:
     return None
 
 
-def _nearest_root(start: Path) -> Path:
+def nearest_root(start: Path) -> Path | None:
     for folder in (start, *start.parents):
         if (folder / FILE_NAME).is_file() or _is_upstream(folder) or _inner_checkout(folder):
             return folder
         if (folder / ".git").exists():
             break
-    return start
+    return None
 
 
 def _is_upstream(folder: Path) -> bool:

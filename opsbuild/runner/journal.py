@@ -1,5 +1,6 @@
 """Reads what a toolkit recorded during a run: one JSON object on each line."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -20,15 +21,19 @@ class Journal:
 
 def read_journal(file: Path, executable: Executable) -> Journal:
     journal = Journal()
-    for line in file.read_bytes().splitlines() if file.is_file() else ():
-        try:
-            _add(journal, msgspec.json.decode(line.decode(errors="replace"), type=dict[str, Any]), executable)
-        except msgspec.DecodeError:  # A program that was killed leaves half a line.
-            continue
+    add_events(journal, file.read_bytes() if file.is_file() else b"", executable.source_map)
     return journal
 
 
-def _add(journal: Journal, event: dict[str, Any], executable: Executable) -> None:
+def add_events(journal: Journal, lines: bytes, source_map: Mapping[Path, Path]) -> None:
+    for line in lines.splitlines():
+        try:
+            _add(journal, msgspec.json.decode(line.decode(errors="replace"), type=dict[str, Any]), source_map)
+        except msgspec.DecodeError:  # A program that was killed leaves half a line.
+            continue
+
+
+def _add(journal: Journal, event: dict[str, Any], source_map: Mapping[Path, Path]) -> None:
     kind = event.get("event")
     if kind == "launch":
         journal.launches.append(msgspec.convert({**event, "kind": "aicore"}, Launch, strict=False))
@@ -40,5 +45,5 @@ def _add(journal: Journal, event: dict[str, Any], executable: Executable) -> Non
         journal.matmul_tilings.append(event.get("text", ""))
     elif kind == "finding":
         finding = msgspec.convert(event, Finding, strict=False)
-        sites = (Site(with_original_paths(s.file, executable.source_map), s.line) for s in finding.sites)
+        sites = (Site(with_original_paths(s.file, source_map), s.line) for s in finding.sites)
         journal.findings.append(replace(finding, sites=tuple(sites)))

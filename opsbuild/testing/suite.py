@@ -2,12 +2,14 @@
 
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+
+import msgspec
 
 from opsbuild import process, progress
 from opsbuild.builder.failure import BuildError, headline
@@ -15,6 +17,7 @@ from opsbuild.builder.plan import NotForThisSoc, require_soc
 from opsbuild.errors import OpsbuildError
 from opsbuild.project.goldens import cases_file
 from opsbuild.project.items import Item, Operator
+from opsbuild.project.pytest_files import pytest_files, unrelated_files
 from opsbuild.runner.devices import Devices
 from opsbuild.runner.examples import PREFIXES, NothingToRun, find_examples
 from opsbuild.runner.execute import execute
@@ -23,6 +26,7 @@ from opsbuild.runner.outcome import Executable, Outcome
 from opsbuild.runner.sequence import ItemRun, Origin, item_run
 from opsbuild.testing.cases import CaseOptions, CaseRunner, Group, plan_cases, repeat_hint
 from opsbuild.testing.coverage.model import Coverage
+from opsbuild.testing.pytest_runs import PytestRun
 from opsbuild.testing.report import Entry
 from opsbuild.testing.tilings import sweep_tilings, with_choice
 from opsbuild.testing.trials import Trial
@@ -44,6 +48,8 @@ class SuiteOptions:
     cases: CaseOptions = field(default_factory=CaseOptions)
     coverage: list[Coverage] = field(default_factory=list)
     """Each job adds its own, if the workspace builds for coverage."""
+    settings: Mapping[str, object] = field(default_factory=dict)
+    """The command's, with which pytest files load their operators."""
 
 
 def shard_of(jobs: Sequence[Job], index: int, total: int) -> list[Job]:
@@ -97,27 +103,55 @@ class _ItemTest:
         self.started = time.monotonic()
 
     def entries(self) -> list[Entry]:
-        return self._guarded(self.item.name, self._entries)
+        return self._guarded(self.item.name, self._entries) + self._guarded("pytest", self._files_left_out)
+
+    def _files_left_out(self) -> Iterator[Entry]:
+        """A checkout's own are for upstream's tools, and not worth a line each."""
+        project = self.workspace.project
+        for file in (
+            () if project.upstream or self.options.cases.only else unrelated_files(project, self.item)
+        ):
+            reason = "it neither asks for the fixture `ops` nor imports opsbuild"
+            yield self._entry(Outcome(file.name, "skipped", reason))
 
     def _entries(self) -> Iterator[Entry]:
         item, no_build = self.item, self.options.no_build
         if no_build and not isinstance(item, Operator):
             raise NothingToRun("--no-build tests installed operators only")
         origin: Origin = "installed" if no_build else "sources"
-        with item_run(self.workspace, item, self.options.run, origin) as plain, self._measuring(plain) as run:
-            self.workspace, self.run_options = run.workspace, run.options
-            if isinstance(item, Operator):
-                socs = run.workspace.options.socs
-                require_soc(run.workspace.project.sources(item, socs), socs)
-                yield from self._operator(run, item)
-                return
-            tested = [operator for operator in run.operators if self._has_tests(operator)]
-            for operator in tested:
-                yield from self._operator(run, operator)
-            if self.options.cases.only and not tested:
-                raise NothingToRun("it has no tests/cases.yaml")
-            if not tested or (run.built.executables and not self.options.cases.only):
-                yield from self._commands(self.item.name, run.executables())
+        files = [] if self.options.cases.only else pytest_files(self.workspace.project, item)
+        with ExitStack() as held:
+            plain = held.enter_context(item_run(self.workspace, item, self.options.run, origin))
+            with self._measuring(plain) as run:
+                self.workspace, self.run_options = run.workspace, run.options
+                with suppress(NothingToRun) if files else nullcontext():
+                    yield from self._examples_and_cases(run)
+                if files:
+                    held.close()  # Its tests build in this folder.
+                    yield from self._guarded("pytest", partial(self._pytest, files))
+
+    def _examples_and_cases(self, run: ItemRun) -> Iterator[Entry]:
+        item = self.item
+        if isinstance(item, Operator):
+            socs = run.workspace.options.socs
+            require_soc(run.workspace.project.sources(item, socs), socs)
+            yield from self._operator(run, item)
+            return
+        tested = [operator for operator in run.operators if self._has_tests(operator)]
+        for operator in tested:
+            yield from self._operator(run, operator)
+        if self.options.cases.only and not tested:
+            raise NothingToRun("it has no tests/cases.yaml")
+        if not tested or (run.built.executables and not self.options.cases.only):
+            yield from self._commands(self.item.name, run.executables())
+
+    def _pytest(self, files: Sequence[Path]) -> Iterator[Entry]:
+        if self.options.no_build:
+            raise NothingToRun("pytest files test the sources, and --no-build the installed package")
+        run = PytestRun(self.workspace, self.item, files, self.run_options, self.options.settings)
+        for tested in run.tests(self.devices):
+            entry = self._entry(tested.outcome, tested.output, run.log)
+            yield msgspec.structs.replace(entry, seconds=round(tested.seconds, 3), kernels=tested.kernels)
 
     def _measuring(self, run: ItemRun) -> AbstractContextManager[ItemRun]:
         if not run.workspace.options.coverage:

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from ctypes import byref, c_size_t, c_uint32, c_uint64, c_void_p
 from typing import Any
@@ -80,6 +81,8 @@ def run(
             staging.release()
 
     device.run(vendor, name, work)
+    # CANN keeps no journal, so this is how `opsbuild test` knows that a test called an operator.
+    sys.audit("opsbuild.launch", name)
     for tensor in tensors:
         if tensor.is_on_device and tensor.use is not Use.READ:
             device.note_written(vendor, tensor.address, tensor.size)

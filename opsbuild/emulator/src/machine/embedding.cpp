@@ -16,7 +16,9 @@
 #include "machine/device_work.h"
 #include "machine/findings.h"
 #include "machine/journal.h"
+#include "machine/streams.h"
 #include "machine/watchdog.h"
+#include "opsbuild_emu/framework.h"
 
 namespace opsbuild::emu {
 namespace {
@@ -165,6 +167,15 @@ char* OpsbuildEnd() {
 void OpsbuildNoteWritten(const void* address, size_t bytes) {
     const DeviceWork work;
     NoteHostWrite(address, bytes);
+}
+
+// Between two tests: the second inherits no unfinished work and no fault, and is told of each finding of its own.
+void OpsbuildSettle() {
+    TakeFaults([](const char*, void*) {}, nullptr);
+    const DeviceWork work;
+    WaitForAllStreams();
+    TakeAnyFault();
+    ForgetPrintedFindings();
 }
 
 // The function that the next OpsbuildCall calls.

@@ -188,6 +188,8 @@ void Record(const Rule& rule, const Culprit& culprit, const std::string& message
     if (culprit.order < first.order) first = std::move(finding);
 }
 
+void ForgetPrintedFindings() { TheFindings().printed.clear(); }
+
 void PrintFindings() {
     Findings& findings = TheFindings();
     if (findings.pending.empty()) return;

@@ -28,5 +28,7 @@ void Record(const Rule& rule, const Culprit& culprit, const std::string& message
 // Counts one more of a finding that is already recorded, so that the caller can skip writing its text.
 OPSBUILD_EMU_API bool RecordAgain(const Rule& rule, Site site, Site other = 0);
 void PrintFindings();
+// So that each is printed again when it next happens. This is for DeviceWork.
+void ForgetPrintedFindings();
 
 }  // namespace opsbuild::emu
