@@ -1,0 +1,1 @@
+"""Operators from prototypes in the JSON format of CANN's msopgen."""
