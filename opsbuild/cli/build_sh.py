@@ -85,7 +85,7 @@ def _new(line: Line, flag: str) -> None:
     kind = "aicpu" if flag == "--genop_aicpu" else "aicore"
     root, dry_run = project_at(line.root).root, "--dry-run" in line.flags
     _show_translation(["new", str(path)], {"kind": kind, "root": root, "dry_run": dry_run})
-    new.command(path, kind, root=root, dry_run=dry_run)
+    new.command(path, kind, root, dry_run)
 
 
 def _run_examples(line: Line) -> int:

@@ -15,12 +15,12 @@ def command(
     kind: Annotated[
         str, typer.Option("--kind", metavar="|".join(SAMPLE_NAMES), help="A kind of operator, or a program.")
     ] = "aicore",
+    root: Root = None,
+    dry_run: DryRun = False,
     prototypes: Annotated[
         Path | None,
         typer.Option("--from", metavar="PROTOTYPE.json", help="Match this prototype, in msopgen's format."),
     ] = None,
-    root: Root = None,
-    dry_run: DryRun = False,
 ) -> None:
     """Create an operator or a program that builds as it is."""
     project = open_project(root)
