@@ -1,5 +1,6 @@
 """Which entries of build/ and build_out/ opsbuild made. Users keep files of their own there too."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator
@@ -10,7 +11,10 @@ from opsbuild.errors import OpsbuildError
 
 LOCK = ".opsbuild-lock"
 RECORD = ".opsbuild-made"
-"""A folder with an empty file for each entry, so that commands that run at once need no lock."""
+"""A folder with a file for each entry, so that commands that run at once need no lock.
+
+The file is empty, or lists the digests that the entry may have.
+"""
 BUILD_FOLDER = re.compile(
     r"(emu|cann)-.+-(npu|cpu|sim)-(release|debug|relwithdebinfo|minsizerel)(-check)?(-cov)?"
 )
@@ -28,6 +32,15 @@ def claim(folder: Path, name: str) -> Path:
     return path
 
 
+def claim_while_unchanged(folder: Path, name: str, content: bytes) -> Path:
+    """As `claim`, for a name that other tools write too. The file is ours only while it holds `content`."""
+    path = claim(folder, name)
+    # The writing may be interrupted.
+    contents = [content, *([path.read_bytes()] if path.is_file() else [])]
+    (folder / RECORD / name).write_text("".join(f"{_digest(each)}\n" for each in contents))
+    return path
+
+
 @contextmanager
 def claiming_new_entries(folder: Path) -> Iterator[None]:
     """Records what appears in `folder` while a program or a build works there, even if that fails."""
@@ -41,12 +54,23 @@ def claiming_new_entries(folder: Path) -> Iterator[None]:
 
 
 def is_ours(path: Path) -> bool:
-    return (path.parent / RECORD / path.name).is_file() or _is_linked_example(path)
+    record = path.parent / RECORD / path.name
+    if not record.is_file():
+        return _is_linked_example(path)
+    try:
+        digests = record.read_bytes().decode(errors="replace").split()
+        return not digests or (not path.is_symlink() and _digest(path.read_bytes()) in digests)
+    except OSError:
+        return False
 
 
 def forget(path: Path) -> None:
     """Call it once the entry is gone, so that a user may take its name."""
     (path.parent / RECORD / path.name).unlink(missing_ok=True)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _record(path: Path) -> None:

@@ -21,7 +21,7 @@ _DOOMED = ".opsbuild-removing-"
 _RUN = re.compile(r"\d{8}-\d{6}-\d{3}")
 # What CMake and CPack write at the top of a checkout's build/, and the log of that build.
 _CMAKE_OUTPUT = re.compile(
-    r"CMakeCache\.txt|CMakeFiles|Makefile|cmake_install\.cmake|CTestTestfile\.cmake|compile_commands\.json"
+    r"CMakeCache\.txt|CMakeFiles|Makefile|cmake_install\.cmake|CTestTestfile\.cmake"
     r"|CPack\w*Config\.cmake|_CPack_Packages|install_manifest\w*\.txt|opsbuild\.log|autogen|binary|tbe"
 )
 

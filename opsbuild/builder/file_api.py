@@ -50,26 +50,28 @@ def search_path(binary: Path) -> list[str]:
     groups = [group for target in _replies(binary, "target") for group in target.get("compileGroups", ())]
     folders = [include["path"] for group in groups for include in group.get("includes", ())]
     for group in groups:
-        flags = " ".join(part["fragment"] for part in group.get("compileCommandFragments", ()))
-        try:
-            folders += search_folders(shlex.split(flags), str(binary))
-        except ValueError:  # The compile will say what is wrong with its quotes.
-            continue
+        folders += search_folders(_flags_of(group), str(binary))
     return list(dict.fromkeys(folders))
 
 
-def cpp_compiles(binary: Path) -> Iterator[tuple[Path, list[str]]]:
-    """Each C++ source, with its flags."""
+def compiles(binary: Path) -> Iterator[tuple[Path, str, list[str]]]:
+    """Each source, with its language and its flags."""
     top = next((Path(reply["paths"]["source"]) for reply in _replies(binary, "codemodel")), binary)
     for target in _replies(binary, "target"):
-        for group in (each for each in target.get("compileGroups", ()) if each["language"] == "CXX"):
-            flags = shlex.split(
-                " ".join(part["fragment"] for part in group.get("compileCommandFragments", ()))
-            )
+        for group in target.get("compileGroups", ()):
+            flags = _flags_of(group)
             flags += [f"-D{each['define']}" for each in group.get("defines", ())]
             for include in group.get("includes", ()):
                 flags += ["-isystem" if include.get("isSystem") else "-I", include["path"]]
-            yield from ((top / target["sources"][index]["path"], flags) for index in group["sourceIndexes"])
+            for index in group["sourceIndexes"]:
+                yield top / target["sources"][index]["path"], group["language"], flags
+
+
+def _flags_of(group: Any) -> list[str]:
+    try:
+        return shlex.split(" ".join(part["fragment"] for part in group.get("compileCommandFragments", ())))
+    except ValueError:  # The compile will say what is wrong with its quotes.
+        return []
 
 
 def _replies(binary: Path, kind: str) -> Iterator[Any]:

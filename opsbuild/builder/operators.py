@@ -54,6 +54,9 @@ def build_operators(
     workspace: Workspace, operators: Sequence[Operator], folder: Path, packable: bool = True
 ) -> BuiltVendor:
     """The caller holds the lock of `folder`, and has passed the workspace through `for_operators`."""
+    # Not at the top, as a `pkg` with nothing to do should not wait for it.
+    from opsbuild.builder.editors.update import describe_operators
+
     toolkit, options = workspace.toolkit, workspace.options
     plan = plan_operators(workspace.project, operators, options, for_examples=not packable)
     subject = operators[0].name if len(operators) == 1 else f"{len(operators)} operators"
@@ -70,6 +73,7 @@ def build_operators(
         )
     scanner = Scanner()
     digests = {operator.name: operator_digest(scanner, plan, operator) for operator in plan.operators}
+    describe_operators(workspace, plan, build.binary, digests)
     inputs = {operator.name: operator_closure(scanner, plan, operator).files for operator in plan.operators}
     staged = build.binary / "staged/packages/vendors" / plan.vendor
     with progress.step(f"Building {subject} for {', '.join(soc.name for soc in plan.socs)}"):

@@ -29,6 +29,18 @@ _COMMON_INCLUDES = (
     "common/inc/external",
     "common/stub/op_api",
 )
+TOOLKIT_HOST_INCLUDES = (
+    *("include/aclnn", "include/exe_graph", "include/external", "include/tiling"),
+    *("include/op_common", "include/op_common/op_host", "pkg_inc", "pkg_inc/base"),
+    *("pkg_inc/op_common", "pkg_inc/op_common/op_host", "pkg_inc/aicpu", "pkg_inc/runtime"),
+    *(
+        "pkg_inc/profiling",
+        "include/base",
+        "include/experiment/metadef",
+        "include/experiment/metadef/common/util",
+    ),
+)
+"""Host code searches those of these that the toolkit has, after its include/."""
 _PLUGIN_FOLDERS = ("framework",)
 
 

@@ -10,6 +10,7 @@ from opsbuild import progress
 from opsbuild.builder import file_api
 from opsbuild.builder.callers import Provided, provide
 from opsbuild.builder.cmake import CMakeBuild
+from opsbuild.builder.editors.update import describe_standalone
 from opsbuild.builder.files import write_if_changed
 from opsbuild.builder.flags import flags_variable
 from opsbuild.builder.inputs import program_closure
@@ -73,7 +74,10 @@ def build_program(workspace: Workspace, item: Standalone, folder: Path | None = 
             build = CMakeBuild(
                 workspace, "operators" if is_package else "program", folder, item.name, generator
             )
-            vendor = _build(build, item, recipe, provided)
+            try:
+                vendor = _build(build, item, recipe, provided)
+            finally:
+                describe_standalone(workspace, item, build.binary)
         built = tuple(file for file in _targets(build, item).values() if file and file.is_file())
         libraries = tuple(file_api.library_folders(build.binary))
     return BuiltProgram(

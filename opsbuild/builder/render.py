@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from opsbuild.builder.aicpu import aicpu_operators
 from opsbuild.builder.flags import HostFlags, kernel_flag, program_flags
-from opsbuild.builder.plan import OperatorPlan, ProgramPlan
+from opsbuild.builder.plan import TOOLKIT_HOST_INCLUDES, OperatorPlan, ProgramPlan
 from opsbuild.errors import UsageError
 from opsbuild.project.definitions import snake_case
 from opsbuild.project.description import TOOLKIT
@@ -96,6 +96,7 @@ def render_operators(
         "cmake/operators.cmake.j2",
         **_common_values(plan, source_root, [*api, *tiling, *inference]),
         package=PACKAGE,
+        toolkit_folders=TOOLKIT_HOST_INCLUDES,
         kernel_library=KERNEL_LIBRARY,
         compute_units=units,
         chips={name: SOCS[name].chip if unit == name else unit for name, unit in units.items()},

@@ -52,6 +52,8 @@ class Shortcut:
     def current_package(self) -> Path | None:
         if self._workspace.options.dry_run or not self._record.is_file():
             return None
+        if not os.path.lexists(self._workspace.project.build_folder / "compile_commands.json"):
+            return None
         with locked(self._record.parent), suppress(OSError, ValueError, LookupError, TypeError):
             record = json.loads(self._record.read_bytes())
             package = Path(record["package"])

@@ -15,6 +15,8 @@ MODES: tuple[Mode, ...] = ("npu", "cpu", "sim")
 Product = Literal["operators", "program"]
 """What a CMake project makes: a package through `npu_op_*`, or programs in the ASC language."""
 ExampleKind = Literal["eager", "graph"]
+Core = Literal["cube", "vector"]
+EDITOR_HEADERS = Path(__file__).parents[1] / "templates/editor"
 
 
 @dataclass(frozen=True)
@@ -230,6 +232,10 @@ class Toolkit(ABC):
 
     def check_kernel_options(self, options: Sequence[str]) -> None:  # noqa: B027
         """Raises UsageError for an operator's kernel option that would not reach the compiler as it is."""
+
+    @abstractmethod
+    def editor_flags(self, soc: Soc, core: Core, is_operator: bool) -> list[str]:
+        """With these, Clang reads a kernel of an operator or of a program as plain C++."""
 
     def health(self) -> Iterator[Check]:
         """What `opsbuild doctor` reports of the toolkit itself."""

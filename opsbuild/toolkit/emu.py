@@ -17,6 +17,8 @@ from opsbuild.emulator.selfbuild.compiler import find_compiler
 from opsbuild.errors import UsageError
 from opsbuild.toolkit.base import (
     COUNTS_FILE,
+    EDITOR_HEADERS,
+    Core,
     DebugRequest,
     ExampleKind,
     ExampleLink,
@@ -141,6 +143,19 @@ class EmulatorToolkit(Toolkit):
 
     def launcher_variables(self, launcher: str) -> Mapping[str, str]:
         return {**super().launcher_variables(launcher), "CMAKE_ASC_COMPILER_LAUNCHER": launcher}
+
+    def editor_flags(self, soc: Soc, core: Core, is_operator: bool) -> list[str]:
+        from opsbuild.emulator.tools.driver.toolkit import arch_macros, include_folders
+
+        assert soc.arch
+        flags = ["-D__CCE__", *arch_macros(soc.arch, core), "-include", "opsbuild_emu/builtins.h"]
+        folders = include_folders(self.home)
+        if is_operator:
+            flags += ["-DASCENDC_TPL_KERNEL", "-include", "opsbuild_emu/operator_kernel.h"]
+            folders += [self.home / "include/op_common", self.home / "pkg_inc"]
+        else:
+            flags += ["-D__NPU_DEVICE__", "-include", str(EDITOR_HEADERS / "emulator_program.h")]
+        return [*flags, *(f"-isystem{folder}" for folder in folders)]
 
     def health(self) -> Iterator[Check]:
         state = "built" if emulator_home.is_emulator_home(self.home) else "builds itself on first use"

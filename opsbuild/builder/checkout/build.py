@@ -13,6 +13,7 @@ from opsbuild import process, progress
 from opsbuild.builder.checkout import plan as steps
 from opsbuild.builder.checkout.request import Request, check_exclusions
 from opsbuild.builder.checkout.transformer import is_transformer, plan_transformer
+from opsbuild.builder.editors.update import describe_unbuilt
 from opsbuild.builder.failure import BuildError
 from opsbuild.builder.files import write_if_changed
 from opsbuild.builder.inputs import operator_digest
@@ -89,6 +90,8 @@ def run_request(workspace: Workspace, request: Request, out: Path | None = None)
     if options.dry_run:
         _Build(workspace, plan).show()
         return []
+    named = [item for name in request.operators for item in project.by_name.get(name, ())]
+    describe_unbuilt(workspace, named, checkout.build)
     output = project.output_folder
     with locked(checkout.build), locked(output), claiming_new_entries(checkout.build):
         if not request.package:

@@ -37,7 +37,9 @@ def find_candidates(
 ) -> list[Candidate]:
     """`binary` is the CMake build that made the operator. `wanted` names one more struct."""
     compiles = {
-        file: flags for file, flags in file_api.cpp_compiles(binary) if not file.is_relative_to(binary)
+        file: flags
+        for file, language, flags in file_api.compiles(binary)
+        if language == "CXX" and not file.is_relative_to(binary)
     }
     code = {file: only_code(read_source(file)) for file in compiles}
     # The calls may all be in headers.

@@ -11,7 +11,9 @@ from typing import Literal
 from opsbuild.emulator import chips
 from opsbuild.errors import OpsbuildError, UsageError
 from opsbuild.toolkit.base import (
+    EDITOR_HEADERS,
     MODES,
+    Core,
     DebugRequest,
     ExampleKind,
     ExampleLink,
@@ -32,6 +34,16 @@ from opsbuild.toolkit.soc import Soc
 
 # What ACL loads by name, and the simulator's library that must answer to it.
 _SIMULATED_LIBRARIES = {"libruntime.so": "libruntime_camodel.so", "libascend_hal.so": "libnpu_drv_camodel.so"}
+_EDITOR_INCLUDES = (
+    *("asc", "asc/include"),
+    *(f"asc/include/{name}" for name in ("adv_api/matmul", "aicpu_api", "basic_api", "c_api", "interface")),
+    *(f"asc/include/{name}" for name in ("simt_api", "tiling", "utils", "utils/debug", "adv_api")),
+    *(f"asc/impl/{name}" for name in ("", "adv_api", "basic_api", "c_api", "simt_api", "utils")),
+    *("include", "tools/cpudebug/lib/include", "include/ascendc/highlevel_api", "include/ascendc/host_api"),
+    # Where releases before 9.0 keep them.
+    *("tools/tikicpulib/lib/include", "compiler/tikcpp/tikcfw", "compiler/tikcpp/tikcfw/impl"),
+    "compiler/tikcpp/tikcfw/interface",
+)
 
 
 class CannToolkit(Toolkit):
@@ -191,6 +203,21 @@ class CannToolkit(Toolkit):
 
     def debugger(self, request: DebugRequest) -> Wrapper:
         return tools.debugger(request, self.find_tool)
+
+    def editor_flags(self, soc: Soc, core: Core, is_operator: bool) -> list[str]:
+        """As asc-devkit advises for clangd: the headers are read as CANN's CPU debugger reads them."""
+        flags = [
+            "-DASCENDC_CPU_DEBUG=1",
+            "-D__device__=",
+            "-D__launch_bounds__(x)=",
+            "-D__schedmode__(x)=",
+            "-include",
+            "stub_def.h",
+        ]
+        flags += [f"-D__NPU_ARCH__={soc.arch}"] if soc.arch else []
+        if is_operator:
+            flags += ["-DASCENDC_TPL_KERNEL", "-include", str(EDITOR_HEADERS / "cann_operator.h")]
+        return [*flags, *(f"-isystem{self.home / name}" for name in _EDITOR_INCLUDES)]
 
     def health(self) -> Iterator[Check]:
         from opsbuild.toolkit.cann import health

@@ -59,10 +59,7 @@ class Toolkit:
         return run([*self.compiler, f"-print-prog-name={name}"]).strip()
 
     def include_flags(self) -> list[str]:
-        kernel = self.home / "asc/include"
-        folders = [*(kernel / name for name in KERNEL_INCLUDES), self.home / "include"]
-        folders += [self.home / name for name in FURTHER_INCLUDES]
-        return [f"-isystem{folder}" for folder in folders if folder.is_dir()]
+        return [f"-isystem{folder}" for folder in include_folders(self.home) if folder.is_dir()]
 
     def kernel_flags(self) -> list[str]:
         return [*KERNEL_FLAGS, *(CLANG_LENIENCE if self.is_clang else GCC_LENIENCE)]
@@ -101,6 +98,11 @@ class Toolkit:
             raise OpsbuildError(
                 f"the emulator in {self.home} is incomplete: {error}", "Run `opsbuild env` to rebuild it."
             ) from None
+
+
+def include_folders(home: Path) -> list[Path]:
+    folders = [*(home / "asc/include" / name for name in KERNEL_INCLUDES), home / "include"]
+    return [*folders, *(home / name for name in FURTHER_INCLUDES)]
 
 
 def arch_macros(arch: int, core: Pass | None = None) -> list[str]:

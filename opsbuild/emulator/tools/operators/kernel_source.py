@@ -9,7 +9,7 @@ from opsbuild.emulator.tools.operators.definition import constant_names
 from opsbuild.emulator.tools.operators.support import Json
 from opsbuild.errors import OpsbuildError
 
-_CPP_TYPES = {
+CPP_TYPES = {
     **{f"DT_{sign.upper()}INT{bits}": f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)},
     "DT_FLOAT": "float",
     "DT_FLOAT16": "half",
@@ -52,7 +52,7 @@ class Entry(NamedTuple):
 
     def callee(self, function: str) -> str:
         template = ", ".join(
-            _CPP_TYPES.get(a, "void") if isinstance(a, str) else str(a) for a in self.arguments
+            CPP_TYPES.get(a, "void") if isinstance(a, str) else str(a) for a in self.arguments
         )
         return function + (f"<{template}>" if self.arguments else "")
 
@@ -74,7 +74,7 @@ def parameter_macros(description: Json, combination: int) -> dict[str, str]:
             name = param["name"].upper()
             name += "_REF" if side == "outputs" and name in inputs else ""
             dtype = constant_names("DT_").get(param["dtypes"][combination], "DT_UNDEFINED")
-            macros[f"DTYPE_{name}"] = _CPP_TYPES.get(dtype, "unknown")
+            macros[f"DTYPE_{name}"] = CPP_TYPES.get(dtype, "unknown")
             macros[f"ORIG_DTYPE_{name}"] = dtype
             form = param["formats"][combination] & 0xFF
             macros[f"FORMAT_{name}"] = constant_names("FORMAT_").get(form, "FORMAT_RESERVED")
