@@ -116,7 +116,12 @@ def _as_function(inner: Any, scope: Scope) -> Any:
     function.__name__ = function.__qualname__ = inner.__name__
     function.__doc__, function.__module__ = inner.__doc__, "opsbuild"
     vars(function)["__signature__"] = inner.__signature__
-    for name, wrap in (("infer", translated), ("with_formats", derived), ("of", derived)):
+    for name, wrap in (
+        ("infer", translated),
+        ("with_formats", derived),
+        ("changing", derived),
+        ("of", derived),
+    ):
         if hasattr(inner, name):
             vars(function)[name] = wrap(getattr(inner, name))
     return function

@@ -1,31 +1,17 @@
 """The arguments of one call, checked against the operator's signature."""
 
-import ctypes
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from opsbuild.call.layout import Layout
+from opsbuild.call.runtime import ArgumentError
+from opsbuild.call.runtime.values import DTYPE_TYPES, NUMBERS, checked_value
 from opsbuild.call.signature import FORMATS, Parameter, Signature
 from opsbuild.dtypes import Array, DType, dtype_of, find_dtype
 from opsbuild.errors import UsageError, unknown_name
-
-# For each C type of a number or an array of numbers: its name in ctypes, and its type in Python.
-NUMBERS: dict[str, tuple[str, type]] = {
-    **{f"{sign}int{bits}_t": (f"c_{sign}int{bits}", int) for sign in ("", "u") for bits in (8, 16, 32, 64)},
-    **{name: (f"c_{name}", int) for name in ("int", "long", "size_t")},
-    "float": ("c_float", float),
-    "double": ("c_double", float),
-    "bool": ("c_bool", bool),
-    "aclIntArray": ("c_int64", int),
-    "aclFloatArray": ("c_float", float),
-    "aclBoolArray": ("c_bool", bool),
-}
-_DTYPE_TYPES = ("aclDataType", "DataType")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +63,8 @@ def tensors_of(argument: Argument) -> list[Tensor]:
 
 def argument_for(signature: Signature, parameter: Parameter, given: Mapping[Parameter, Any]) -> Argument:
     kind, value = parameter.type, given.get(parameter)
-    is_pointer = kind == "char" or (kind.startswith("acl") and kind not in _DTYPE_TYPES)
-    if kind not in (*NUMBERS, *_DTYPE_TYPES, "char") and not kind.startswith(("aclTensor", "aclScalar")):
+    is_pointer = kind == "char" or (kind.startswith("acl") and kind not in DTYPE_TYPES)
+    if kind not in (*NUMBERS, *DTYPE_TYPES, "char") and not kind.startswith(("aclTensor", "aclScalar")):
         raise UsageError(f"opsbuild cannot pass a {kind}", "Call this operator from an example instead.")
     if value is None and (value := parameter.default) is None:
         # An aclnn function may take a null that its header does not announce.
@@ -96,9 +82,9 @@ def argument_for(signature: Signature, parameter: Parameter, given: Mapping[Para
             return [_tensor(item) for item in value] if parameter.is_list else _tensor(value)
         if kind.startswith("aclScalar"):
             return [_scalar(item) for item in value] if parameter.is_list else _scalar(value)
-        return _attribute(kind, value.tolist() if isinstance(value, np.ndarray | np.generic) else value)
-    except msgspec.ValidationError as error:
-        raise UsageError(str(error), f"Its type is {kind}.") from None
+        return _attribute(kind, value)
+    except ArgumentError as error:
+        raise UsageError(error.message, error.hint or f"Its type is {kind}.") from None
 
 
 def _tensor(value: Any) -> Tensor:
@@ -119,26 +105,12 @@ def _scalar(value: Any) -> np.generic:
 
 
 def _attribute(kind: str, value: Any) -> Argument:
-    if kind in _DTYPE_TYPES:
+    if kind in DTYPE_TYPES:
         if isinstance(value, type):
             value = np.dtype(value)
         return find_dtype(value.name if isinstance(value, DType) else str(value))
-    if kind == "char":
-        text = msgspec.convert(value, str)
-        if "\0" in text:
-            raise UsageError("a C string ends at its first NUL", "Leave that character out.")
-        return text
-    if kind.endswith("Array"):
-        return [_number(item, *NUMBERS[kind]) for item in msgspec.convert(value, list)]
-    return _number(value, *NUMBERS[kind])
-
-
-def _number(given: Any, ctype: str, python_type: type) -> float:
-    value: float = msgspec.convert(given.item() if isinstance(given, np.generic) else given, python_type)
-    kept = getattr(ctypes, ctype)(value).value
-    if math.isfinite(kept) != math.isfinite(value) if python_type is float else kept != value:
-        raise UsageError(f"{value} does not fit its type", "Use a smaller number.")
-    return value
+    checked: Argument = checked_value(kind, value)
+    return list(checked) if isinstance(checked, tuple) else checked
 
 
 def _check_dtypes(signature: Signature, arguments: Mapping[Parameter, Argument]) -> None:

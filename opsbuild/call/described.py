@@ -6,7 +6,7 @@ from pathlib import Path
 from opsbuild.call import runtime
 from opsbuild.call.aclnn import read_apis
 from opsbuild.call.opdef import read_opdefs
-from opsbuild.call.runtime.launching import HOST_ARRAYS
+from opsbuild.call.runtime.preparing import HOST_ARRAYS
 from opsbuild.call.signature import Parameter, Signature, plain_name
 
 

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 import numpy as np
 
-from opsbuild.call.arguments import NUMBERS, Argument, Tensor, argument_for, tensors_of
+from opsbuild.call.arguments import Argument, Tensor, argument_for, tensors_of
 from opsbuild.call.layout import Layout
+from opsbuild.call.runtime.values import NUMBERS
 from opsbuild.call.signature import Parameter, Signature
 from opsbuild.dtypes import DTYPES, Array, find_dtype
 from opsbuild.errors import UsageError

@@ -194,6 +194,15 @@ def test_a_breach_warns_and_check_changes_what_fails(functions_root, loaded):
     assert rows.tolist() == [[0, 1, 2]] * 2
 
 
+def test_a_write_to_an_input_is_a_fault_or_comes_back(functions_root, loaded):
+    for scale in (loaded.scale.changing("x"), opsbuild.load(functions_root, check=False).scale):
+        x = X.copy()
+        scale(x.T, mistake=14)
+        assert x.tolist() == [[-1, 1, 2], [3, 4, 5]]
+    with pytest.raises(KernelError, match="input x"):
+        loaded.scale(x, mistake=14)
+
+
 def test_what_is_printed_goes_to_sys_stdout(loaded, capsys):
     loaded.scale(X, mistake=7)
     printed = capsys.readouterr().out

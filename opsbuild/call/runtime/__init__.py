@@ -15,6 +15,7 @@ So it imports only itself and the standard library, and finds NumPy and torch in
   value for each output, and a tuple for several. An input that changes in place is returned itself.
 - For an output whose shape the kernel decides, `infer` gives the largest shape. It raises `NeedsValues` if
   the operator's inference reads an input that is only a `Spec`.
+- `operator.changing("cache")` is the same function for a kernel that writes an input without saying so.
 - Failures are `CallError`s: `ArgumentError` for a wrong call, and `KernelFault`, with `.findings`.
 - Below that, `launching.launch` takes `Tensor`s, which are an address, a shape, strides and a dtype.
 """

@@ -6,7 +6,8 @@ from typing import Any
 from .arrays import main_library
 from .device import Vendor
 from .functions import Function, Passed, arrays_of, blamed, one_or_list, results
-from .launching import Argument, launch
+from .launching import launch
+from .preparing import Argument
 from .presenting import distinct_names, positional
 from .signature import Parameter, Signature
 from .tensors import Tensor, Use
@@ -31,7 +32,7 @@ class Api(Function):
         # A hand-written function follows strides itself, and its header does not say for sure what it writes.
         views = [each.takes_views for each in opdef.parameters] if opdef else [True] * len(parameters)
         self._takes_views = dict(zip(parameters, views, strict=True))
-        self._other_use = Use.READ if opdef else Use.UNKNOWN
+        self._other_use = Use.READ if opdef and vendor.is_checked else Use.UNKNOWN
 
     def _call(self, values: Sequence[Any]) -> Any:
         signature = self.signature

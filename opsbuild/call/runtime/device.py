@@ -2,14 +2,14 @@
 
 import ctypes
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import byref, c_void_p
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from .errors import CallError
+from .errors import CallError, StatusError
 
 _Result = TypeVar("_Result")
 _ALREADY_INITIALIZED = 100002
@@ -21,6 +21,24 @@ def put_vendor_first(folder: Path) -> None:
     os.environ["ASCEND_CUSTOM_OPP_PATH"] = ":".join(dict.fromkeys(filter(None, [str(folder), *others])))
 
 
+def open_toolkit(home: Path, name: str) -> ctypes.CDLL:
+    try:
+        return ctypes.CDLL(str(home / f"lib64/lib{name}.so"), ctypes.RTLD_GLOBAL)
+    except OSError as error:
+        hint = f"Source {home / 'set_env.sh'} before Python starts, on a machine with the driver."
+        raise CallError(f"cannot load {error}", hint) from None
+
+
+def open_lazily(file: Path, scope: int = os.RTLD_LOCAL) -> ctypes.CDLL:
+    """ctypes would bind every symbol at once, and an API may name built-in operators that it never calls."""
+    process = ctypes.CDLL(None)
+    dlopen, dlerror = process.dlopen, process.dlerror
+    dlopen.restype, dlerror.restype = c_void_p, ctypes.c_char_p
+    if not (handle := dlopen(os.fsencode(file), os.RTLD_LAZY | scope)):
+        raise CallError(f"cannot load {os.fsdecode(dlerror())}", "Build it again with this toolkit.")
+    return ctypes.CDLL(str(file), handle=handle)
+
+
 class Device:
     """CANN's. The emulator has a subclass."""
 
@@ -29,19 +47,13 @@ class Device:
     """Every call waits for its kernel, and so raises its own faults."""
     has_launched: ClassVar[bool] = False
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, libraries: Sequence[ctypes.CDLL] = ()) -> None:
+        """`libraries` are the toolkit's, if they are loaded already."""
         self.home = home
-        self._libraries = [self._open_toolkit(name) for name in ("ascendcl", "nnopbase")]
+        self._libraries = libraries or [open_toolkit(home, name) for name in ("ascendcl", "nnopbase")]
         self._functions: dict[str, Any] = {}
         self._streams: dict[int, int] = {}
         self._process = os.getpid()
-
-    def _open_toolkit(self, name: str) -> ctypes.CDLL:
-        try:
-            return ctypes.CDLL(str(self.home / f"lib64/lib{name}.so"), ctypes.RTLD_GLOBAL)
-        except OSError as error:
-            hint = f"Source {self.home / 'set_env.sh'} before Python starts, on a machine with the driver."
-            raise CallError(f"cannot load {error}", hint) from None
 
     @property
     def chip(self) -> str:
@@ -55,7 +67,7 @@ class Device:
         if name not in self._functions:
             holder = next((library for library in self._libraries if hasattr(library, name)), None)
             if holder is None:
-                raise CallError(f"no library of the toolkit in {self.home} exports {name}")
+                raise CallError(f"no library of the toolkit exports {name}")
             function = holder[name]
             function.restype = result
             self._functions[name] = function
@@ -65,22 +77,23 @@ class Device:
         if status := self.function(name)(*arguments):
             raise self.failure(name, status)
 
-    def enter(self, function: Any, *arguments: Any) -> int:
-        """Calls a function that runs the user's code, and returns its status."""
+    def has(self, name: str) -> bool:
+        return name in self._functions or any(hasattr(library, name) for library in self._libraries)
+
+    def enter(self, name: str, function: Any, *arguments: Any) -> None:
+        """Calls a function that runs the user's code."""
+        if status := self.status_of(function, *arguments):
+            raise self.failure(name, status, is_refusal=True)
+
+    def status_of(self, function: Any, *arguments: Any) -> int:
         return int(function(*arguments))
 
-    def failure(self, name: str, status: int) -> CallError:
+    def failure(self, name: str, status: int, is_refusal: bool = False) -> CallError:
         detail = (self.function("aclGetRecentErrMsg", ctypes.c_char_p)() or b"").decode(errors="replace")
-        return CallError(f"{name} returned {status}. {detail}".strip())
+        return StatusError(f"{name} returned {status}. {detail}".strip(), status, is_refusal)
 
     def open_library(self, file: Path) -> ctypes.CDLL:
-        # ctypes would bind every symbol at once, and an API may name built-in operators that it never calls.
-        process = ctypes.CDLL(None)
-        process.dlopen.restype, process.dlerror.restype = c_void_p, ctypes.c_char_p
-        error = process.dlerror
-        if not (handle := process.dlopen(os.fsencode(file), os.RTLD_LAZY)):
-            raise CallError(f"cannot load {os.fsdecode(error())}", "Build it again with this toolkit.")
-        return ctypes.CDLL(str(file), handle=handle)
+        return open_lazily(file)
 
     def add_vendor(self, folder: Path) -> None:
         put_vendor_first(folder)
@@ -143,6 +156,10 @@ class Vendor:
     def __post_init__(self) -> None:
         if self.has_operators:
             self.device.add_vendor(self.folder)
+
+    @property
+    def is_checked(self) -> bool:
+        return self.device.kind == "emu" and self.check is not False
 
     @cached_property
     def path(self) -> bytes:

@@ -10,7 +10,7 @@ from ctypes import c_char_p, c_double, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .device import Device, Vendor
+from .device import Device, Vendor, open_toolkit
 from .errors import CallError, Finding, KernelFault, KernelWarning, finding_text
 
 _Result = TypeVar("_Result")
@@ -24,9 +24,7 @@ class Emulator(Device):
 
     def __init__(self, home: Path) -> None:
         # By this name the emulator knows its own code in a stack.
-        self.home = home
-        self._open_toolkit("opsbuild_machine")
-        super().__init__(home)
+        super().__init__(home, [open_toolkit(home, "opsbuild_machine")])
         self._begin, self._end = self.function("OpsbuildBegin", None), self.function("OpsbuildEnd", c_void_p)
         self._begin.argtypes = (c_char_p, ctypes.c_int, c_double)
         self._aim, self._call = self.function("OpsbuildAim", None), self.function("OpsbuildCall")
@@ -51,7 +49,7 @@ class Emulator(Device):
     def inference_library(self, vendor: Vendor) -> ctypes.CDLL:
         return self._libraries[0]
 
-    def enter(self, function: Any, *arguments: Any) -> int:
+    def status_of(self, function: Any, *arguments: Any) -> int:
         self._aim(function)
         return int(self._call(*arguments))
 

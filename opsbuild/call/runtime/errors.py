@@ -18,6 +18,14 @@ class CallError(RuntimeError):
         return f"{self.message}\n{self.hint}".strip()
 
 
+class StatusError(CallError):
+    """A function returned this status. `is_refusal`: it ran the operator's own code."""
+
+    def __init__(self, message: str, status: int, is_refusal: bool) -> None:
+        super().__init__(message)
+        self.status, self.is_refusal = status, is_refusal
+
+
 class ArgumentError(CallError):
     """The operator does not take what it was given."""
 

@@ -72,7 +72,9 @@ class Inference:
             if vendor.inferrer is None:
                 return frozenset()
             reads = vendor.inferrer.OpsbuildInferenceReads
-            asked = (vendor.device.enter(reads, *self._subject, index) == 1 for index in range(len(inputs)))
+            asked = (
+                vendor.device.status_of(reads, *self._subject, index) == 1 for index in range(len(inputs))
+            )
             return frozenset(p.name for p, is_read in zip(inputs, asked, strict=True) if is_read)
 
         return vendor.device.run(vendor, self._signature.name, work)
@@ -125,7 +127,7 @@ class Inference:
             if vendor.inferrer is None:
                 return False
             infer = vendor.inferrer.OpsbuildInfer
-            status = vendor.device.enter(infer, *self._subject, int(question), request, result)
+            status = vendor.device.status_of(infer, *self._subject, int(question), request, result)
             if status not in (0, _NOT_REGISTERED):
                 raise ArgumentError(
                     f"its {'type' if question == Question.DTYPES else 'shape'} inference failed"

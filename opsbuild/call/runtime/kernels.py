@@ -14,7 +14,8 @@ from .arrays import NUMPY, library_of, main_library
 from .device import Vendor
 from .errors import ArgumentError
 from .functions import Function, Passed, blamed
-from .launching import entered, run
+from .launching import run
+from .preparing import Prepared
 from .presenting import Words, distinct_names
 from .staging import Staging, array_of
 from .tensors import DTYPES, Tensor, Use
@@ -91,7 +92,7 @@ class Kernel(_Declaration):
                 )
             ]
 
-            def start(staging: Staging) -> tuple[int, Callable[[c_void_p, c_void_p], None]]:
+            def start(staging: Staging) -> Prepared:
                 contents = (
                     struct.pack("P", staging.addresses[a]) if isinstance(a, Tensor) else a for a in arguments
                 )
@@ -100,9 +101,9 @@ class Kernel(_Declaration):
                 def finish(_: c_void_p, stream: c_void_p) -> None:
                     addresses = array_of(c_void_p, list(map(ctypes.addressof, buffers)))
                     launch = self._library.OpsbuildLaunchKernel
-                    entered(staging.device, self.__name__, launch, c_uint32(int(blocks)), stream, addresses)
+                    staging.device.enter(self.__name__, launch, c_uint32(int(blocks)), stream, addresses)
 
-                return 0, finish
+                return Prepared(0, finish)
 
             tensors = [each for each in arguments if isinstance(each, Tensor)]
             run(self._vendor, self.__name__, tensors, start, library.queue, {})

@@ -1,5 +1,6 @@
 """An operator as a Python function, by its OpDef."""
 
+import copy
 import inspect
 import sys
 from collections.abc import Mapping, Sequence
@@ -11,8 +12,9 @@ from .device import Vendor
 from .errors import ArgumentError
 from .functions import Function, Passed, arrays_of, blamed, one_or_list, results
 from .inference import Inference
-from .launching import HOST_ARRAYS, Argument, launch
+from .launching import launch
 from .outputs import Plan, Request, make_plan
+from .preparing import HOST_ARRAYS, Argument
 from .presenting import distinct_names, keyword_only, operator_doc, positional, what_it_takes
 from .signature import Parameter, Signature
 from .tensors import Spec, Tensor, Use
@@ -57,6 +59,15 @@ class Operator(Function):
         planned = blamed(self.__name__, lambda: self._planned(self._bind(arguments, keywords)))
         outputs = zip(self.signature.outputs, planned.plan.outputs, strict=True)
         return {output.name: one_or_list(output, specs) for output, specs in outputs}
+
+    def changing(self, *names: str) -> "Operator":
+        """The same function, for a kernel that writes these inputs though its OpDef does not say so."""
+        for name in (name for name in names if name not in self._tensors):
+            hint = f"Choose from: {', '.join(self._tensors)}."
+            raise ArgumentError(f"{self.__name__} has no tensor '{name}'", hint)
+        other = copy.copy(self)
+        other._written = self._written | {self._tensors[name] for name in names}
+        return other
 
     def _usage(self) -> str:
         return f"{super()._usage()}\n{what_it_takes(self.signature)}"
@@ -130,6 +141,8 @@ class Operator(Function):
         signature, is_generated = self.signature, self._called is not self.signature
         library = main_library(each for items in arrays.values() for each in items if each is not None)
         passed = Passed()
+        # Unless the checker forbids it, a kernel may write any input, and then a copy must not hide that.
+        read = Use.READ if self.vendor.is_checked or library.queue else Use.UNKNOWN
         tensors: dict[str, list[Tensor]] = {}
         arguments: list[Argument] = []
         with library.current():
@@ -139,12 +152,10 @@ class Operator(Function):
                     arrays[output.name] = list(map(library.empty, specs))
             for parameter in signature.parameters:
                 name, kind = parameter.name, self._kinds[parameter.name]
-                use = Use.FILL if name in fresh else Use.WRITE if name in self._written else Use.READ
+                use = Use.FILL if name in fresh else Use.WRITE if name in self._written else read
                 if name in values:
                     arguments.append((kind, values[name]))
-                elif kind in NUMBERS or (
-                    parameter.is_read_by_tiling and use is Use.READ and not is_generated
-                ):
+                elif kind in NUMBERS or (parameter.is_read_by_tiling and use is read and not is_generated):
                     arguments.append(blamed(name, _host_array, kind, arrays[name]))
                 else:
                     how = (use, parameter.takes_views and is_generated, plan.formats[name])

@@ -36,6 +36,7 @@ class Staging:
         self.addresses: dict[Tensor, int] = {}
         self._handles: dict[Tensor, c_void_p] = {}
         self._held: list[tuple[str, c_void_p]] = []
+        self._expects_changes = False
 
     def release(self) -> None:
         while self._held:
@@ -94,16 +95,26 @@ class Staging:
             ctypes.memmove(tensor.address, now, size)
             tensor.use = Use.WRITE
 
+    def expect_changes(self, tensors: Sequence[Tensor]) -> None:
+        """The emulator's checker takes any other write to an input for a fault."""
+        if (tensors or self._expects_changes) and self.device.has("OpsbuildExpectChanges"):
+            starts = array_of(c_void_p, [self.addresses[tensor] for tensor in tensors])
+            sizes = array_of(c_size_t, [tensor.size for tensor in tensors])
+            self.device.function("OpsbuildExpectChanges", None)(starts, sizes, c_size_t(len(tensors)))
+        self._expects_changes = bool(tensors)
+
     def _copy(self, target: int, source: int, size: int, direction: int) -> None:
         count = c_size_t(size)
         self.device.call("aclrtMemcpy", c_void_p(target), count, c_void_p(source), count, direction)
 
     def tensor(self, tensor: Tensor, is_owned: bool = False) -> c_void_p:
         view = storage = (array_of(c_int64, tensor.shape), c_uint64(len(tensor.shape)))
-        if tensor.strides is not None:
+        if tensor.storage is not None:
+            storage = (array_of(c_int64, tensor.storage), c_uint64(len(tensor.storage)))
+        elif tensor.strides is not None:
             storage = (array_of(c_int64, [tensor.extent]), c_uint64(1))
         strides = array_of(c_int64, tensor.strides or contiguous_strides(tensor.shape))
-        layout = (DTYPES[tensor.dtype][0], strides, c_int64(0), FORMATS[tensor.format])
+        layout = (DTYPES[tensor.dtype][0], strides, c_int64(tensor.offset), FORMATS[tensor.format])
         address = c_void_p(self.addresses[tensor])
         self._handles[tensor] = self.create("Tensor", *view, *layout, *storage, address, is_owned=is_owned)
         return self._handles[tensor]

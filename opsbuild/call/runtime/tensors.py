@@ -63,10 +63,15 @@ class Tensor:
     use: Use = Use.READ
     owner: Any = None
     """Keeps the memory alive."""
+    storage: tuple[int, ...] | None = None
+    """The shape of all that lies at `address`, if the tensor starts `offset` elements into that."""
+    offset: int = 0
 
     @property
     def extent(self) -> int:
-        """How many elements lie from its first to its last."""
+        """How many elements lie from `address` to its end."""
+        if self.storage is not None:
+            return math.prod(self.storage)
         if self.strides is None or 0 in self.shape:
             return math.prod(self.shape)
         return 1 + sum((size - 1) * stride for size, stride in zip(self.shape, self.strides, strict=True))
