@@ -24,7 +24,7 @@ _copies: dict[tuple[Path, str], Path] = {}
 
 def vendor_snapshot(workspace: Workspace, vendor: Path, source_map: Mapping[Path, Path]) -> Path:
     """The same folder for as long as the vendor is the same."""
-    indexes = dict(_unfinished_indexes(vendor, source_map))
+    indexes = dict(_unfinished_indexes(vendor, source_map)) if workspace.toolkit.kind == "emu" else {}
     sources = {file: late_kernels.digest(file) for files in indexes.values() for file in files}
 
     def copy(folder: Path) -> None:

@@ -150,7 +150,7 @@ def test_outputs_of_a_generated_api_are_known_by_name(apis):
     [
         ("shape: [4]", "attributes.kernelSize: it needs a value"),
         (POOL.replace("mode: 1", "mode: 200"), "attributes.mode: 200 does not fit"),
-        (POOL.replace("mode: 1", "mode: 1.5"), "attributes.mode: Expected `int`"),
+        (POOL.replace("mode: 1", "mode: 1.5"), "attributes.mode: it takes int values"),
         (POOL.replace(", shape: [4]", ""), "inputs.gradOut: it has no shape"),
         (POOL + ", inputs: {mode: {}}", "inputs.mode: its type is int8_t"),
     ],

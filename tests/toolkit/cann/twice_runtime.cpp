@@ -1,4 +1,5 @@
 // Stands in for CANN's runtime and for one generated API, aclnnTwice, in host memory.
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -47,8 +48,9 @@ Tensor* aclCreateTensor(const int64_t* shape, uint64_t rank, int, const int64_t*
 }
 
 int aclGetViewShape(Tensor* tensor, int64_t** shape, uint64_t* rank) {
-    *shape = tensor->shape.data();
     *rank = tensor->shape.size();
+    *shape = new int64_t[*rank];
+    std::copy(tensor->shape.begin(), tensor->shape.end(), *shape);
     return 0;
 }
 
