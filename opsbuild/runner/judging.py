@@ -118,7 +118,8 @@ def _verdict(
         return "failed", f"it exited with status 0, but said: {said}", ""
     if outcome.launches is not None and all(launch.kind == "builtin" for launch in outcome.launches):
         reason = "it launched only built-in operators" if outcome.launches else "it launched no kernel"
-        return ("failed" if executable.shows_operator else "skipped"), reason, ""
+        hint = "Call the API with shapes, dtypes and attributes for which it launches your kernel."
+        return ("failed", reason, hint) if executable.shows_operator else ("skipped", reason, "")
     return ("verified" if transcript.success else "ran"), "", ""
 
 
