@@ -1,170 +1,162 @@
-"""Finds a check of values that a test passed after it had launched a kernel."""
+"""Follows a kernel's results through a test's own code, to a check that they pass."""
 
 import ast
+import inspect
 import sys
-import sysconfig
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
-# What a tensor may have whether or not its kernel is right.
-_METADATA = {
-    *("shape", "size", "ndim", "dim", "numel", "len", "dtype", "nbytes", "itemsize", "stride", "strides"),
-    *("device", "is_npu", "is_cpu", "flags", "layout", "is_contiguous", "data_ptr", "requires_grad"),
-    *("type", "isinstance", "hasattr", "callable", "is_tensor"),
-    *("isfinite", "isnan", "isinf"),
-}
-_NOT_OF_VALUES = ("Raises", "Warns", "Logs", "IsNone", "IsNotNone", "IsInstance", "_raises", "_warns")
-_LIBRARIES = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]) + "/")
+from opsbuild.pytest_plugin.checks import Checks
+from opsbuild.pytest_plugin.statements import A_CALL, Statement, last_word, statements_in
+
 _LONGEST_TEXT = 100
-
-
-@dataclass(frozen=True)
-class _Check:
-    lines: range
-    text: str
-    function: str = ""
-    """The one that does the checking, such as assert_close."""
+_EXPRESSIONS = ("<lambda>", "<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>")
 
 
 class Evidence:
-    """Follows the lines of the user's own files, until it has seen one such check pass."""
+    """It traces the test until it has seen one such check pass."""
 
-    def __init__(self, has_launched: Callable[[], bool]) -> None:
+    def __init__(self, launches: Callable[[], int], fixtures: Iterable[str] = ()) -> None:
+        """`fixtures` are those that have launched a kernel."""
         self.found = ""
-        self._has_launched = has_launched
-        self._begun: dict[FrameType, _Check] = {}
+        self.attributes: set[str] = set()
+        """Such as `self.z`, that hold results."""
+        self._launches, self._seen = launches, launches()
+        self._fixtures = set(fixtures)
+        if self._fixtures:
+            self._fixtures.add("self")  # A class's setup keeps its results there.
 
     @contextmanager
     def watching(self) -> Iterator[None]:
         previous = sys.gettrace()
-        sys.settrace(None if self.found else self._on_call)
+        sys.settrace(self._on_call)
         try:
             yield
         finally:
             sys.settrace(previous)
-            self._begun.clear()
+
+    def has_new_launch(self) -> bool:
+        before, self._seen = self._seen, self._launches()
+        return self._seen > before
 
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
-        checks = _checks_in(frame.f_code.co_filename)
-        if checks is None:
+        code = frame.f_code
+        # These are part of the statement that calls them.
+        if code.co_name in _EXPRESSIONS or not (statements := statements_in(code.co_filename)):
             return None
+        if isinstance(frame.f_trace, _Function):  # A generator goes on.
+            return frame.f_trace
+        starred = bool(code.co_flags & inspect.CO_VARARGS) + bool(code.co_flags & inspect.CO_VARKEYWORDS)
+        parameters = set(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + starred])
+        results = parameters & self._fixtures
+        if caller := _caller_of(frame):
+            results |= caller.results.intersection(code.co_freevars)
+            results |= parameters if caller.passes_results(code.co_name) else set()
+        return _Function(self, statements, results)
+
+
+class _Function:
+    """The trace function of one call of the user's own."""
+
+    def __init__(self, evidence: Evidence, statements: dict[int, Statement], results: set[str]) -> None:
+        self._evidence, self._statements = evidence, statements
+        self.results = results
+        """Its variables whose values came from a kernel."""
+        self._has_launched_at_all = False
+        self._begin(None)
+
+    def __call__(self, frame: FrameType, event: str, argument: Any) -> Any:
+        statement = self._statement
+        if event == "line" and statement and frame.f_lineno in statement.lines:
+            return self
+        gives_result = False
+        if statement is None or statement.has_call:
+            self._launched |= self._evidence.has_new_launch()
+            self._has_launched_at_all |= self._launched or self._helper_launched
+        if statement and event != "exception":
+            gives_result = self._end(statement, frame, argument)
+        if event == "return" and (caller := _caller_of(frame)):
+            caller._after_helper(
+                self, gives_result, frame.f_back is not None and frame.f_back.f_trace is caller
+            )
+        self._begin(self._statements.get(frame.f_lineno) if event == "line" else None)
+        return self
+
+    def passes_results(self, helper: str) -> bool:
+        if not (statement := self._statement):
+            return False
         # A helper of the user's counts by what it does, and not by its name.
-        if frame.f_back in self._begun and self._begun[frame.f_back].function == frame.f_code.co_name:
-            del self._begun[frame.f_back]
-        return self._on_line if checks else None
+        self._is_helpers_check |= last_word(getattr(statement.node, "value", statement.node)) == helper
+        self._launched |= self._evidence.has_new_launch()
+        return self._launched or self._was_given_result or not statement.reads.isdisjoint(self._known())
 
-    def _on_line(self, frame: FrameType, event: str, argument: Any) -> Any:
-        begun = self._begun.get(frame)
-        if begun and (event != "line" or frame.f_lineno not in begun.lines):
-            del self._begun[frame]
-            if event != "exception" and self._has_launched():
-                self.found = f"{Path(frame.f_code.co_filename).name}:{begun.lines[0]} passed: {begun.text}"
-                sys.settrace(None)
-        if event == "line" and (check := (_checks_in(frame.f_code.co_filename) or {}).get(frame.f_lineno)):
-            self._begun[frame] = check
-        return self._on_line
+    def _begin(self, statement: Statement | None) -> None:
+        self._statement = statement
+        self._launched = self._helper_launched = self._was_given_result = self._is_helpers_check = False
+
+    def _after_helper(self, helper: "_Function", gave_result: bool, is_called_directly: bool) -> None:
+        if is_called_directly:
+            self._helper_launched |= helper._has_launched_at_all
+            self._was_given_result |= gave_result
+        else:  # A library called it, and may return its result or anything else.
+            self._launched |= helper._has_launched_at_all
+
+    def _known(self) -> set[str]:
+        return self.results | self._evidence.attributes
+
+    def _end(self, statement: Statement, frame: FrameType, returned: Any) -> bool:
+        """Returns whether the statement's value came from a kernel."""
+        known, node = self._known(), statement.node
+        if not (known or self._launched or self._helper_launched or self._was_given_result):
+            return False
+        # What a binding or a timer returns in place of a kernel's result.
+        statuses = (int, type(None), float) if self._launched else (int, type(None))
+        is_status = statement.may_be_status and type(_value_of(node, frame, returned)) in statuses
+        if self._was_given_result or (self._launched and not is_status):
+            known.add(A_CALL)
+        is_result = not statement.reads.isdisjoint(known) and (self._was_given_result or not is_status)
+
+        checks = Checks(known, lambda name: _is_flag(frame.f_locals.get(name)), self._was_given_result)
+        if not self._is_helpers_check and checks.is_check(node):
+            text = ast.unparse(node).partition("\n")[0]
+            text = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."
+            self._evidence.found = f"{Path(frame.f_code.co_filename).name}:{node.lineno} passed: {text}"
+            sys.settrace(None)
+
+        written = set(statement.assigns if is_result else ())
+        if self._launched or self._helper_launched:
+            # A call whose value is no result has left that in its arguments.
+            is_in_place = not is_result or isinstance(node, ast.Expr | ast.Assert | ast.If)
+            written |= statement.arguments if is_in_place else statement.outputs
+        if isinstance(node, ast.Assign):
+            self.results -= {target.id for target in node.targets if isinstance(target, ast.Name)}
+        # A module that is mentioned, such as torch, holds no result.
+        code = frame.f_code
+        own = {*code.co_varnames, *code.co_cellvars, *code.co_freevars}
+        self.results |= written & own
+        self._evidence.attributes |= {name for name in written - own if name.partition(".")[0] in own}
+        return is_result
 
 
-@cache
-def _checks_in(file: str) -> dict[int, _Check] | None:
-    """By each of their lines. None if the file is not the user's."""
-    if file.startswith(_LIBRARIES) or not {"site-packages", "dist-packages"}.isdisjoint(file.split("/")):
-        return None
-    try:
-        tree = ast.parse(Path(file).read_bytes())
-    except (OSError, SyntaxError, ValueError):
-        return None
-    statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
-    # Lines cannot tell whether the assertion of `if flag: assert ...` ran.
-    shared = {node.lineno for node in statements if any(b.lineno == node.lineno for b in _body(node))}
-    checks = filter(None, (_check(node) for node in statements if node.lineno not in shared))
-    return {line: check for check in checks for line in check.lines}
+def _caller_of(frame: FrameType) -> _Function | None:
+    outer = frame.f_back
+    while outer and not isinstance(outer.f_trace, _Function):
+        outer = outer.f_back
+    return outer.f_trace if outer and isinstance(outer.f_trace, _Function) else None
 
 
-def _check(node: ast.stmt) -> _Check | None:
-    whole: ast.stmt | ast.expr = node
-    function = ""
+def _value_of(node: ast.stmt, frame: FrameType, returned: Any) -> Any:
+    """`...` if it cannot be seen."""
     match node:
-        case ast.Assert(test=test) if not isinstance(test, ast.Tuple):
-            operands = [test]
-        case ast.If(test=test, body=body) if any(map(_fails_test, body)):
-            operands, whole = [test], test
-        case ast.Expr(value=ast.Call() as call) | ast.Return(value=ast.Call() as call):
-            function = _name(call.func)
-            if not function.startswith("assert") or any(part in function for part in _NOT_OF_VALUES):
-                return None
-            operands = [*call.args, *(keyword.value for keyword in call.keywords)][:2]
-        case _:
-            return None
-    if not _compares_values(operands):
-        return None
-    text = ast.unparse(node).partition("\n")[0]
-    text = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."
-    return _Check(range(whole.lineno, (whole.end_lineno or whole.lineno) + 1), text, function)
+        case ast.Assign(targets=[ast.Name(id=name)]):
+            return frame.f_locals.get(name, ...)
+        case ast.Return():
+            return returned
+    return ...
 
 
-def _body(node: ast.stmt) -> Sequence[ast.stmt]:
-    return getattr(node, "body", ())
-
-
-def _fails_test(node: ast.stmt) -> bool:
-    match node:
-        case ast.Raise(exc=ast.expr() as error):
-            return _name(error) == "AssertionError"
-        case ast.Expr(value=ast.Call() as call):
-            return _name(call) == "fail"
-    return False
-
-
-def _name(node: ast.expr) -> str:
-    """The last word of `a.b`, `a.b()` or `a.b[0]`."""
-    match node:
-        case ast.Name(id=name) | ast.Attribute(attr=name):
-            return name
-        case ast.Call(func=inner) | ast.Subscript(value=inner):
-            return _name(inner)
-    return ""
-
-
-def _compares_values(operands: Sequence[ast.expr]) -> bool:
-    """None of them is a shape or the like, and they are neither all constant nor all the same."""
-    if len(operands) > 1 and len(set(map(ast.dump, operands))) == 1:
-        return False
-    return not any(map(_is_metadata, operands)) and any(map(_reads_values, operands))
-
-
-def _is_metadata(node: ast.expr) -> bool:
-    match node:
-        case ast.Call(func=ast.Name(id="list" | "tuple" | "str"), args=[inner]):
-            return _is_metadata(inner)
-        case ast.Call(func=ast.Attribute(value=inner, attr="all" | "any" | "sum" | "item"), args=[]):
-            return _is_metadata(inner)
-        case ast.Attribute(value=inner) if _name(inner) == "device":
-            return True
-    return not isinstance(node, ast.Name) and _name(node) in _METADATA
-
-
-def _reads_values(node: ast.expr) -> bool:
-    match node:
-        case ast.Compare(left=left, ops=operators, comparators=others):
-            is_identity = all(isinstance(operator, ast.Is | ast.IsNot) for operator in operators)
-            return not is_identity and _compares_values([left, *others])
-        case ast.BoolOp(op=ast.Or(), values=values):
-            return all(map(_reads_values, values))
-        case ast.Call(args=[first, second, *_]) if not _is_metadata(node):
-            return _compares_values([first, second])
-        case ast.Call(args=[first]) if _name(node) in ("all", "any"):
-            return _reads_values(first)
-        case ast.Call(func=ast.Attribute(value=inner, attr="all" | "any" | "item"), args=[]):
-            return _reads_values(inner)
-        case ast.GeneratorExp(elt=inner) | ast.ListComp(elt=inner):
-            return _reads_values(inner)
-        case ast.Name():
-            return True
-    children = (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
-    return not _is_metadata(node) and any(map(_reads_values, children))
+def _is_flag(value: Any) -> bool:
+    return "bool" in str(getattr(value, "dtype", type(value)))

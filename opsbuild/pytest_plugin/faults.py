@@ -31,7 +31,7 @@ class Faults:
         self.journal = Journal()
         """What the present test has done so far."""
         self._config = config
-        self._judged = 0
+        self._judged = self._launches = 0
         self._unhandled: list[BaseException] = []
         # Whoever started pytest may read the journal too. Workers cannot share one.
         if not os.environ.get(_JOURNAL) or "PYTEST_XDIST_WORKER" in os.environ:
@@ -52,7 +52,7 @@ class Faults:
     def launches(self) -> int:
         """Of the user's kernels, in the present test."""
         self._read()
-        return sum(launch.kind != "builtin" for launch in self.journal.launches)
+        return self._launches
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> _Wrapper:
@@ -66,7 +66,7 @@ class Faults:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> _Wrapper:
-        self.journal, self._judged, self._running = Journal(), 0, item
+        self.journal, self._judged, self._launches, self._running = Journal(), 0, 0, item
         try:
             return (yield)
         finally:
@@ -125,7 +125,10 @@ class Faults:
                 npu.synchronize()
 
     def _read(self) -> None:
-        add_events(self.journal, self._file.read(), {})
+        if lines := self._file.read():
+            known = len(self.journal.launches)
+            add_events(self.journal, lines, {})
+            self._launches += sum(launch.kind != "builtin" for launch in self.journal.launches[known:])
 
     def _judge(self, failure: BaseException | None) -> None:
         __tracebackhide__ = True

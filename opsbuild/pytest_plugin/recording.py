@@ -27,7 +27,6 @@ class Recorder:
     def __init__(self, job: Job, faults: Faults) -> None:
         self._job, self._faults = job, faults
         self._record = Record("")
-        self._evidence = Evidence(self._has_launched)
         self._calls = 0
         self._launching_fixtures: set[str] = set()
         self._fixtures: set[str] = set()
@@ -49,14 +48,14 @@ class Recorder:
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> _Wrapper:
         self._record = Record(item.nodeid, "started", journal_start=self._faults.position)
-        self._evidence, self._calls = Evidence(self._has_launched), 0
+        self._calls = 0
         self._fixtures = set(getattr(item, "fixturenames", ()))
         self._write()
         record = self._record
         record.state = "passed"
         result = yield
         record.kernels = self._faults.launches() if self._job.has_journal else None
-        record.has_launched, record.check = self._has_launched(), self._evidence.found
+        record.has_launched = self._launches() > 0 or not self._fixtures.isdisjoint(self._launching_fixtures)
         record.unsupported = list(dict.fromkeys(self._faults.journal.unsupported))
         record.findings = list(dict.fromkeys([*record.findings, *self._faults.journal.findings]))
         self._write()
@@ -67,7 +66,7 @@ class Recorder:
         """Later tests may check the results that it keeps."""
         before = self._launches()
         result = yield
-        if self._launches() > before:
+        if self._launches() > before or not self._launching_fixtures.isdisjoint(fixturedef.argnames):
             self._launching_fixtures.add(fixturedef.argname)
         else:
             self._launching_fixtures.discard(fixturedef.argname)
@@ -75,8 +74,11 @@ class Recorder:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_call(self) -> _Wrapper:
-        with self._evidence.watching():
-            return (yield)
+        evidence = Evidence(self._launches, self._fixtures & self._launching_fixtures)
+        with evidence.watching():
+            result = yield
+        self._record.check = evidence.found
+        return result
 
     def pytest_runtest_logstart(self) -> None:
         self._start_clock()
@@ -117,9 +119,6 @@ class Recorder:
 
     def _launches(self) -> int:
         return self._faults.launches() if self._job.has_journal else self._calls
-
-    def _has_launched(self) -> bool:
-        return self._launches() > 0 or not self._fixtures.isdisjoint(self._launching_fixtures)
 
     def _count_call(self, event: str, arguments: object) -> None:
         self._calls += event == "opsbuild.launch"

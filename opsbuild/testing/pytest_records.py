@@ -32,7 +32,7 @@ class Record(msgspec.Struct):
     has_launched: bool = False
     """It, or a fixture of its own, reached a kernel."""
     check: str = ""
-    """The first check of values that it passed after that."""
+    """The first check that a kernel's result passed."""
     unsupported: list[str] = []
     findings: list[Finding] = []
     warnings: list[str] = []

@@ -187,5 +187,5 @@ def _verdict(record: Record) -> tuple[Verdict, str]:
     if not record.has_launched:
         return "ran", "it launched no kernel" if record.kernels is not None else "it called nothing of `ops`"
     if not record.check:
-        return "ran", "it asserted nothing about values after its launch"
+        return "ran", "it compared no result of a kernel with anything"
     return "verified", ""

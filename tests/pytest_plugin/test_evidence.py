@@ -3,12 +3,14 @@
 import runpy
 import textwrap
 
+import numpy as np
 import pytest
 
+from opsbuild.pytest_plugin import statements
 from opsbuild.pytest_plugin.evidence import Evidence
 
 PRELUDE = """
-import unittest
+import time, timeit, unittest
 import numpy as np, pytest
 
 def assert_nothing(a, b):
@@ -17,9 +19,22 @@ def assert_nothing(a, b):
 def compare(a, b):
     assert np.array_equal(a, b)
 
-def test(launch):
+def is_close(a, b):
+    return np.allclose(a, b)
+
+def timed(function):
+    start = time.time()
+    function()
+    return time.time() - start
+
+def test(launch, fill, kept):
     want = np.ones(3)
 """
+
+
+@pytest.fixture(autouse=True)
+def only_the_written_file_is_the_users(monkeypatch):
+    monkeypatch.setattr(statements, "_LIBRARIES", (*statements._LIBRARIES, __file__))
 
 
 def evidence_of(body, tmp_path):
@@ -27,9 +42,19 @@ def evidence_of(body, tmp_path):
     file.write_text(PRELUDE + textwrap.indent(body, "    "))
     launches = []
     names = runpy.run_path(str(file))
-    evidence = Evidence(lambda: bool(launches))
+
+    def launch(*inputs, out=None):
+        launches.append(1)
+        return np.ones(3)
+
+    def fill(array):
+        """As a binding in C does, it returns a status."""
+        array[:] = launch()
+        return 0
+
+    evidence = Evidence(lambda: len(launches), ["kept"])
     with evidence.watching():
-        names["test"](lambda: launches.append(1) or names["np"].ones(3))
+        names["test"](launch, fill, np.ones(3))
     return evidence.found
 
 
@@ -44,6 +69,24 @@ def evidence_of(body, tmp_path):
         "unittest.TestCase().assertEqual(launch().tolist(), [1, 1, 1])",
         "if not np.allclose(launch(), want):\n    pytest.fail('wrong')",
         "for z in [launch()]:\n    assert all(a == b for a, b in zip(z, want))",
+        "compare(kept, want)",
+        "assert is_close(launch(), want)",
+        "z = launch()\nis_right = np.allclose(z, want)\nassert is_right",
+        "z = launch()\nassert not (z - want).any()",
+        "z = launch()\nif (z != want).any():\n    raise AssertionError",
+        "z = launch()\nassert np.count_nonzero(z - want) == 0",
+        "z = launch()\nunittest.TestCase().assertTrue(np.array_equal(z, want))",
+        "z = np.zeros(3)\nfill(z)\ncompare(z, want)",
+        "z = np.zeros(3)\nstatus = fill(z)\nassert status == 0\ncompare(z, want)",
+        "z = np.zeros(3)\nassert fill(z) == 0\ncompare(z, want)",
+        "z = np.ones(3)\nreturned = launch(out=z)\ncompare(z, want)",
+        "def run(z):\n    fill(z)\nz = np.zeros(3)\nrun(z)\ncompare(z, want)",
+        "def run():\n    z = launch()\n    return z, want\nz, expected = run()\ncompare(z, expected)",
+        "def run():\n    return launch()\ndef check():\n    compare(z, want)\nz = run()\ncheck()",
+        "def each():\n    z = launch()\n    yield 1\n    compare(z, want)\nlist(each())",
+        "found = []\nfound.append(launch())\ncompare(found[0], want)",
+        "found = {n: launch() for n in range(2)}\nfor z in found.values():\n    compare(z, want)",
+        "it = unittest.TestCase()\nit.z = launch()\nit.assertEqual(it.z.sum(), 3)",
     ],
 )
 def test_a_check_of_values_counts(body, tmp_path):
@@ -68,6 +111,23 @@ def test_a_check_of_values_counts(body, tmp_path):
         "assert_nothing(launch(), want)",
         "z = launch()\nif z is None: assert z[0] == 1",
         "z = launch()\ntry:\n    assert z[0] == 5\nexcept AssertionError:\n    pass",
+        "z = launch(want)\ncompare(want, np.ones(3))",
+        "z = launch()\nz = np.ones(3)\ncompare(z, want)",
+        "z = launch()\ncount = len(z)\nassert count == 3",
+        "z = launch()\nis_finite = np.isfinite(z).all()\nassert is_finite",
+        "z = launch()\nnp.testing.assert_allclose(z, z.copy())",
+        "z = launch()\nassert z.any() and z.all() and z.sum() != 0 and abs(z).max() > 0",
+        "z = launch()\nassert not np.array_equal(z, np.zeros(3))",
+        "z = launch()\nunittest.TestCase().assertTrue(z.shape == (3,), 'its shape')",
+        "both = [launch(), launch()]\nassert both",
+        "assert all(z.shape == (3,) for z in [launch()])",
+        "start = time.time()\nlaunch()\nassert time.time() - start < 1e9",
+        "seconds = timed(launch)\nassert seconds < 1e9",
+        "seconds = timeit.timeit(launch, number=1)\nassert seconds < 1e9",
+        "z = np.zeros(3)\nfill(z)\nassert fill(z) == 0",
+        "for _ in range(2): launch()\nnp.testing.assert_allclose(np.ones(3), want)",
+        "z = launch()\nstatus = fill(z)\nassert status == 0",
+        "with pytest.raises(ZeroDivisionError):\n    launch() + 1 / 0\ncompare(want, np.ones(3))",
     ],
 )
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")
