@@ -26,8 +26,8 @@ def opsbuild(*arguments, cwd=None, env=None, status=0, timeout=900) -> subproces
 
 
 def sample_project(root: Path) -> Path:
-    """A copy of this repository's own operators and settings."""
-    shutil.copytree(REPOSITORY / "ops", root / "ops")
+    """A copy of this repository's own operators and settings, but for the tutorial's, which has its own test."""
+    shutil.copytree(REPOSITORY / "ops", root / "ops", ignore=shutil.ignore_patterns("residual_norm"))
     shutil.copy(REPOSITORY / "opsbuild.yaml", root)
     return root
 
