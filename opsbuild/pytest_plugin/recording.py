@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 import pytest
 
-from opsbuild.call.runtime import KernelWarning
+from opsbuild.call import runtime
 from opsbuild.pytest_plugin.evidence import Evidence
 from opsbuild.pytest_plugin.faults import Faults
 from opsbuild.runner.outcome import Finding
@@ -31,8 +31,7 @@ class Recorder:
         self._launching_fixtures: set[str] = set()
         self._fixtures: set[str] = set()
         self._stacks = os.open(job.stacks, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644)
-        if not job.has_journal:
-            sys.addaudithook(self._count_call)
+        sys.addaudithook(self._count_call)
         self._start_clock()
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
@@ -98,7 +97,10 @@ class Recorder:
 
     def pytest_warning_recorded(self, warning_message: Any, nodeid: str) -> None:
         """This comes after the test has been recorded."""
-        if nodeid == self._record.test and warning_message.category.__name__ == KernelWarning.__name__:
+        if (
+            nodeid == self._record.test
+            and warning_message.category.__name__ == runtime.KernelWarning.__name__
+        ):
             place = f"{warning_message.filename}:{warning_message.lineno}"
             self._record.warnings.append(f"{place}: warning: {warning_message.message}")
             self._write()
@@ -118,10 +120,12 @@ class Recorder:
             record.state, record.reason = "skipped", report.longrepr[2].removeprefix("Skipped: ")
 
     def _launches(self) -> int:
-        return self._faults.launches() if self._job.has_journal else self._calls
+        """Through `ops` alone. A wheel or somebody's own binding may be older than the sources."""
+        return min(self._calls, self._faults.launches()) if self._job.has_journal else self._calls
 
-    def _count_call(self, event: str, arguments: object) -> None:
-        self._calls += event == "opsbuild.launch"
+    def _count_call(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "opsbuild.launch" and arguments[1] == runtime.__name__:
+            self._calls += 1
 
     def _start_clock(self) -> None:
         if self._job.timeout:

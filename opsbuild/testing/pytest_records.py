@@ -30,7 +30,7 @@ class Record(msgspec.Struct):
     journal_start: int = 0
     kernels: int | None = None
     has_launched: bool = False
-    """It, or a fixture of its own, reached a kernel."""
+    """It, or a fixture of its own, reached a kernel through `ops`."""
     check: str = ""
     """The first check that a kernel's result passed."""
     unsupported: list[str] = []

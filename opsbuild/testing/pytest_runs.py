@@ -184,6 +184,8 @@ def _verdict(record: Record) -> tuple[Verdict, str]:
     if record.state == "failed":
         said = " ".join(record.reason.split())[:_LONGEST_REASON]
         return "failed", describe(faults[0]) if faults else said
+    if not record.has_launched and record.kernels:
+        return "ran", "its kernels are not those of `ops`, so they may be older than the sources"
     if not record.has_launched:
         return "ran", "it launched no kernel" if record.kernels is not None else "it called nothing of `ops`"
     if not record.check:

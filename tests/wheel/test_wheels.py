@@ -70,6 +70,22 @@ def test_torch_calls_checks_and_compiles_its_operators(site):
     assert " 8 passed" in (said := python(site, f"import pytest; pytest.main([{file!r}])", without=())), said
 
 
+def test_a_test_of_the_installed_wheel_does_not_verify_the_sources(project, site, monkeypatch):
+    test = """
+import custom_kit, numpy as np, pytest
+
+@pytest.mark.parametrize("where", ["sources", "wheel"])
+def test_it(ops, where):
+    resize = ops.resize if where == "sources" else custom_kit.resize
+    assert resize(np.arange(2, dtype="f"), [3]).tolist() == [0, 1, 0]
+"""
+    write_files(project, {"resize/tests/test_it.py": test})
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    results = library.test(root=project, ops=["resize"]).results
+    shutil.rmtree(project / "resize/tests")
+    assert [(each.verdict, each.kernels) for each in results] == [("verified", 1), ("ran", 1)]
+
+
 def test_it_is_a_valid_wheel_for_this_cpu_that_needs_nothing_from_an_index(wheel):
     name, version, tag = wheel.stem.split("-", 2)
     assert (name, tag) == ("custom_kit", f"py3-none-linux_{platform.machine()}")

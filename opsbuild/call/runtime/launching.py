@@ -65,8 +65,8 @@ def run(
             staging.release()
 
     device.run(vendor, name, work)
-    # CANN keeps no journal, so this is how `opsbuild test` knows that a test called an operator.
-    sys.audit("opsbuild.launch", name)
+    # This is how `opsbuild test` knows that a test called an operator, and not a wheel's copy of it.
+    sys.audit("opsbuild.launch", name, __package__)
     for tensor in tensors:
         if tensor.is_on_device and tensor.use is not Use.READ:
             device.note_written(vendor, tensor.address, tensor.size)
