@@ -24,7 +24,7 @@ constexpr int kMatmulEventIds = 3;
 // Instructions run in program order here, so an event is a count of its sets less its waits.
 struct Event {
     int32_t balance;
-    uint64_t work;  // Of the pipe that set it, at the time.
+    uint64_t work, instructions;  // Of the pipe that set it, at the time.
     Site site;
     bool isPreset;   // By the TPipe, which the balance leaves out.
     bool hasSecond;  // Of its two sets, the first wait has only taken the earlier.
@@ -95,10 +95,12 @@ void SettleSecondSet(const Event* awaited = nullptr) {
 }
 
 // Whether `from` has a transfer to finish that began after `to` had run out of work.
-bool LagsBehind(Pipe from, Pipe to) {
+bool LagsBehind(const Event& event, Pipe from, Pipe to) {
+    if (from != Pipe::kMte2 && from != Pipe::kMte3) return false;
+    // At a kernel's start there was no work to run out of, so it takes a transfer between the two sets.
+    if (events.work[static_cast<int>(to)] == 0) return event.instructions < events.instructions[static_cast<int>(from)];
     const CatchUp& last = events.caughtUp[static_cast<int>(from)][static_cast<int>(to)];
-    return (from == Pipe::kMte2 || from == Pipe::kMte3) && last.othersWork != 0 &&
-           last.othersWork == events.work[static_cast<int>(to)] &&
+    return last.othersWork == events.work[static_cast<int>(to)] &&
            last.ownInstructions < events.instructions[static_cast<int>(from)];
 }
 
@@ -195,7 +197,7 @@ void SetEvent(Pipe from, Pipe to, int32_t id) {
     SettleSecondSet();
     if (event->balance > 0 && ThisCore().observed) {
         events.second = {event, from, to, id, CurrentSite()};
-        if (event->balance > 1 || !LagsBehind(from, to)) SettleSecondSet();
+        if (event->balance > 1 || !LagsBehind(*event, from, to)) SettleSecondSet();
     } else if (event->balance < 0 && !restoresPreset) {
         Record(
             rules::kEventOrder, runningCore,
@@ -205,6 +207,7 @@ void SetEvent(Pipe from, Pipe to, int32_t id) {
     }
     if (++event->balance > 0 && ThisCore().observed) event->site = CurrentSite();
     event->work = events.work[static_cast<int>(from)];
+    event->instructions = events.instructions[static_cast<int>(from)];
     event->hasSecond = events.second.event == event;
     NoteRelease(from, {event, event->hasSecond});
 }

@@ -88,6 +88,17 @@ EVENTS = [
             ("long-before-the-wait", "event-unpaired", "DataCopy(zGm, a, 8);", "Abs(b, b, 8);"),
             ("before-a-barrier", "event-unpaired", "DataCopy(zGm, a, 8);", "PipeBarrier<PIPE_ALL>();"),
         ]),
+    *(faulty(f"set-twice-at-the-start-{name}", rule, SILENT, f"""
+        auto a = Scratch<float>(8), b = Scratch<float>(8);
+        DataCopy(a, xGm, 8);
+        SetFlag<HardEvent::MTE2_V>(0);
+        {between}
+        SetFlag<HardEvent::MTE2_V>(FIXED);  // here
+        WaitFlag<HardEvent::MTE2_V>(0);
+        WaitFlag<HardEvent::MTE2_V>(FIXED);""") for name, rule, between in [
+            ("behind-a-transfer", "event-unpaired/timing", "DataCopy(b, xGm, 8);"),
+            ("behind-nothing", "event-unpaired", ""),
+        ]),
     faulty("wait-on-other-id", "deadlock", FAULT, """
         if (FIXED) SetFlag<HardEvent::MTE2_V>(2);
         WaitFlag<HardEvent::MTE2_V>(2);  // here"""),
