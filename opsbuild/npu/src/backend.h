@@ -20,6 +20,16 @@ void RaiseFaults();
 // Raises an error that names what the emulator lacks.
 [[noreturn]] void Lacks(const std::string& what, const std::string& hint);
 
+// While it lives, this thread's work counts as going through torch_npu's task queue.
+class Queued {
+public:
+    Queued();
+    ~Queued() { emu::UseTaskQueue(before_); }
+
+private:
+    bool before_;
+};
+
 // It allocates, unless it is given memory.
 c10::Storage NewStorage(size_t bytes, c10::DataPtr given = {});
 // Keeps the contents that fit.

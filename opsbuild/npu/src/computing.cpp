@@ -206,8 +206,9 @@ private:
 void OnStream(const std::string& name, bool waits, const std::function<void()>& work) {
     thread_local bool isInside = false;
     if (isInside) return work();
-    const aclrtStream stream = c10_npu::getCurrentNPUStream().stream();
+    const aclrtStream stream = c10_npu::getCurrentNPUStream().stream(false);
     RaiseFaults();
+    const Queued queued;
     std::exception_ptr thrown;
     auto guarded = [&] {
         // What runs here is the device's own work, which autograd, autocast and Python's modes must not see.

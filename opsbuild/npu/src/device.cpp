@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <mutex>
 
 #include "backend.h"
@@ -39,6 +40,14 @@ aclrtStream HandleOf(const c10::Stream& stream) {
     return stream.id() != 0 ? reinterpret_cast<aclrtStream>(stream.id()) : defaultStream;
 }
 
+bool HasTaskQueue() {
+    const auto is = [](const char* name, const std::string& value) {
+        return std::getenv(name) != nullptr && std::getenv(name) == value;
+    };
+    static const bool has = !is("TASK_QUEUE_ENABLE", "0") && !is("ASCEND_LAUNCH_BLOCKING", "1");
+    return has;
+}
+
 c10::Stream PooledStream() {
     static std::mutex lock;
     static aclrtStream pool[kPooledStreams];
@@ -68,7 +77,7 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
         return StreamWith(std::exchange(currentStream, stream.id()));
     }
 #if TORCH_VERSION_MINOR >= 13
-    void* getStreamNativeHandle(c10::Stream stream) const override { return HandleOf(stream); }
+    void* getStreamNativeHandle(c10::Stream stream) const override { return c10_npu::NPUStream(stream).stream(); }
 #endif
     // Work has finished by the time that it is queued, so to ask is to wait.
     bool queryStream(const c10::Stream& stream) const override { return synchronizeStream(stream), true; }
@@ -122,6 +131,8 @@ const bool hasHooks = (at::RegisterPrivateUse1HooksInterface(new Hooks), true);
 
 }  // namespace
 
+Queued::Queued() : before_(emu::UseTaskQueue(HasTaskQueue())) {}
+
 void Attach() {
     thread_local bool isAttached = false;
     pid_t first = 0;
@@ -165,7 +176,12 @@ bool npuSynchronizeDevice(bool raisesFaults) {
 }
 
 NPUStream::NPUStream(c10::Stream stream) : stream_(stream) { RequireDevice(stream.device()); }
-aclrtStream NPUStream::stream(bool) const { return HandleOf(stream_); }
+
+aclrtStream NPUStream::stream(bool emptiesTaskQueue) const {
+    const aclrtStream handle = HandleOf(stream_);
+    if (emptiesTaskQueue) opsbuild::emu::EmptyTaskQueue();
+    return handle;
+}
 
 NPUStream getCurrentNPUStream(c10::DeviceIndex index) {
     return set_device(index), NPUStream(StreamWith(currentStream));
@@ -184,6 +200,7 @@ namespace at_npu::native {
 
 void OpCommand::RunOpApiV2(const std::string& name, const PROC_FUNC& launch, bool waits) {
     const c10_npu::NPUStream stream = c10_npu::getCurrentNPUStream();
+    const opsbuild::npu::Queued queued;
     opsbuild::npu::Check(launch(), name);
     if (waits) stream.synchronize();
 }

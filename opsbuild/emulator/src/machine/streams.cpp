@@ -9,6 +9,7 @@
 #include "machine/global_memory.h"
 #include "machine/pinned_memory.h"
 #include "machine/sites.h"
+#include "opsbuild_emu/framework.h"
 #include "opsbuild_emu/spec/rules/host.h"
 
 namespace opsbuild::emu {
@@ -23,6 +24,7 @@ struct Work {
     Tick tick;
     std::string name;
     Site site;
+    bool usedTaskQueue;
 };
 
 struct Stream {
@@ -45,6 +47,7 @@ struct Event {
 // DeviceWork protects it.
 struct Timeline {
     Tick now = 0;
+    Tick taskQueueEmptied = 0;
     std::map<StreamKey, Stream> streams;
     std::map<const void*, Event> events;
     bool waitsAfterWork = false;
@@ -55,6 +58,8 @@ Timeline& TheTimeline() {
     static Timeline& timeline = *new Timeline;
     return timeline;
 }
+
+thread_local bool usesTaskQueue = false;
 
 // Who uses memory now.
 struct User {
@@ -104,6 +109,26 @@ void Check(const User& user, const uint8_t* start, const uint8_t* end, Use use, 
             });
         }
     }
+}
+
+// Work that goes straight to its stream may get there before what is still in the task queue. True if that matters.
+bool RecordOvertaking(const Stream& stream, const Work& work, const uint8_t* start, const uint8_t* end, Use use) {
+    bool overtakes = false;
+    const Tick arrived = std::max(stream.awaited, TheTimeline().taskQueueEmptied);
+    for (const Use earlier : {Use::kWrite, Use::kAtomic, Use::kRead}) {
+        if (earlier == use && use != Use::kWrite) continue;
+        stream.latest[static_cast<int>(earlier)].ForEach(start, end, [&](auto from, auto to, const auto& other) {
+            if (!other->usedTaskQueue || other->tick <= arrived) return;
+            overtakes = true;
+            Record(rules::kTaskQueue, Culprit{"", "", other->tick},
+                   Format("%s %s %s, and may run before %s %s them, which can still be in torch_npu's task queue",
+                          work.name.c_str(), VerbOf(use), DescribeRange(from, to).c_str(), other->name.c_str(),
+                          VerbOf(earlier)),
+                   "Launch inside OpCommand::RunOpApi, or call stream(true) just before the launch.", work.site,
+                   other->site);
+        });
+    }
+    return overtakes;
 }
 
 void CheckAndPrint(const User& user, const uint8_t* start, size_t bytes, Use use) {
@@ -173,16 +198,19 @@ StreamWork::StreamWork(StreamKey stream, const char* name)
 StreamWork::~StreamWork() {
     Timeline& timeline = TheTimeline();
     const std::string name = footprint_.kernel.empty() ? name_ : footprint_.kernel;
-    const auto work = std::make_shared<const Work>(Work{++timeline.now, name, site_});
+    const auto work = std::make_shared<const Work>(Work{++timeline.now, name, site_, usesTaskQueue});
     Stream* const stream = stream_ != kNoStream ? &timeline.streams[stream_] : nullptr;
     std::vector<Site> reported;
+    bool overtakes = false;
     for (const Use use : {Use::kWrite, Use::kAtomic, Use::kRead}) {
         footprint_.uses[static_cast<int>(use)].ForEach(nullptr, kLastAddress, [&](auto from, auto to, bool) {
             Check({stream_, name.c_str(), nullptr, 0}, from, to, use, reported);
-            if (stream != nullptr) stream->latest[static_cast<int>(use)].Assign(from, to, work);
+            if (stream == nullptr) return;
+            if (!usesTaskQueue && !overtakes) overtakes = RecordOvertaking(*stream, *work, from, to, use);
+            stream->latest[static_cast<int>(use)].Assign(from, to, work);
         });
     }
-    if (!reported.empty()) PrintFindings();
+    if (overtakes || !reported.empty()) PrintFindings();
     const MeetingCores meeting = TakeMeetingCores();
     if (stream != nullptr && meeting.cube + meeting.vector != 0) CheckMeeting(stream_, *work, meeting);
     const bool waits = std::exchange(timeline.waitsAfterWork, false);
@@ -193,6 +221,13 @@ StreamWork::~StreamWork() {
         if (waits) Await(ClockOf(stream_));
     }
     GuardPinned();
+}
+
+bool UseTaskQueue(bool uses) { return std::exchange(usesTaskQueue, uses); }
+
+void EmptyTaskQueue() {
+    const DeviceWork work;
+    TheTimeline().taskQueueEmptied = TheTimeline().now;
 }
 
 void WaitAfterThisWork() { TheTimeline().waitsAfterWork = Footprint::IsWanted(); }

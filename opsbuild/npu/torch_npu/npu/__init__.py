@@ -11,13 +11,18 @@ from torch_npu.npu.random import *  # noqa: F403
 from torch_npu.npu.streams import *  # noqa: F403
 from torch_npu.npu.utils import Device, checked_device
 
-from opsbuild.npu.errors import MissingName
+from opsbuild.npu.errors import MissingName, NotModelled
 
 # These only choose how CANN runs torch's own operators, which the CPU computes here.
 config = SimpleNamespace(allow_internal_format=False)
 matmul = SimpleNamespace(allow_hf32=False)
 conv = SimpleNamespace(allow_hf32=True)
 _compiles_just_in_time = False
+# torch_npu numbers the chips of a family in this order.
+_SOC_VERSIONS = {
+    "Ascend910B": (220, ["1", "2", "2C", "3", "4", "4-1"]),
+    "Ascend910_93": (250, ["91", "92", "81", "82", "72", "62", "63"]),
+}
 
 
 def set_compile_mode(jit_compile: bool = False) -> None:
@@ -97,6 +102,16 @@ def get_device_properties(device_name: Device = None) -> _DeviceProperties:
 
 def get_device_name(device_name: Device = None) -> str:
     return get_device_properties(device_name).name
+
+
+def get_soc_version() -> int:
+    name = get_device_name()
+    if name.startswith("Ascend950"):
+        return 260
+    for family, (first, members) in _SOC_VERSIONS.items():
+        if (member := name.removeprefix(family)) in members:
+            return first + members.index(member)
+    raise NotModelled(f"torch.npu.get_soc_version for {name}")
 
 
 def mem_get_info(device: Device = None) -> tuple[int, int]:

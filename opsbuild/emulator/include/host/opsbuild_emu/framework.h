@@ -14,6 +14,12 @@ OPSBUILD_EMU_API void FreeTensor(void* start);
 // Runs `work` as the device would, on `stream`. With `waits`, the host has then waited for that stream.
 OPSBUILD_EMU_API void RunOnStream(void* stream, const char* name, bool waits, void (*work)(void*), void* context);
 
+// A framework may keep a task queue, from which a thread of its own hands work to the streams. This says whether the
+// calling thread's work now goes that way, and returns what held before. The work still runs at once.
+OPSBUILD_EMU_API bool UseTaskQueue(bool uses);
+// The streams have been given all that it held.
+OPSBUILD_EMU_API void EmptyTaskQueue();
+
 enum class TensorUse : uint8_t {
     kOpens,    // The work may touch the allocation that holds the range.
     kSelects,  // It reads some of the range, and may throw away what nothing has written.

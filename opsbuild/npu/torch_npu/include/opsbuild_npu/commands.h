@@ -1,4 +1,4 @@
-// How an extension hands its launch to torch_npu. There is no task queue here, so it runs at once.
+// How an extension hands its launch to torch_npu. It runs at once, but the checker counts it as queued.
 #pragma once
 
 #include <functional>

@@ -27,8 +27,7 @@ public:
     explicit NPUStream(c10::Stream stream);
     NPUStream(Unchecked, c10::Stream stream) : stream_(stream) {}
 
-    // The argument says whether to empty the task queue first. There is none here.
-    aclrtStream stream(bool = true) const;
+    aclrtStream stream(bool emptiesTaskQueue = true) const;
     operator aclrtStream() const { return stream(); }
     c10::Stream unwrap() const { return stream_; }
     operator c10::Stream() const { return stream_; }

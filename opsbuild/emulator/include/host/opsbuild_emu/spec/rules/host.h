@@ -21,6 +21,8 @@ inline constexpr Rule kEarlyFree{"early-free", Weight::kBreach, Effect::kNeedsCh
     "An aclrtFree of memory that queued work uses, while nothing else can be given that memory."};
 inline constexpr Rule kStreamRace{"stream-race", Weight::kFault, Effect::kNeedsChecker,
     "Two streams use the same bytes, one of them writes, and no event orders them."};
+inline constexpr Rule kTaskQueue{"task-queue", Weight::kBreach, Effect::kNeedsChecker,
+    "A launch that goes around torch_npu's task queue, and uses the same bytes as work that may still be in it."};
 inline constexpr Rule kBatchMode{"batch-mode", Weight::kFault, Effect::kNeedsChecker,
     "Launches on several streams that call SyncAll or set flags in mode 0, together need more cores than the chip has, "
     "and are not in batch mode."};
