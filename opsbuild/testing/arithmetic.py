@@ -8,6 +8,7 @@ from functools import lru_cache
 from opsbuild.errors import UsageError
 
 _LONGEST = 200
+_BITS = 64
 _OPERATIONS: dict[type[ast.AST], Callable[[int, int], int]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -61,7 +62,10 @@ def _applied(sign: ast.operator, left: int, right: int, formula: str) -> int:
         raise UsageError(f"'{formula}' divides by 0", "Choose other sizes.")
     if isinstance(sign, ast.Div) and left % right:
         raise UsageError(f"in '{formula}', {left}/{right} is no whole number", "To round down, write //.")
-    return _OPERATIONS[type(sign)](left, right)
+    result = _OPERATIONS[type(sign)](left, right)
+    if result.bit_length() > _BITS:
+        raise UsageError(f"'{formula}' needs more than {_BITS} bits", "Choose smaller sizes.")
+    return result
 
 
 @lru_cache(maxsize=1024)

@@ -42,10 +42,10 @@ class Binding:
 
     @cached_property
     def outputs(self) -> dict[Parameter, Output]:
-        """In the order in which the golden function returns them, with what the case and the OpDef add."""
+        """In the order in which the golden function returns them, with the dtypes that the OpDef gives."""
         return {
-            parameter: _completed(
-                output, self.trial.case, _declared_dtype(self.signature, parameter, self.inputs)
+            parameter: msgspec.structs.replace(
+                output, dtype=output.dtype or _declared_dtype(self.signature, parameter, self.inputs)
             )
             for parameter, output in self.listed_outputs.items()
         }
@@ -103,6 +103,12 @@ def bind(trial: Trial, signature: Signature, opdef: Signature | None = None) -> 
         for parameter in results
         if (output := listed.get(parameter, Output())) and inputs.get(parameter, True) is not None
     }
+    for parameter in (p for p in results if p.is_in_place or p in changed):
+        if parameter not in outputs and inputs.get(parameter) is not None:
+            raise UsageError(
+                f"{case.file}: {case.key}.outputs.{parameter.name}: it is null, but changes in place",
+                "Write {} to compare it, or {ignore: true}.",
+            )
     if not outputs:
         raise UsageError(f"{case.file}: {case.key}.outputs: nothing is left to check", f"It is {signature}.")
     unmade = tuple(
@@ -243,12 +249,3 @@ def _declared_dtype(
     }
     dtypes = {row[output] for row in signature.combinations(given) if output in row}
     return dtypes.pop() if len(dtypes) == 1 else None
-
-
-def _completed(output: Output, case: Case, declared_dtype: str | None) -> Output:
-    return msgspec.structs.replace(
-        output,
-        dtype=output.dtype or declared_dtype,
-        rtol=case.rtol if output.rtol is None else output.rtol,
-        atol=case.atol if output.atol is None else output.atol,
-    )

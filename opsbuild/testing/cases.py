@@ -29,6 +29,10 @@ from opsbuild.workspace import Workspace, locked
 if TYPE_CHECKING:
     from opsbuild.testing.checks import Checked
 
+_BOUND_THE_SWEEP = (
+    "If the operator is meant to refuse this, bound the sweep, as in sweep: {max_elements: 4096}."
+)
+
 
 @dataclass(frozen=True)
 class CaseOptions:
@@ -67,6 +71,12 @@ def plan_cases(operator: Operator, options: CaseOptions) -> list[Group]:
     if drawn := draw_trials(found, options.sweep):
         groups.append(Group(f"sweep of {len(drawn)}", drawn, is_sweep=True))
     return groups
+
+
+def having_case(operators: Sequence[Operator], label: str) -> list[Operator]:
+    files = {operator: file for operator in operators if (file := cases_file(operator))}
+    name = label.partition("/")[0]
+    return [each for each, file in files.items() if any(case.name == name for case in read_cases(file))]
 
 
 def repeat_hint(
@@ -150,12 +160,14 @@ class CaseRunner:
                 calls += [] if smallest is first else [smallest.record]
                 outcome = verdicts.with_others(smallest.outcome, failures, len(passed))
                 outcome = replace(outcome, calls=tuple(calls))
+                if group.is_sweep and smallest.refused_with:
+                    outcome = replace(outcome, hint=f"{outcome.hint}\n{_BOUND_THE_SWEEP}".strip())
                 if tiling:
                     # One process made many calls, and only this one's tilings are of interest.
                     alone = next(self.checker.check([first.trial]))
                     outcome = replace(outcome, matmul_tilings=alone.outcome.matmul_tilings)
                 return self._failed(group, smallest.trial, outcome, drawn=first.trial)
-        outcome = replace(verdicts.summary(group.name, passed), calls=tuple(calls))
+        outcome = replace(verdicts.summary(group.name, passed, group.is_sweep), calls=tuple(calls))
         if (vacuous := verdicts.vacuous(passed, group.is_sweep)) and vacuous.vacuity:
             reason, hint = f"it proves nothing: {vacuous.vacuity.reason}", vacuous.vacuity.hint
             return self._failed(

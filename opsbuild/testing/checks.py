@@ -1,6 +1,7 @@
 """Checks trials: gets their right results, calls the operator, and compares."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -9,7 +10,7 @@ from opsbuild.call.arguments import Call, Tensor, make_call, tensors_of
 from opsbuild.call.caller import Caller, Result
 from opsbuild.call.exchange import tensor_file
 from opsbuild.call.signature import Parameter, Signature
-from opsbuild.dtypes import Array
+from opsbuild.dtypes import Array, dtype_of
 from opsbuild.errors import UsageError
 from opsbuild.runner.outcome import CallRecord, Outcome
 from opsbuild.testing.binding import Binding, bind, layout_of
@@ -17,13 +18,18 @@ from opsbuild.testing.compare import Comparison, compare, unwritten
 from opsbuild.testing.functions import Functions
 from opsbuild.testing.golden import Expected, expected_results
 from opsbuild.testing.made_inputs import with_made_inputs
-from opsbuild.testing.tolerances import allowance_for
+from opsbuild.testing.tolerances import allowance_for, with_case_tolerances
 from opsbuild.testing.trials import Case, Refusal, Trial, blaming
 from opsbuild.testing.vacuity import Vacuity, find_vacuity
 
 _BATCH_TRIALS = 64
 _BATCH_ELEMENTS = 1 << 23
 _NEWER_TOLERANCES = "The default tolerances of `version: 2` accept this result. The case file has version 1."
+_ONLY_FLOATS = (
+    "A case's rtol and atol are for its floating outputs. Give an integer one its own, under `outputs`."
+)
+# What acl.py says of every refusal.
+_OWN_WORDS = re.compile(r"error: \w+ returned -?\d+\.")
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class Checked:
     used: float | None = None
     """How much of its tolerance it took, if it was compared."""
     refused_with: int | None = None
-    """The status of a refusal that was expected."""
+    """The status, if the operator turned the call down."""
     shapes: tuple[tuple[str, tuple[tuple[int, ...], ...]], ...] = ()
 
     @property
@@ -152,7 +158,7 @@ def _judged(binding: Binding, expected: Expected, result: Result) -> Checked:
     if trial.case.refusal and not outcome.errors and not outcome.unsupported:
         return _judged_refusal(trial, trial.case.refusal, result)
     if not outcome.ok and not outcome.errors:
-        return Checked(trial, outcome, "call")
+        return Checked(trial, outcome, "call", refused_with=result.refused_with)
     if result.outputs is None:
         return Checked(trial, outcome, "check")
     comparisons = list(_comparisons(binding, expected, result, trial.case.has_old_tolerances))
@@ -181,7 +187,7 @@ def _judged_refusal(trial: Trial, wanted: Refusal, result: Result) -> Checked:
         return Checked(trial, outcome, "call")
     if wanted.status not in (None, status):
         reason = f"it was refused with {status}, and not with {wanted.status}"
-    elif wanted.words not in outcome.result.stdout + outcome.result.stderr:
+    elif wanted.words not in outcome.result.stdout + _OWN_WORDS.sub("", outcome.result.stderr):
         reason = f"it was refused with {status}, but without the words '{wanted.words}'"
     else:
         return Checked(trial, replace(outcome, verdict="ran", reason="", hint=""), refused_with=status)
@@ -204,12 +210,16 @@ def _comparisons(binding: Binding, expected: Expected, result: Result, is_old: b
         for index, array in enumerate(own if isinstance(own, list) else [own]):
             yield index, f"{parameter.name}[{index}]" if parameter.is_list else parameter.name, array
 
+    case = binding.trial.case
     for parameter in binding.compared:
         inputs = tensors_of(binding.inputs.get(parameter))
         for index, name, array in actual(parameter):
             right = expected.arrays[parameter][index]
-            allowance = allowance_for(right, binding.outputs[parameter], is_old)
-            yield compare(name, right, array, allowance, inputs[index].array if inputs else None)
+            output = with_case_tolerances(binding.outputs[parameter], right, case)
+            allowance = allowance_for(right, output, is_old)
+            compared = compare(name, right, array, allowance, inputs[index].array if inputs else None)
+            is_exact = dtype_of(right).kind == "integer" and not (allowance.rtol or allowance.atol)
+            yield replace(compared, hint=_ONLY_FLOATS) if is_exact and (case.rtol or case.atol) else compared
     for parameter in _constant_inputs(binding):
         inputs = tensors_of(binding.inputs[parameter])
         for index, name, array in actual(parameter):

@@ -29,6 +29,8 @@ class Request:
     """Their names, and whether each is a list of arrays."""
     seed: Sequence[int] | None = None
     """With one, the function names the arguments that it wants, and may name `rng` too."""
+    all_results: Sequence[str] = ()
+    """It may return these instead, of which only `results` are kept."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +87,7 @@ def _write_call(request: Request, folder: Path) -> dict[str, Any]:
         "folder": str(folder),
         "inputs": {name: _write_argument(value, folder, name) for name, value in request.arguments.items()},
         "outputs": request.results,
+        "all_outputs": request.all_results,
         "seed": request.seed,
     }
 

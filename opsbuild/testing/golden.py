@@ -30,14 +30,16 @@ def expected_results(bindings: Sequence[Binding], functions: Functions) -> list[
 
 
 def _request(binding: Binding) -> Request:
-    """It is not asked for an output that is not compared, if the shape of that is known."""
+    """It need not return an output that is not compared, if the shape of that is known."""
     case = binding.trial.case
     results = {
         parameter.name: parameter.is_list
         for parameter, output in binding.outputs.items()
         if parameter in binding.compared or (output.shape is None and parameter not in binding.inputs)
     }
-    return Request(case.file.parent, case.golden, {p.name: v for p, v in binding.inputs.items()}, results)
+    arguments = {parameter.name: value for parameter, value in binding.inputs.items()}
+    every = tuple(parameter.name for parameter in binding.outputs)
+    return Request(case.file.parent, case.golden, arguments, results, all_results=every)
 
 
 def _expected(binding: Binding, answer: Answer) -> Expected:

@@ -95,6 +95,10 @@ def answer(trial: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:
     overflows: list[Any] = []
     with np.errstate(all="ignore", over="call", call=lambda *event: overflows.append(event)):
         returned = function(*in_order, **by_name)
+    every = trial["all_outputs"]
+    if isinstance(returned, tuple) and len(returned) == len(every) > len(outputs):
+        kept = tuple(result for name, result in zip(every, returned, strict=True) if name in outputs)
+        returned = kept if len(kept) > 1 else kept[0]
     results = returned if len(outputs) > 1 and isinstance(returned, tuple | list) else [returned]
     if len(results) != len(outputs):
         raise Mistake(f"it must return one result for each of: {', '.join(outputs)}")

@@ -24,7 +24,7 @@ from opsbuild.runner.execute import execute
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Executable, Outcome
 from opsbuild.runner.sequence import ItemRun, Origin, item_run
-from opsbuild.testing.cases import CaseOptions, CaseRunner, Group, plan_cases, repeat_hint
+from opsbuild.testing.cases import CaseOptions, CaseRunner, Group, having_case, plan_cases, repeat_hint
 from opsbuild.testing.coverage.model import Coverage
 from opsbuild.testing.pytest_runs import PytestRun
 from opsbuild.testing.report import Entry
@@ -138,6 +138,9 @@ class _ItemTest:
             yield from self._operator(run, item)
             return
         tested = [operator for operator in run.operators if self._has_tests(operator)]
+        if only := self.options.cases.only:
+            # If none has it, each says which cases it does have.
+            tested = having_case(tested, only) or tested
         for operator in tested:
             yield from self._operator(run, operator)
         if self.options.cases.only and not tested:

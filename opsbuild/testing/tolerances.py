@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 
 from opsbuild.dtypes import Array, DType, dtype_of, widened
-from opsbuild.testing.trials import Output
+from opsbuild.testing.trials import Case, Output
 
 # rtol and atol. Those of version 1 are one unit in the last place, for the short floats.
 _OLD_DEFAULTS = {
@@ -31,7 +32,7 @@ _OUTLIER_FACTOR = 2
 # Fewer values do not show an output's size: they may all have come out small by cancellation.
 _ENOUGH_VALUES = 32
 # Below this, a golden function's result is its own rounding error around an exact 0.
-_NOISE = 1e-12
+NOISE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ class Allowance:
     by_one_step: bool = False
     mean: float | None = None
     """For the mean error."""
+
+    def spare(self, count: int) -> int:
+        """How many of so many elements may miss."""
+        return min(math.ceil(round(self.outliers * count, 6)), count)
 
     def __str__(self) -> str:
         how_far = "by one" if self.by_one_step else f"by up to {self.factor:g} times that"
@@ -61,6 +66,17 @@ class Measured:
     mean_error: float
 
 
+def with_case_tolerances(output: Output, expected: Array, case: Case) -> Output:
+    """From version 2 on, a case's are for floating outputs: an index that is 1% off is wrong."""
+    if not (case.has_old_tolerances or dtype_of(expected).is_inexact):
+        return output
+    return msgspec.structs.replace(
+        output,
+        rtol=case.rtol if output.rtol is None else output.rtol,
+        atol=case.atol if output.atol is None else output.atol,
+    )
+
+
 def allowance_for(expected: Array, output: Output, is_old: bool = False) -> Allowance:
     dtype = dtype_of(expected)
     if dtype.kind == "bool":
@@ -72,7 +88,7 @@ def allowance_for(expected: Array, output: Output, is_old: bool = False) -> Allo
         rtol, atol, relative_mean = _DEFAULTS[dtype.name]
         sizes = np.abs(widened(expected))
         sizes = sizes[np.isfinite(sizes)]
-        if np.count_nonzero(sizes > _NOISE) >= _ENOUGH_VALUES:
+        if np.count_nonzero(sizes > NOISE) >= _ENOUGH_VALUES:
             # Or else zeros would pass for the small results of a softmax.
             atol = max(atol * min(1.0, float(sizes.max())), _least_step(dtype))
             mean = relative_mean * float(sizes.mean()) + _least_step(dtype)
@@ -91,7 +107,7 @@ def measure(actual: Array, expected: Array, allowance: Allowance) -> Measured:
     with np.errstate(all="ignore"):
         allowed = allowance.atol + allowance.rtol * sizes
         used = _ratios(errors, allowed)
-        if spare := min(math.ceil(round(allowance.outliers * errors.size, 6)), errors.size):
+        if spare := allowance.spare(errors.size):
             furthest = allowed * allowance.factor
             if allowance.by_one_step:
                 furthest = np.maximum(furthest, _step_towards(actual, expected))

@@ -21,6 +21,7 @@ from opsbuild.errors import UsageError, unknown_name
 from opsbuild.testing.arithmetic import Formula, evaluate_all
 
 MAX_ELEMENTS = 1 << 26
+MAX_CALL_ELEMENTS = 1 << 29
 MAX_RANK = 8
 _NO_AXES = "scalar"
 
@@ -149,9 +150,13 @@ def blaming(file: Path, key: str) -> Iterator[None]:
         raise UsageError(f"{file}: {key + ': ' if key else ''}{error.message}", error.hint) from None
 
 
-def check_shape(shape: tuple[int, ...]) -> None:
-    if len(shape) > MAX_RANK:
+def check_rank(axes: Sequence[object]) -> None:
+    if len(axes) > MAX_RANK:
         raise UsageError(f"a shape has at most {MAX_RANK} axes", "For several shapes, write [[8], [16]].")
+
+
+def check_shape(shape: tuple[int, ...]) -> None:
+    check_rank(shape)
     if _room_for(shape) > MAX_ELEMENTS:
         raise UsageError(f"the shape has more than {MAX_ELEMENTS} elements", "Use a smaller one.")
 
@@ -190,8 +195,19 @@ class Trial:
     @property
     def elements(self) -> int:
         """Of its largest tensor, gaps included. Raises if its arithmetic does not work out."""
-        specs: list[Input | Output] = [*self.case.input_specs, *filter(None, self.case.outputs.values())]
-        return max(self._room(spec) for spec in (Input(), *specs))
+        return max(self._rooms())
+
+    def check_size(self) -> None:
+        rooms = self._rooms()
+        if max(rooms) > MAX_ELEMENTS:
+            raise UsageError(
+                f"a tensor spans more than {MAX_ELEMENTS} elements", "Use smaller sizes or strides."
+            )
+        if sum(rooms[1:]) > MAX_CALL_ELEMENTS:
+            raise UsageError(
+                f"its tensors span more than {MAX_CALL_ELEMENTS} elements in all",
+                "Use fewer or smaller ones.",
+            )
 
     def evaluated(self, formulas: Sequence[Formula]) -> tuple[int, ...]:
         return evaluate_all(formulas, dict(self.sizes))
@@ -208,6 +224,11 @@ class Trial:
         rank = len(self.shape or ())
         sizes = tuple(zip((name for name, _ in self.sizes), extents[rank:], strict=True))
         return replace(self, shape=self.shape and tuple(extents[:rank]), sizes=sizes)
+
+    def _rooms(self) -> list[int]:
+        """For an input that the case does not describe, and then for each tensor that it does."""
+        specs: list[Input | Output] = [*self.case.input_specs, *filter(None, self.case.outputs.values())]
+        return [self._room(spec) for spec in (Input(), *specs)]
 
     def _room(self, spec: Input | Output) -> int:
         shape = self.shape_of(spec) or ()
@@ -238,8 +259,10 @@ def trial_from_label(case: Case, label: str) -> Trial:
         else:
             trial = replace(trial, dtype=find_dtype(part).name)
     trial = trial if shape is None else _with_shape(trial, shape)
-    if trial.elements > MAX_ELEMENTS:
-        raise UsageError(f"--case {label} has more than {MAX_ELEMENTS} elements", "Use smaller sizes.")
+    try:
+        trial.check_size()
+    except UsageError as error:
+        raise UsageError(f"--case {label}: {error.message}", error.hint) from None
     return trial
 
 

@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 
 from opsbuild.call.arguments import tensors_of
-from opsbuild.dtypes import Array, dtype_of, find_dtype
+from opsbuild.call.signature import Parameter
+from opsbuild.dtypes import Array, dtype_of, find_dtype, widened
 from opsbuild.testing.binding import Binding
 from opsbuild.testing.golden import Expected
-from opsbuild.testing.tolerances import allowance_for, measure, within
-from opsbuild.testing.trials import Output
+from opsbuild.testing.tolerances import NOISE, Allowance, allowance_for, measure, with_case_tolerances, within
 
 # So few random elements can all miss the function's domain, or all stay as they are, by chance.
 _FEW = 32
@@ -20,8 +20,11 @@ _FAR = 100
 
 @dataclass(frozen=True)
 class Vacuity:
-    cause: Literal["case", "chance", "empty"]
-    """`empty`: the case asked for an empty tensor, or ignores every output."""
+    cause: Literal["case", "chance", "empty", "blunt"]
+    """`empty`: the case asked for an empty tensor, or ignores every output.
+
+    `blunt`: it was compared, but a plainly wrong value of one output is within the tolerance too.
+    """
     reason: str
     hint: str = ""
 
@@ -36,8 +39,7 @@ def find_vacuity(binding: Binding, expected: Expected) -> Vacuity | None:
             return Vacuity("empty", "its outputs are empty, so nothing was compared")
         return Vacuity("case", "the golden function's results are empty", "Return each output's values.")
     for parameter, arrays in outputs.items():
-        output = binding.outputs[parameter]
-        if any(_admits_anything(array, output, binding.trial.case.has_old_tolerances) for array in arrays):
+        if any(_admits_anything(binding, parameter, array) for array in arrays):
             return Vacuity("case", f"any {parameter.name} is within the tolerance", "Lower `rtol` or `atol`.")
         if arrays and not any(np.isfinite(a).any() for a in arrays) and not _is_meant(binding, expected):
             return Vacuity(
@@ -53,17 +55,67 @@ def find_vacuity(binding: Binding, expected: Expected) -> Vacuity | None:
             f"{', '.join(parameter.name for parameter in outputs)} is within the tolerance before the call",
             "Choose inputs that the operator changes, or lower the tolerance.",
         )
+    found = (_bluntness(binding, p, expected.arrays[p]) for p, arrays in outputs.items() if arrays)
+    return next(filter(None, found), None)
+
+
+def _bluntness(binding: Binding, parameter: Parameter, arrays: list[Array]) -> Vacuity | None:
+    allowances = [_allowance(binding, parameter, array) for array in arrays]
+
+    def accepts(others: list[Array]) -> bool:
+        return all(measure(*each).used <= 1 for each in zip(others, arrays, allowances, strict=True))
+
+    name, before = parameter.name, [tensor.array for tensor in tensors_of(binding.inputs.get(parameter))]
+    # A mistake in so small a change, even in its sign, would not show.
+    if before and accepts(before) and not all(map(_is_same, before, arrays)):
+        return Vacuity(
+            "blunt",
+            f"the change in {name} is smaller than its tolerance",
+            "Choose inputs that change it more, or lower its `rtol` and `atol`.",
+        )
+    if accepts([np.zeros_like(array) for array in arrays]) and _largest(arrays) > _noise(binding):
+        return Vacuity(
+            "blunt",
+            f"zeros in {name} would be within the tolerance too",
+            "Choose inputs with larger results, or lower its `atol`.",
+        )
+    if 0 < binding.outputs[parameter].off_by_one < 1 and all(
+        allowance.spare(array.size) == array.size for array, allowance in zip(arrays, allowances, strict=True)
+    ):
+        return Vacuity("blunt", f"every element of {name} may be off by one", "Add a larger shape.")
     return None
+
+
+def _allowance(binding: Binding, parameter: Parameter, expected: Array) -> Allowance:
+    case = binding.trial.case
+    output = with_case_tolerances(binding.outputs[parameter], expected, case)
+    return allowance_for(expected, output, case.has_old_tolerances)
+
+
+def _is_same(left: Array, right: Array) -> bool:
+    return bool(within(left, right, 0, 0).all())
+
+
+def _largest(arrays: list[Array]) -> float:
+    finite = (widened(array[np.isfinite(array)]) for array in arrays)
+    return max((float(np.abs(each * 1.0).max(initial=0)) for each in finite), default=0.0)
+
+
+def _noise(binding: Binding) -> float:
+    """Up to this, a result is the golden function's rounding error around an exact 0."""
+    inputs = [tensor.array for argument in binding.inputs.values() for tensor in tensors_of(argument)]
+    return NOISE * min(1.0, _largest(inputs) or 1.0)
 
 
 def _count(arrays: list[Array]) -> int:
     return sum(array.size for array in arrays)
 
 
-def _admits_anything(expected: Array, output: Output, is_old: bool) -> bool:
+def _admits_anything(binding: Binding, parameter: Parameter, expected: Array) -> bool:
+    output = with_case_tolerances(binding.outputs[parameter], expected, binding.trial.case)
     if output.rtol is None and output.atol is None:
         return False
-    dtype, allowance = dtype_of(expected), allowance_for(expected, output, is_old)
+    dtype, allowance = dtype_of(expected), _allowance(binding, parameter, expected)
     rtol, atol = allowance.rtol, allowance.atol
     finite = expected[np.isfinite(expected)]
     far = _FAR * max(1.0, float(np.abs(finite.astype(np.complex128)).max(initial=0)))
@@ -96,9 +148,6 @@ def _needs_no_change(binding: Binding, expected: Expected) -> bool:
                 return False
             continue
         for tensor, array in zip(tensors_of(binding.inputs[parameter]), arrays, strict=True):
-            allowance = allowance_for(
-                array, binding.outputs[parameter], binding.trial.case.has_old_tolerances
-            )
-            if measure(tensor.array, array, allowance).used > 1:
+            if measure(tensor.array, array, _allowance(binding, parameter, array)).used > 1:
                 return False
     return True

@@ -27,7 +27,7 @@ def with_others(outcome: Outcome, failures: Sequence["Checked"], passed: int) ->
     )
 
 
-def summary(name: str, passed: Sequence["Checked"]) -> Outcome:
+def summary(name: str, passed: Sequence["Checked"], is_sweep: bool) -> Outcome:
     processes = list({id(each.outcome): each.outcome for each in passed}.values())
     counted = [outcome.launches for outcome in processes if outcome.launches is not None]
     launches = tuple(launch for each in counted for launch in each) if counted else None
@@ -49,6 +49,10 @@ def summary(name: str, passed: Sequence["Checked"]) -> Outcome:
         return replace(
             outcome, verdict="failed", reason="its results are right, but it never reached a kernel"
         )
+    if (blunt := _unproven(passed, is_sweep, "blunt")) and blunt.vacuity:
+        return replace(
+            outcome, reason=f"{blunt.trial.label}: {blunt.vacuity.reason}", hint=blunt.vacuity.hint
+        )
     proving = [each.trial for each in passed if not each.vacuity]
     evidence = f"its outputs matched the golden's in {_trials(len(proving))}"
     outputs = (output for trial in proving for output in trial.case.outputs.items())
@@ -57,15 +61,20 @@ def summary(name: str, passed: Sequence["Checked"]) -> Outcome:
 
 
 def vacuous(passed: Sequence["Checked"], is_sweep: bool) -> "Checked | None":
+    """The trial for which the case is at fault."""
+    if is_sweep and not all(each.vacuity for each in passed):
+        return None
+    faulty = (each for each in passed if each.vacuity and each.vacuity.cause == "case")
+    return next(faulty, None) or _unproven(passed, is_sweep, "chance")
+
+
+def _unproven(passed: Sequence["Checked"], is_sweep: bool, cause: str) -> "Checked | None":
     """A case must prove something in each dtype. A sweep, whose sizes nobody chose, must in one trial."""
     proven = {each.trial.dtype for each in passed if not each.vacuity}
     if is_sweep and proven:
         return None
-    for each in passed:
-        cause = each.vacuity and each.vacuity.cause
-        if cause == "case" or (cause == "chance" and each.trial.dtype not in proven):
-            return each
-    return None
+    idle = (each for each in passed if each.vacuity and each.vacuity.cause == cause)
+    return next((each for each in idle if each.trial.dtype not in proven), None)
 
 
 def _refused(outcome: Outcome, passed: Sequence["Checked"]) -> Outcome:

@@ -17,7 +17,7 @@ from opsbuild.testing.compare import compare
 from opsbuild.testing.formats.yaml import read_cases
 from opsbuild.testing.sweep import MAX_SWEPT_ELEMENTS, draw_trials, smaller_trials
 from opsbuild.testing.tolerances import allowance_for
-from opsbuild.testing.trials import Output, trial_from_label, trials_of
+from opsbuild.testing.trials import Output, Refusal, trial_from_label, trials_of
 
 PLAIN = "dtype: float16\nrtol: 0.001\ncases:\n  - shape: [2, 3]\n    range: [-0.01, 1000.0]\n"
 BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(40))
@@ -118,6 +118,11 @@ def test_other_spellings():
         ("sweep: {m: {max: 4}}\ncases: [{sizes: {n: 3}}]", "unknown key 'sweep.m'"),
         ("cases: [{sizes: {n: 3}, sweep: {n: {max: 15, multiple_of: 16}}}]", "sweep.n: no size is within"),
         ("cases: [{shape: [2, 3], sweep: {shape: [{}]}}]", "one entry for each axis"),
+        (f"cases: [{{sizes: {{n: {10**300}}}, shape: [-n{'*n' * 90}]}}]", "needs more than 64 bits"),
+        (f"cases: [{{inputs: {{x: {{strides: {[1] * 9}}}}}}}]", "strides: a shape has at most 8 axes"),
+        (f"cases: [{{sizes: { {f'n{n}': 1 for n in range(65)} }}}]", "at most 64 sizes"),
+        (f"cases: [{{shape: [1], inputs: {{x: {[{}] * 4097}}}}}]", "and 4096 tensors"),
+        (f"cases: [{{shape: [8192, 8192], inputs: {{x: {[{}] * 9}}}}}]", "elements in all"),
         (BOMB, "more than 200000 values"),
     ],
     ids=lambda value: value[:30],
@@ -152,6 +157,10 @@ def test_outputs_of_a_generated_api_are_known_by_name(apis):
         (POOL.replace("mode: 1", "mode: 200"), "attributes.mode: 200 does not fit"),
         (POOL.replace("mode: 1", "mode: 1.5"), "attributes.mode: it takes int values"),
         (POOL.replace(", shape: [4]", ""), "inputs.gradOut: it has no shape"),
+        (
+            POOL + ", inputs: {grad: {in_place: true}}, outputs: {grad: null}",
+            "it is null, but changes in place",
+        ),
         (POOL + ", inputs: {mode: {}}", "inputs.mode: its type is int8_t"),
     ],
 )
@@ -173,6 +182,17 @@ def test_a_sweep_is_seeded_awkward_bounded_and_repeatable_from_its_labels(read):
         assert trial_from_label(trial.case, trial.label) == trial
         assert all(smaller.elements <= trial.elements for smaller in smaller_trials(trial))
     assert draw_trials([replace(case, sweep=False) for case in cases], 5) == []
+
+
+def test_a_case_with_a_file_is_swept_only_if_it_says_so(read, tmp_path):
+    (tmp_path / "w.npy").touch()
+    text = "shape: [8]\ninputs: {w: {file: w.npy}}\ncases: [{}, {name: asked, sweep: {max: 99}}]"
+    assert {trial.case.name for trial in draw_trials(read(text), 9)} == {"asked"}
+
+
+@pytest.mark.parametrize("status", ["561002", "'561002'", "ACLNN_ERR_INNER_TILING_ERROR"])
+def test_ways_to_write_a_status(read, status):
+    assert read(f"cases: [{{refused: {status}}}]")[0].refusal == Refusal(status=561002)
 
 
 def test_lists_of_sizes_and_arithmetic(read, apis):

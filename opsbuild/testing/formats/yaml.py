@@ -13,6 +13,7 @@ from opsbuild.call.signature import FORMATS, Launch
 from opsbuild.dtypes import find_dtype
 from opsbuild.errors import UsageError, unknown_name
 from opsbuild.project.goldens import DEFAULT_GOLDEN
+from opsbuild.runner.error_codes import CODES
 from opsbuild.testing.arithmetic import evaluate_all
 from opsbuild.testing.trials import (
     MAX_ELEMENTS,
@@ -27,14 +28,18 @@ from opsbuild.testing.trials import (
     Size,
     SweepLimits,
     Tolerance,
+    as_inputs,
     blaming,
+    check_rank,
     check_shape,
     trials_of,
 )
 
 VERSIONS = ("1", "2")
-"""They differ only in their default tolerances."""
+"""They differ only in their tolerances."""
 MAX_TRIALS = 1000
+MAX_SIZES = 64
+MAX_TENSORS = 4096
 
 _Model = TypeVar("_Model", bound=msgspec.Struct)
 _SEE_DOCS = "See docs/reference/cases.md."
@@ -105,10 +110,7 @@ def read_cases(file: Path) -> list[Case]:
             raise _too_many(file)
         for trial in trials_of(case):
             with blaming(file, case.key):
-                if trial.elements > MAX_ELEMENTS:
-                    raise UsageError(
-                        f"a tensor spans more than {MAX_ELEMENTS} elements", "Use smaller strides."
-                    )
+                trial.check_size()
     known = [*_Sweep.__struct_fields__, *(size for case in cases.values() for size in case.sizes)]
     for name in top.sweep.keys() - known if isinstance(top.sweep, dict) else ():
         raise UsageError(f"{file}: unknown key 'sweep.{name}'", unknown_name("key", name, known).hint)
@@ -144,6 +146,11 @@ def _case(file: Path, index: int, shared: dict[str, Any], own: dict[str, Any], v
         dtypes = tuple(dict.fromkeys(find_dtype(spelling).name for spelling in spellings))
         if not dtypes:
             raise UsageError("the list is empty", "Name a dtype, such as float32.")
+    tensors = sum(len(given) if isinstance(given, list) else 1 for given in written.inputs.values())
+    if len(written.sizes) > MAX_SIZES or tensors + len(written.outputs) > MAX_TENSORS:
+        raise UsageError(
+            f"{file}: {key}: a case has at most {MAX_SIZES} sizes and {MAX_TENSORS} tensors", "Use fewer."
+        )
     sizes = {size: _size(size, given, file, place("sizes", size)) for size, given in written.sizes.items()}
     if math.prod(len(given) for given in sizes.values() if isinstance(given, tuple)) > MAX_TRIALS:
         raise _too_many(file)
@@ -165,6 +172,8 @@ def _case(file: Path, index: int, shared: dict[str, Any], own: dict[str, Any], v
         listed = [output for output in outputs.values() if output]
         if "golden" in merged or not listed or not all(o.shape and (o.ignore or refusal) for o in listed):
             _check_function(file.parent, written.golden, may_be_numpy=True)
+    # A file's values have one shape, so a sweep must be told which sizes it may vary.
+    has_file = any(spec.file for given in inputs.values() for spec in as_inputs(given))
     return Case(
         file=file,
         key=key,
@@ -182,7 +191,7 @@ def _case(file: Path, index: int, shared: dict[str, Any], own: dict[str, Any], v
         outputs=outputs,
         rtol=written.rtol,
         atol=written.atol,
-        sweep=written.sweep is not False,
+        sweep=written.sweep is not False and ("sweep" in merged or not has_file),
         sized_shape=sized_shape,
         limits=_limits(written.sweep, shapes, sizes, file, place("sweep"), is_own="sweep" in own),
         refusal=refusal,
@@ -203,7 +212,10 @@ def _size(name: str, given: Any, file: Path, key: str) -> int | tuple[int, ...]:
 
 
 def _evaluated(formulas: Sequence[int | str], sizes: _Sizes) -> list[tuple[int, ...]]:
-    """For each choice of the sizes."""
+    """For each choice of the sizes, if it names any."""
+    check_rank(formulas)
+    if all(isinstance(formula, int) for formula in formulas):
+        return [evaluate_all(formulas, {})]
     choices = ((given,) if isinstance(given, int) else given for given in sizes.values())
     return [
         evaluate_all(formulas, dict(zip(sizes, each, strict=True))) for each in itertools.product(*choices)
@@ -239,7 +251,9 @@ def _refusal(given: bool | int | str) -> Refusal | None:
         raise UsageError(
             "it names no refusal", "Write true, a status such as 561002, or words of the message."
         )
-    return Refusal(status=given) if isinstance(given, int) else Refusal(words=given.strip())
+    text = str(given).strip()
+    text = next((status for status, code in CODES.items() if code.name == text), text)
+    return Refusal(status=int(text)) if re.fullmatch(r"-?[0-9]{1,10}", text) else Refusal(words=text)
 
 
 def _limits(
