@@ -1,6 +1,7 @@
-"""Reports, settings, cases and dumps from release 0.1.0 open whole, and mean what they meant."""
+"""Reports, settings, cases and dumps from earlier releases open whole, and mean what they meant."""
 
 import json
+import shutil
 from html import unescape
 from pathlib import Path
 from xml.etree import ElementTree
@@ -54,6 +55,24 @@ def test_an_old_shard_merges_with_one_from_this_release():
     merged = json.loads(opsbuild("report", SHARDS[0], "new.json", "--json", status=1).stdout)
     assert merged["counts"] == {"verified": 1, "ran": 1, "failed": 1, "unsupported": 1, "skipped": 1}
     assert "shard 2/2 is missing" in opsbuild("report", SHARDS[0], status=2).stderr
+
+
+def test_the_cases_of_release_0_2_get_the_same_data_and_verdicts():
+    release = RELEASED.with_name("0.2.0")
+    old = json.loads((release / "report.json").read_bytes())
+    opened = json.loads(opsbuild("report", release / "report.json", "--json", status=1).stdout)
+    assert cut_to(old["results"], opened["results"]) == old["results"]
+
+    copy_project()
+    shutil.rmtree("ops/flip/examples")
+    shutil.copytree(release, "ops/flip/tests", dirs_exist_ok=True)
+    new = json.loads(opsbuild("test", "--check", "--json", status=1).stdout)
+
+    def meaning(report):
+        """A mismatch's reason ends with the values of its first wrong element."""
+        return [(each["name"], each["verdict"], each["reason"][-60:]) for each in report["results"]]
+
+    assert meaning(new) == meaning(old)
 
 
 @pytest.mark.parametrize(("name", "read"), [("opsbuild", read_config), ("cases", read_cases)])
