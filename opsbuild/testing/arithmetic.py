@@ -2,7 +2,10 @@
 
 import ast
 import operator
+import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 
 from opsbuild.errors import UsageError
@@ -55,6 +58,17 @@ def evaluate_all(formulas: Iterable[Formula], sizes: Mapping[str, int]) -> tuple
         if values[-1] < 0:
             raise UsageError(f"'{formula}' is {values[-1]}", "Choose sizes that make it 0 or more.")
     return tuple(values)
+
+
+def solve(formula: Formula, name: str, wanted: int, sizes: Mapping[str, int], most: int) -> int | None:
+    """The least value of one size for which a formula that grows with it is `wanted`."""
+    # A remainder would end the search at a value that is merely on its way.
+    rounded = re.sub("/+", "//", str(formula))
+    with suppress(UsageError):
+        found = bisect_left(range(most), wanted, lo=1, key=lambda n: evaluate(rounded, {**sizes, name: n}))
+        if evaluate(formula, {**sizes, name: found}) == wanted:
+            return found
+    return None
 
 
 def _applied(sign: ast.operator, left: int, right: int, formula: str) -> int:

@@ -17,7 +17,7 @@ from opsbuild.dtypes import DTYPES, Array, find_dtype
 from opsbuild.errors import UsageError
 from opsbuild.testing.arithmetic import evaluate
 from opsbuild.testing.inputs import exact_array, fitting_dtype, random_array, read_array
-from opsbuild.testing.trials import MAX_ELEMENTS, Case, Input, Output, Trial, as_inputs, blaming
+from opsbuild.testing.trials import MAX_ELEMENTS, Case, Input, Output, Trial, as_inputs, blaming, check_shape
 
 _Given = TypeVar("_Given")
 
@@ -122,6 +122,7 @@ def bind(trial: Trial, signature: Signature, opdef: Signature | None = None) -> 
 
 def tensor_from(trial: Trial, spec: Input, values: Array) -> Tensor:
     """`values` come from a file or a function."""
+    check_shape(values.shape)
     if spec.shape is not None and values.shape != (shape := trial.evaluated(spec.shape)):
         raise UsageError(
             f"its values have the shape {list(values.shape)}, not {list(shape)}", "Correct either."

@@ -12,7 +12,9 @@ from opsbuild.call.signature import choose
 from opsbuild.dtypes import find_dtype
 from opsbuild.errors import UsageError
 from opsbuild.project.config import read_config
+from opsbuild.project.items import Operator
 from opsbuild.testing.binding import bind
+from opsbuild.testing.cases import having_case
 from opsbuild.testing.compare import compare
 from opsbuild.testing.formats.yaml import read_cases
 from opsbuild.testing.sweep import MAX_SWEPT_ELEMENTS, draw_trials, smaller_trials
@@ -190,6 +192,20 @@ def test_a_case_with_a_file_is_swept_only_if_it_says_so(read, tmp_path):
     assert {trial.case.name for trial in draw_trials(read(text), 9)} == {"asked"}
 
 
+def test_a_file_keeps_to_the_limits_of_a_shape(read, apis, tmp_path):
+    np.save(tmp_path / "x.npy", np.ones((1,) * 9))
+    (case,) = read(f"cases: [{{{POOL}, inputs: {{grad: {{file: x.npy}}}}}}]")
+    with pytest.raises(UsageError, match="gradOut: a shape has at most 8 axes"):
+        bind(trials_of(case)[0], apis["aclnnPool"])
+
+
+def test_a_label_chooses_among_the_operators_of_one_project(tmp_path):
+    files = {f"{name}/tests/cases.yaml": f"golden: numpy.abs\ncases: [{{name: {name}}}]" for name in "ab"}
+    write_files(tmp_path, files)
+    operators = [Operator(name, tmp_path / name, False) for name in "abc"]
+    assert having_case(operators, "b/half/8") == [operators[1]]
+
+
 @pytest.mark.parametrize("status", ["561002", "'561002'", "ACLNN_ERR_INNER_TILING_ERROR"])
 def test_ways_to_write_a_status(read, status):
     assert read(f"cases: [{{refused: {status}}}]")[0].refusal == Refusal(status=561002)
@@ -206,6 +222,9 @@ def test_lists_of_sizes_and_arithmetic(read, apis):
         ((5, 12), [2, 3]),
     ]
     assert trial_from_label(case, "case1/half/9x6").label == "case1/float16/k=3/t=9"
+    assert trial_from_label(case, "case1/half/9x1000").label == "case1/float16/k=500/t=9"
+    with pytest.raises(UsageError, match="9x8 does not fit"):
+        trial_from_label(case, "case1/half/k=3/9x8")
     with pytest.raises(UsageError, match=r"9x7 does not fit \[t, 2\*k\]"):
         trial_from_label(case, "case1/half/9x7")
 
