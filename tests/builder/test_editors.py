@@ -94,7 +94,7 @@ def flags(root, name):
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
     """Only one program is built."""
-    root = sample_project(tmp_path_factory.mktemp("editors") / "a 项目")
+    root = sample_project(tmp_path_factory.mktemp("editors") / "a 项目", without=())
     write_files(root, inside("ops/older", OLDER))
     opsbuild("build", "--ops", "dump_add", cwd=root)
     return root

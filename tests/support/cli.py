@@ -25,9 +25,9 @@ def opsbuild(*arguments, cwd=None, env=None, status=0, timeout=900) -> subproces
     return result
 
 
-def sample_project(root: Path) -> Path:
-    """A copy of this repository's own operators and settings, but for the tutorial's, which has its own test."""
-    shutil.copytree(REPOSITORY / "ops", root / "ops", ignore=shutil.ignore_patterns("residual_norm"))
+def sample_project(root: Path, without: tuple[str, ...] = ("residual_norm",)) -> Path:
+    """A copy of this repository's own operators and settings. The tutorial's operator has its own test."""
+    shutil.copytree(REPOSITORY / "ops", root / "ops", ignore=shutil.ignore_patterns(*without))
     shutil.copy(REPOSITORY / "opsbuild.yaml", root)
     return root
 
