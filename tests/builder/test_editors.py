@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support.cann import make_cann
 from support.cli import REPOSITORY, opsbuild, replace_in, sample_project, write_files
-from support.projects import inside
+from support.projects import KERNEL_LAUNCH, NEWER_MSOPGEN, OLDER_MSOPGEN, inside, operator
 
 needs_clangd = pytest.mark.skipif(not shutil.which("clangd"), reason="needs clangd")
 
@@ -40,6 +40,7 @@ TILING_DATA_FIELD_DEF_ARR(uint32_t, kCores, lengths);
 TILING_DATA_FIELD_DEF_STRUCT(Inner, inner);
 END_TILING_DATA_DEF;
 REGISTER_TILING_DATA_CLASS(Older, OlderTiling)
+REGISTER_TILING_DATA_CLASS(Twin, OlderTiling)
 }
 """,
     "op_kernel/older.cpp": """#include "kernel_operator.h"
@@ -59,6 +60,17 @@ extern "C" __global__ __aicore__ void older(GM_ADDR x, GM_ADDR index, GM_ADDR y,
     "op_kernel/steps.h": """__aicore__ inline float Step(const OlderTiling& data, AddExampleTilingData) {
     AscendC::LocalTensor<DTYPE_X> local;
     return data.inner.scale;
+}
+""",
+}
+# It has no tiling code of its own.
+TWIN = {
+    "op_host/CMakeLists.txt": "add_modules_sources(OPTYPE twin ACLNNTYPE aclnn DEPENDENCIES older)\n",
+    "op_host/twin_def.cpp": OLDER["op_host/older_def.cpp"].replace("Older", "Twin"),
+    "op_kernel/twin.cpp": """#include "kernel_operator.h"
+extern "C" __global__ __aicore__ void twin(GM_ADDR x, GM_ADDR index, GM_ADDR y, GM_ADDR w, GM_ADDR tiling) {
+    GET_TILING_DATA(data, tiling);
+    *(__gm__ float*)y = data.inner.scale;
 }
 """,
 }
@@ -95,13 +107,13 @@ def flags(root, name):
 def root(tmp_path_factory):
     """Only one program is built."""
     root = sample_project(tmp_path_factory.mktemp("editors") / "a 项目", without=())
-    write_files(root, inside("ops/older", OLDER))
+    write_files(root, inside("ops/older", OLDER) | inside("ops/twin", TWIN))
     opsbuild("build", "--ops", "dump_add", cwd=root)
     return root
 
 
 @needs_clangd
-@pytest.mark.parametrize("name", [*OURS, *inside("ops/older", OLDER)])
+@pytest.mark.parametrize("name", [*OURS, *inside("ops/older", OLDER), "ops/twin/op_kernel/twin.cpp"])
 def test_clangd_reports_no_error(root, name):
     assert name in database(root)
     assert errors(root, name) == ""
@@ -124,6 +136,19 @@ def test_a_real_mistake_is_reported(root, name, old, new, message):
         assert message in errors(root, name)
     finally:
         (root / name).write_text(text)
+
+
+@needs_clangd
+@pytest.mark.parametrize(
+    "files",
+    [NEWER_MSOPGEN | operator("Twice", 2), OLDER_MSOPGEN | operator("Twice", 2), KERNEL_LAUNCH],
+    ids=["newer msopgen", "older msopgen", "kernel launch"],
+)
+def test_clangd_reports_no_error_in_a_project_with_its_own_cmake(tmp_path, files):
+    write_files(tmp_path, files)
+    opsbuild("build")
+    names = [name for name in files if name.endswith((".cpp", ".h"))]
+    assert {name: errors(tmp_path, name) for name in names} == dict.fromkeys(names, "")
 
 
 def test_it_names_no_copy(root):

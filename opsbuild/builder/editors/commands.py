@@ -95,13 +95,16 @@ class Describer:
         ]
         if sources.aicpu:
             hosts += host(sources.aicpu.sources, *self._aicpu_flags(sources.aicpu.folder))
+        # One operator's host code may register the tiling of another.
+        lenders = () if sources.tiling else plan.operators
+        tilers = [*hosts, *host(file for lender in lenders for file in lender.sources.tiling)]
         for kernel in sources.kernels[:1]:
             options = [*self._beside(operator.kernel), *kernel.options, *plan.kernel_options]
             if plan.kernels_use_opbase:
                 options += [f"-I{self._home / name / 'op_common'}" for name in ("include", "pkg_inc")]
             definition = next(each for each in definitions if each.op_type == kernel.op_type)
             yield from self._kernel(
-                folder / "op_kernel", kernel.entry, definition, kernel.soc, options, hosts
+                folder / "op_kernel", kernel.entry, definition, kernel.soc, options, tilers
             )
         yield from self._with_headers(hosts)
 

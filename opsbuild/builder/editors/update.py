@@ -30,7 +30,8 @@ def describe_operators(
         for operator in plan.operators:
             item = operator.sources.operator
             socs = [soc.name for soc in plan.socs]
-            build = ascii((digests[operator.name], binary, socs, plan.kernel_options, plan.host_options))
+            digest = digests[operator.name] if operator.sources.tiling else digests
+            build = ascii((digest, binary, socs, plan.kernel_options, plan.host_options))
             if not is_current(workspace, item, build):
                 yield item, Describer(workspace, item, binary).operator(plan, operator), build
 
