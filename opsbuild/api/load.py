@@ -1,6 +1,7 @@
 """`opsbuild.load`: a project's operators and kernels as Python functions."""
 
 import os
+import textwrap
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -30,8 +31,23 @@ class NoSuchFunction(UsageError, AttributeError):
     pass
 
 
-class Functions:
-    """Each function is built when it is first asked for. `dir` lists them."""
+class _Unevaluated(type):
+    """Python's completer gets each name that is no property of the class, so a Tab would build them all."""
+
+    def __getattr__(cls, name: str) -> property:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return property()
+
+
+def _listing(functions: "Functions") -> str:
+    """What `help` shows."""
+    names = textwrap.fill(", ".join(dir(functions)) or "There are none.")
+    return f"Each of these is built when you first name it, and has help of its own.\n\n{names}"
+
+
+class Functions(metaclass=_Unevaluated):
+    __doc__ = property(_listing)  # type: ignore[assignment]
 
     def __init__(
         self, kind: str, names: Callable[[], Iterable[str]], find: Callable[[str], Any], scope: Scope
@@ -53,13 +69,16 @@ class Functions:
         """Also takes a path, for an operator whose name is not its alone."""
         return getattr(self, name)
 
+    def __repr__(self) -> str:
+        return f"<the {self._kind}s of a project>"
+
     def __dir__(self) -> list[str]:
         with self._scope():
             return [*self._names(), *(["aclnn"] if isinstance(self, Operators) else [])]
 
 
 class Operators(Functions):
-    """A project's operators and kernels. Each is built when it is first asked for, and `dir` lists them."""
+    __doc__ = property(_listing)  # type: ignore[assignment]
 
     def __init__(self, loader: Loader, scope: Scope) -> None:
         super().__init__("operator or kernel", loader.names.functions, loader.function, scope)

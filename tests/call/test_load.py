@@ -5,12 +5,14 @@ import inspect
 import json
 import os
 import pydoc
+import rlcompleter
 import shutil
 import signal
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import ml_dtypes
@@ -47,6 +49,17 @@ def test_help_shows_the_real_signature(loaded):
     assert dir(loaded) == ["aclnn", "ether_line", "fill", "pieces", "scale"]
     with pytest.raises(AttributeError, match="Did you mean scale"):
         loaded.scael  # noqa: B018
+
+
+def test_help_and_completion_list_the_functions_and_build_none(functions_root, tmp_path):
+    root = shutil.copytree(functions_root, tmp_path / "copy", ignore=shutil.ignore_patterns("build"))
+    ops = opsbuild.load(root)
+    assert "aclnn, ether_line, fill, pieces, scale" in pydoc.render_doc(ops)
+    assert "Pieces, Scale, ScaleBy" in pydoc.render_doc(ops.aclnn)
+    completer = rlcompleter.Completer({"ops": ops})
+    assert completer.attr_matches("ops.p") == ["ops.pieces"]
+    assert completer.attr_matches("ops.aclnn.S") == ["ops.aclnn.Scale", "ops.aclnn.ScaleBy"]
+    assert not list(root.rglob("*.so"))
 
 
 def test_outputs_are_sized_by_inference(loaded):
@@ -316,6 +329,19 @@ def test_descriptions_survive_json(functions_root, loaded):
     signature = describe(vendor, "ascend910b").operators["Scale"]
     again = runtime.Signature.from_json(json.loads(json.dumps(signature.to_json())))
     assert (again.parameters, again.generated.name) == (signature.parameters, "aclnnScale")
+
+
+@pytest.mark.parametrize("dtype", ["int4", "hifloat8"])
+@pytest.mark.parametrize("array", [np.asarray, torch.as_tensor])
+def test_an_output_that_no_array_can_hold_is_refused_by_name(functions_root, loaded, dtype, array):
+    loaded.scale(X)
+    (folder,) = functions_root.glob("build/*/scale-*/build/staged/packages/vendors/*")
+    signature = describe(folder, "ascend910b").operators["Scale"]
+    y = replace(signature.outputs[0], dtypes=(dtype, dtype))
+    signature = replace(signature, parameters=(*signature.parameters[:-1], y), outputs=(y,))
+    scale = runtime.Operator(loaded._loader.function("scale").vendor, signature)
+    with pytest.raises(runtime.CallError, match=f"has the dtype {dtype}, of which"):
+        scale(array(X))
 
 
 def test_the_runtime_knows_the_same_dtypes():

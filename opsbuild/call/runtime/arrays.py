@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from .errors import ArgumentError
+from .errors import ArgumentError, no_tensors_of
 from .staging import Queue
 from .tensors import Spec, Tensor
 from .values import dtype_name
@@ -63,7 +63,11 @@ class NumPy(Library):
         numpy = sys.modules.get("numpy") or import_module("numpy")
         if "float8" in spec.dtype or spec.dtype == "bfloat16":
             import_module("ml_dtypes")
-        return numpy.empty(spec.shape, library_dtype_name(spec.dtype))
+        try:
+            dtype = numpy.dtype(library_dtype_name(spec.dtype))
+        except TypeError:
+            raise no_tensors_of(spec.dtype, "NumPy") from None
+        return numpy.empty(spec.shape, dtype)
 
     def tensor(self, array: Any, takes_views: bool) -> Tensor:
         (shape, dtype), strides = self.spec(array), None
@@ -108,7 +112,8 @@ class Torch(Library):
         return Spec(tuple(array.shape), _dtype_name(array.dtype))
 
     def empty(self, spec: Spec) -> Any:
-        dtype = getattr(self._torch, library_dtype_name(spec.dtype))
+        if (dtype := getattr(self._torch, library_dtype_name(spec.dtype), None)) is None:
+            raise no_tensors_of(spec.dtype, "torch")
         return self._torch.empty(spec.shape, dtype=dtype, device=self._device)
 
     def tensor(self, array: Any, takes_views: bool) -> Tensor:

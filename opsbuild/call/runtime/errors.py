@@ -44,6 +44,11 @@ class KernelWarning(UserWarning):
     """A kernel breaks a documented rule, in a way that is harmless as it is written."""
 
 
+def no_tensors_of(dtype: str | int, library: str = "Python") -> CallError:
+    hint = "Call this operator from an example instead."
+    return CallError(f"an output has the dtype {dtype}, of which {library} has no tensors", hint)
+
+
 def finding_text(finding: Finding) -> str:
     places = [f"{site['file']}:{site['line']}" for site in finding["sites"]]
     lines = [f"{places[0] + ': ' if places else ''}{finding['message']} [{finding['rule']}]"]

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any
 
 from .device import Vendor
-from .errors import ArgumentError, CallError
+from .errors import ArgumentError, no_tensors_of
 from .signature import FORMATS, Parameter, Signature
 from .staging import array_of
 from .tensors import DTYPE_NAMES, DTYPES, Spec
@@ -146,5 +146,5 @@ def _words(parameter: Parameter, value: Any) -> list[int]:
 
 def _dtype_name(number: int) -> str | None:
     if number != _UNDEFINED_DTYPE and number not in DTYPE_NAMES:
-        raise CallError(f"an output has the dtype {number}, of which Python has no tensors")
+        raise no_tensors_of(number)
     return DTYPE_NAMES.get(number)

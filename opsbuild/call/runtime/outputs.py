@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from .errors import ArgumentError, NeedsValues
+from .errors import ArgumentError, NeedsValues, no_tensors_of
 from .inference import Inference, Input, Probe, Question
 from .presenting import what_it_takes
 from .signature import FORMATS, Parameter, Signature
-from .tensors import Spec
+from .tensors import DTYPES, Spec
 
 Shape = tuple[int, ...]
 
@@ -66,6 +66,8 @@ class _Planner:
         # As in a graph, type inference starts from what the OpDef says, if that leaves no choice.
         allowed = [[spec.dtype] if spec else self._allowed(output) for output, spec in self._slots]
         declared = [each[0] if len(each) == 1 else None for each in allowed]
+        if foreign := next((dtype for dtype in declared if dtype and dtype not in DTYPES), None):
+            raise no_tensors_of(foreign)
         answers = self._ask(Question.DTYPES, declared)
         return [
             spec.dtype if spec else _dtype(output, inferred or only, choices)
