@@ -216,6 +216,14 @@ def test_a_write_to_an_input_is_a_fault_or_comes_back(functions_root, loaded):
         loaded.scale(x, mistake=14)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, ml_dtypes.bfloat16])
+def test_a_zero_that_the_kernel_does_not_write_cannot_pass_for_one(loaded, dtype):
+    # The last is what fresh memory holds, and this kernel really writes it.
+    x = np.array([0, 1, 0, 0, np.frombuffer(b"\xa5" * 4, dtype)[0]], dtype)
+    y = loaded.scale(x, lambda_=1, mistake=15).astype(np.float32)
+    np.testing.assert_array_equal(y, np.where(x == 0, np.nan, x.astype(np.float32)))
+
+
 def test_what_is_printed_goes_to_sys_stdout(loaded, capsys):
     loaded.scale(X, mistake=7)
     printed = capsys.readouterr().out

@@ -57,6 +57,12 @@ class Emulator(Device):
         if vendor.check is False:
             self.function("OpsbuildNoteWritten", None)(c_void_p(address), c_size_t(size))
 
+    def unwritten_to_nan(self, copy: int, original: int, size: int, element_size: int) -> None:
+        # What fresh memory holds is -3e-16 as a float, which every tolerance takes for the 0 that is missing.
+        self.function("OpsbuildUnwrittenToNan", None)(
+            c_void_p(copy), c_void_p(original), c_size_t(size), c_size_t(element_size)
+        )
+
     def _initialize(self) -> None:
         """The emulator needs no aclInit, which is left for the program to call once."""
 

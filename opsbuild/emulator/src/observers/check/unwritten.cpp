@@ -163,6 +163,17 @@ public:
         if (isFresh) Fill(fresh_.DueAround(span));
     }
 
+    void SetNeverWritten(uint8_t* copy, const uint8_t* original, size_t bytes, size_t elementBytes, uint8_t value) {
+        global_.ForEach(original, original + bytes, [&](auto start, auto end, Mark mark) {
+            if (mark != kNeverWritten) return;
+            const size_t first = (start - original + elementBytes - 1) / elementBytes * elementBytes;
+            for (uint8_t* at = copy + first; at + elementBytes <= copy + (end - original); at += elementBytes) {
+                const bool isFiller = std::all_of(at, at + elementBytes, [](uint8_t byte) { return byte == kFiller; });
+                if (isFiller) memset(at, value, elementBytes);
+            }
+        });
+    }
+
 private:
     IntervalMap<Mark>& Marks(Memory memory) { return memory == Memory::kGlobal ? global_ : local_; }
 
@@ -363,6 +374,13 @@ void BeforeGlobalWrite(const Span& span) {
 
 void StartUnwritten(uint8_t* start, size_t bytes) {
     if (Checking()) unwritten->StartLocal(start, bytes);
+}
+
+// For Python, which has just copied an output of floats to the host. All ones is NaN in every format.
+extern "C" OPSBUILD_EMU_API void OpsbuildUnwrittenToNan(uint8_t* copy, const uint8_t* original, size_t bytes,
+                                                        size_t elementBytes) {
+    const DeviceWork work;
+    unwritten->SetNeverWritten(copy, original, bytes, elementBytes, UINT8_MAX);
 }
 
 }  // namespace opsbuild::emu
