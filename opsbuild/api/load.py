@@ -47,7 +47,7 @@ def _listing(functions: "Functions") -> str:
 
 
 class Functions(metaclass=_Unevaluated):
-    __doc__ = property(_listing)  # type: ignore[assignment]
+    __doc__ = property(_listing)
 
     def __init__(
         self, kind: str, names: Callable[[], Iterable[str]], find: Callable[[str], Any], scope: Scope
@@ -78,7 +78,7 @@ class Functions(metaclass=_Unevaluated):
 
 
 class Operators(Functions):
-    __doc__ = property(_listing)  # type: ignore[assignment]
+    __doc__ = property(_listing)
 
     def __init__(self, loader: Loader, scope: Scope) -> None:
         super().__init__("operator or kernel", loader.names.functions, loader.function, scope)
