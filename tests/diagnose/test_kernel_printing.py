@@ -91,6 +91,11 @@ def test_tensors():
     assert [tensor.position for tensor in tensors[-2:]] == ["UB", "GM"]
 
 
+def test_pointers_into_global_memory_and_l1():
+    dumps = re.findall(r"position=(\w+).*\n\[(\d)\.0+, (\d)\.0+\]", run("pointers").stdout)
+    assert dumps == [("GM", "0", "1"), ("L1", "0", "1"), ("L1", "1", "2"), ("L1", "8", "9")]
+
+
 def test_only_the_chosen_records_are_kept_and_runs_stay_apart():
     Path("out").mkdir()
     for case in ("formats", "tensors", "tensors"):

@@ -19,6 +19,8 @@ _NAMED = re.compile(r"(.*[\s*&>])(?<!const )(\w+)\s*((?:\[[^\]]*\]\s*)*)|(.*\bco
 _LABELS = re.compile(r"(?:\s*(?:public|protected|private)\s*:)*")
 _NO_TYPE = re.compile(r"\b(?:inline|__inline__|static)\b|__attribute__\s*\(\(\w*\)\)")
 _TRAIT = re.compile(r"(?:struct|class)\s+(\w+)\s*(?=<)")
+_DUMP = re.compile(r"\basc_dump(?=\s*(?:<[^;(){}]*>\s*)?(\())")
+_DUMPS_BY_SPACE = {"cbuf": "asc_dump_l1buf", "cc": "asc_dump_cbuf"}
 _COMPARISON = re.compile(r"(?:is_same(?:_v)?|IsSameType(?:V)?)\s*(?=<)")
 
 
@@ -45,6 +47,7 @@ def _settle(source: Source) -> None:
     if any(own.find_in_users(_QUALIFIER)):
         _settle_traits(own)
         _settle_overloads(own)
+        _settle_dumps(own)
     source.take_edits(own)
 
 
@@ -60,6 +63,18 @@ def _erased(code: str) -> str:
 def _space_in(code: str) -> str:
     found = _QUALIFIER.search(code)
     return _SPACES.get(found[1], found[1]) if found else "plain"
+
+
+def _settle_dumps(source: Source) -> None:
+    """`asc_dump` is overloaded on the space, which a cast or the variable's latest declaration shows."""
+    for call in source.find_in_users(_DUMP):
+        for first, last in list(source.items(call.start(1), source.after_group(call.start(1))))[:1]:
+            shown = source.code[first:last]
+            if name := re.match(r"\s*(\w+)\s*(?:[+-]|$)", shown):
+                declared = re.findall(rf"[;{{(,]([^;{{(,]*[*&]\s*{name[1]})\s*[=,)]", source.code[:first])
+                shown = declared[-1] if declared else ""
+            if function := _DUMPS_BY_SPACE.get(_space_in(shown)):
+                source.replace(*call.span(), function)
 
 
 def _settle_traits(source: Source) -> None:
