@@ -14,7 +14,8 @@ OPSBUILD_REFUSED_FUNCTION(aclError, aclrtcAddNameExpr)
 OPSBUILD_REFUSED_FUNCTION(aclError, aclrtcGetLoweredName)
 OPSBUILD_REFUSED_FUNCTION(aclError, aclrtcGetBinData)
 OPSBUILD_REFUSED_FUNCTION(aclError, aclrtcGetBinDataSize)
-OPSBUILD_REFUSED_FUNCTION(aclError, aclrtcGetCompileLog)
+// Its buffer is often an array of variable length, which no template can take.
+inline aclError aclrtcGetCompileLog(aclrtcProg, char*) { ::opsbuild::emu::Unsupported("aclrtcGetCompileLog"); }
 OPSBUILD_REFUSED_FUNCTION(aclError, aclrtcGetCompileLogSize)
 }
 #endif

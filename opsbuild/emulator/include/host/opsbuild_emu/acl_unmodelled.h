@@ -23,6 +23,16 @@ typedef enum {
 typedef enum {
     ACL_RT_OVERFLOW_MODE_SATURATION, ACL_RT_OVERFLOW_MODE_INFNAN, ACL_RT_OVERFLOW_MODE_UNDEF
 } aclrtFloatOverflowMode;
+typedef enum {
+    ACL_RT_BINARY_LOAD_OPT_LAZY_LOAD = 1, ACL_RT_BINARY_LOAD_OPT_MAGIC, ACL_RT_BINARY_LOAD_OPT_CPU_KERNEL_MODE,
+    ACL_RT_BINARY_LOAD_OPT_LAZY_MAGIC = ACL_RT_BINARY_LOAD_OPT_MAGIC
+} aclrtBinaryLoadOptionType;
+typedef union { uint32_t isLazyLoad, magic, rsv[4]; int32_t cpuKernelMode; } aclrtBinaryLoadOptionValue;
+typedef struct { aclrtBinaryLoadOptionType type; aclrtBinaryLoadOptionValue value; } aclrtBinaryLoadOption;
+typedef struct { aclrtBinaryLoadOption* options; size_t numOpt; } aclrtBinaryLoadOptions;
+#define ACL_RT_BINARY_MAGIC_ELF_AICORE 0x43554245U
+#define ACL_RT_BINARY_MAGIC_ELF_VECTOR_CORE 0x41415246U
+#define ACL_RT_BINARY_MAGIC_ELF_CUBE_CORE 0x41494343U
 // clang-format on
 
 #ifdef __cplusplus
@@ -50,7 +60,7 @@ OPSBUILD_LACKS(aclrtBinaryLoadFromFile) OPSBUILD_LACKS(aclrtBinaryLoadFromData) 
 OPSBUILD_LACKS(aclrtBinaryGetFunctionByEntry) OPSBUILD_LACKS(aclrtBinaryUnLoad) OPSBUILD_LACKS(aclrtKernelArgsInit)
 OPSBUILD_LACKS(aclrtKernelArgsAppend) OPSBUILD_LACKS(aclrtKernelArgsFinalize) OPSBUILD_LACKS(aclrtLaunchKernel)
 OPSBUILD_LACKS(aclrtLaunchKernelV2) OPSBUILD_LACKS(aclrtLaunchKernelWithConfig)
-OPSBUILD_LACKS(aclrtLaunchKernelWithHostArgs)
+OPSBUILD_LACKS(aclrtLaunchKernelWithHostArgs) OPSBUILD_LACKS(aclrtLaunchKernelWithArgsArray)
 // Graphs that are captured from streams.
 OPSBUILD_LACKS(aclmdlRICaptureBegin) OPSBUILD_LACKS(aclmdlRICaptureEnd) OPSBUILD_LACKS(aclmdlRICaptureGetInfo)
 OPSBUILD_LACKS(aclmdlRICaptureThreadExchangeMode) OPSBUILD_LACKS(aclmdlRIExecute) OPSBUILD_LACKS(aclmdlRIExecuteAsync)
