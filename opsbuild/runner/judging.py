@@ -14,6 +14,7 @@ from opsbuild.runner.transcript import Transcript
 
 _LONGEST_REASON = 300
 _NAMED_FILES = 3
+ONLY_BUILT_IN = "it launched only built-in operators"
 
 
 def judge_program(
@@ -117,7 +118,7 @@ def _verdict(
     if said := transcript.failure or ("" if outcome.findings else transcript.finding):
         return "failed", f"it exited with status 0, but said: {said}", ""
     if outcome.launches is not None and all(launch.kind == "builtin" for launch in outcome.launches):
-        reason = "it launched only built-in operators" if outcome.launches else "it launched no kernel"
+        reason = ONLY_BUILT_IN if outcome.launches else "it launched no kernel"
         hint = "Call the API with shapes, dtypes and attributes for which it launches your kernel."
         return ("failed", reason, hint) if executable.shows_operator else ("skipped", reason, "")
     return ("verified" if transcript.success else "ran"), "", ""

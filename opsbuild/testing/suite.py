@@ -21,6 +21,7 @@ from opsbuild.project.pytest_files import pytest_files, unrelated_files
 from opsbuild.runner.devices import Devices
 from opsbuild.runner.examples import PREFIXES, NothingToRun, find_examples
 from opsbuild.runner.execute import execute
+from opsbuild.runner.judging import ONLY_BUILT_IN
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Executable, Outcome
 from opsbuild.runner.sequence import ItemRun, Origin, item_run
@@ -135,14 +136,14 @@ class _ItemTest:
         if isinstance(item, Operator):
             socs = run.workspace.options.socs
             require_soc(run.workspace.project.sources(item, socs), socs)
-            yield from self._operator(run, item)
+            yield from _excusing_built_ins(self._operator(run, item))
             return
         tested = [operator for operator in run.operators if self._has_tests(operator)]
         if only := self.options.cases.only:
             # If none has it, each says which cases it does have.
             tested = having_case(tested, only) or tested
         for operator in tested:
-            yield from self._operator(run, operator)
+            yield from _excusing_built_ins(self._operator(run, operator))
         if self.options.cases.only and not tested:
             raise NothingToRun("it has no tests/cases.yaml")
         if not tested or (run.built.executables and not self.options.cases.only):
@@ -280,6 +281,19 @@ class _ItemTest:
             output=output[-_KEPT_OUTPUT:],
             log=str(project.relative(log)) if log else "",
         )
+
+
+def _excusing_built_ins(entries: Iterator[Entry]) -> Iterator[Entry]:
+    """An API may hand some calls to CANN's operators. That fails only if nothing reaches its own kernel."""
+    held, is_reached = [], False
+    for entry in entries:
+        is_reached |= bool(entry.kernels)
+        if entry.reason == ONLY_BUILT_IN and entry.name.startswith(tuple(PREFIXES.values())):
+            held.append(entry)
+        else:
+            yield entry
+    for entry in held:
+        yield msgspec.structs.replace(entry, verdict="skipped", hint="") if is_reached else entry
 
 
 def _printed(outcome: Outcome) -> str:

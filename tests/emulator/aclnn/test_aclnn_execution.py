@@ -1,5 +1,6 @@
 """Generated and hand-written aclnn functions, from their arguments to their kernels' results."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -115,6 +116,20 @@ def test_a_hand_written_api_refuses(running_sum):
 def test_a_missing_built_in_function_fails_by_name_only_when_it_is_called(running_sum):
     result = opsbuild("run", "running_sum", "--root", running_sum.root, env={"CALL_IMAGINED": "1"}, status=1)
     assert "does not model l0op::Imagined" in result.stderr
+
+
+def test_an_example_of_built_ins_alone_fails_only_if_no_other_reaches_the_kernel(running_sum):
+    root = shutil.copytree(running_sum.root, "project", ignore=shutil.ignore_patterns("build*"))
+    usual = Path(root, "running_sum/examples/test_aclnn_running_sum.cpp")
+    usual.with_stem("test_aclnn_copy").write_text(usual.read_text().replace("scalar, axis,", "scalar, -1,"))
+
+    def verdicts(status):
+        shown = opsbuild("test", "--ops", "running_sum", "--root", root, "--json", status=status).stdout
+        return {entry["name"]: entry["verdict"] for entry in json.loads(shown)["results"]}
+
+    assert verdicts(0) == {"test_aclnn_running_sum": "ran", "test_aclnn_copy": "skipped"}
+    usual.unlink()
+    assert verdicts(1) == {"test_aclnn_copy": "failed"}
 
 
 def test_the_projects_own_l0op_function_comes_before_the_toolkits(running_sum):
