@@ -123,6 +123,10 @@ ON_2201 = {
     "extreme-with-gaps": ("stale-register", "without gaps", """float value, at;
         WholeReduceMax(a, b, 64, 2, 1, 1, OR(16, 8)); GetReduceRepeatMaxMinSpr(value, at);"""),
     "gather-in-place": ("overlap", "overlaps", "Gather(a, a, U(b), OR(0, 1024), 256);"),
+    "gather-within-blocks": ("overlap-partial", "a part", """ArithProgression(I(b), 0, 4, 256);
+        Gather(OR(a, c), a, U(b), 0, 256);"""),
+    "gather-from-the-block-before": ("overlap", "overlaps", """ArithProgression(I(b), 0, 4, 256);
+        Gather(OR(a, c)[8], a, U(b), 0, 16);"""),
     "gather-over-offsets": ("overlap", "before reading", "Gather(a[OR(64, 0)], b, U(a), 0, 128);"),
     "gather-256-repeats": ("repeat-range", "only 0 of", """auto x = Zeros(16384);
         Gather(x, a, U(x), 0, OR(16384, 16383));"""),

@@ -61,9 +61,10 @@ void Gather(const VectorOperand& dst, const Operand& src, const Operand& offsets
     Validate(instruction.row, Dst(dst.tensor), Extra(offsets));
     ExpectMultiple(instruction.row, "source", src, kBlockBytes);
     RequireNoClobber(instruction.row, FootprintOf(dst, repeats), FootprintOf({offsets, 32}, repeats));
-    const uint8_t* const dstEnd = dst.tensor.data + (repeats.count - 1) * RepeatBytes(dst, repeats) + kRepeatBytes;
+    const int64_t stride = RepeatBytes(dst, repeats);
+    const uint8_t* const dstEnd = dst.tensor.data + (repeats.count - 1) * stride + kRepeatBytes;
     const uint32_t width = BytesOf(type);
-    bool inPlace = false;
+    bool inPlace = false, clobbers = false;
     for (uint64_t repeat = 0; repeat < repeats.count; ++repeat) {
         int32_t places[kMaxLanes];
         alignas(32) uint8_t values[kRepeatBytes];
@@ -73,7 +74,11 @@ void Gather(const VectorOperand& dst, const Operand& src, const Operand& offsets
             for (uint32_t lane = 0; lane < repeats.lanes; ++lane) {
                 if (!repeats[repeat].Has(lane)) continue;
                 const Span read = instruction.Read(src, places[lane], width);
-                inPlace |= read.start < dstEnd && Covers(dst, repeats, read.start);
+                if (read.start < dstEnd && Covers(dst, repeats, read.start)) {
+                    const int64_t ownBlock = repeat * stride + lane * width / kBlockBytes * kBlockBytes;
+                    inPlace = true;
+                    clobbers |= read.start < dst.tensor.data + ownBlock || (repeat != 0 && stride < kRepeatBytes);
+                }
                 shadow.Copy(lane * width, ShadowOfElement(instruction, read), 0, width);
                 shadow.Set(lane * width, width, ofPlaces.OfLane(lane, sizeof(int32_t)));
             }
@@ -88,7 +93,8 @@ void Gather(const VectorOperand& dst, const Operand& src, const Operand& offsets
         WriteRepeat(instruction, dst, repeats, repeat, values);
         shadow.PassOn(dst, repeats, repeat);
     }
-    if (inPlace) ReportNotApart(instruction.row);
+    // The page forbids any overlap. Shipping kernels swap neighbours in place, since a block is stored whole.
+    if (inPlace) (clobbers ? ReportNotApart : ReportPartial)(instruction.row);
 }
 
 // As a series, it is one instruction for the whole repeats and one for the rest, and the mask is not put back.
