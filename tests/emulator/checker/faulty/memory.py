@@ -48,6 +48,23 @@ MEMORY = [
     faulty("stride-past-tensor", "tensor-bounds", SILENT, """
         auto a = Ones(128);
         Abs(Scratch<float>(128), a, 64, 2, {1, 1, 8, uint8_t(FIXED ? 8 : 9)});  // here"""),
+    faulty("last-repeat-past-tensor", "tensor-bounds/last-repeat", SILENT, """
+        auto a = Scratch<float>(FIXED ? 64 : 32), next = Ones(64), b = Ones(8);
+        Brcb(a, b, 1, {1, 8});  // here
+        Duplicate(next, 2.0F, 32);
+        Abs(next, next, 64);"""),
+    faulty("last-repeat-in-use", "tensor-bounds", SILENT, """
+        auto a = Scratch<float>(FIXED ? 64 : 32), next = Ones(64), b = Ones(8);
+        Brcb(a, b, 1, {1, 8});  // here
+        Duplicate(next, 2.0F, 24);
+        Abs(next, next, 64);  // other"""),
+    faulty("whole-repeat-past-tensor", "tensor-bounds", SILENT, """
+        auto b = Ones(16), a = Scratch<float>(FIXED ? 128 : 64);
+        Brcb(a, b, 2, {1, 8});  // here"""),
+    faulty("picked-lanes-past-tensor", "tensor-bounds/last-repeat", SILENT, """
+        auto b = Ones(64), a = Scratch<float>(FIXED ? 32 : 8);
+        uint64_t kept;
+        GatherMask(a, b, uint8_t(2), false, 0, {1, 1, 0, 0}, kept);  // here"""),
     faulty("misaligned-vector", "alignment", FAULT, """
         auto a = Ones(64);
         Abs(a, a[FIXED ? 8 : 3], 8);  // here"""),

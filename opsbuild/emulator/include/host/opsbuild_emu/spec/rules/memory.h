@@ -21,6 +21,8 @@ inline constexpr Rule kGmAddress{"gm-address", Weight::kFault, Effect::kStops,
     "An address that is in no global allocation."};
 inline constexpr Rule kTensorBounds{"tensor-bounds", Weight::kFault, Effect::kNeedsChecker,
     "An access outside a local tensor's buffer."};
+inline constexpr Rule kTensorBoundsLastRepeat{"tensor-bounds/last-repeat", Weight::kBreach, Effect::kNeedsChecker,
+    "The end of the last repeat of Brcb or GatherMask, which no mask cuts short, past its buffer. Reading those bytes is a fault."};
 inline constexpr Rule kLocalCapacity{"local-capacity", Weight::kFault, Effect::kStops,
     "An access past the end of UB, L1 or L0."};
 inline constexpr Rule kLocalCapacityBuffers{"local-capacity/buffers", Weight::kFault, Effect::kWarns,
