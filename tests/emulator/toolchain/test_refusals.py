@@ -55,6 +55,25 @@ def test_the_flags_that_lift_a_limit_on_cann_lift_it_here(tmp_path):
     assert (tmp_path / "a.o").is_file()
 
 
+def test_a_templates_member_may_narrow_only_where_clang_overlooks_it(tmp_path):
+    source = """
+        struct Copy { __aicore__ Copy(short rows = 0, int = 0) : rows(rows) {} short rows; };
+        template <int kSize> struct Op {
+            unsigned rows = kSize;
+            __aicore__ int Run() {
+                Copy assigned;
+                assigned = {
+                    rows, 0};
+                Copy declared = {rows, 0};
+                return assigned.rows + declared.rows;
+            }
+        };
+        __global__ __vector__ void k(__gm__ int* out) { *out = Op<1>().Run(); }
+    """
+    write_files(tmp_path, {"a.asc": source})
+    assert list(errors_by_line(tmp_path / "a.asc")) == [9]
+
+
 def test_an_operators_kernel_is_held_to_the_same(tmp_path):
     kernel = sample_project(tmp_path) / "ops/add_example/op_kernel/add_example.cpp"
     line = kernel.read_text().count("\n") + 1
