@@ -75,7 +75,7 @@ def marked(files, name):
 
 def test_every_rule_has_a_mistake():
     rules = {rule["id"] for rule in reference_pages.rows_in("rules/host")}
-    assert {*IN_PROGRAM.values(), *IN_OPERATOR.values(), "early-free"} == rules
+    assert {*IN_PROGRAM.values(), *IN_OPERATOR.values(), "early-free", "copy-past-end"} == rules
 
 
 @pytest.mark.parametrize("name", IN_PROGRAM)
@@ -92,12 +92,21 @@ def test_an_early_free_is_a_fault_only_once_the_memory_may_be_reused():
         assert [(Path(s["file"]).name, s["line"]) for s in findings[-1]["sites"]] == marked([SOURCE], name)
 
 
+@pytest.mark.parametrize("check", [{}, {"OPSBUILD_EMU_CHECK": "0"}])
+def test_a_copy_to_the_host_that_passes_the_end_warns_and_brings_garbage(check):
+    shown, status, [finding] = run("CopyPastEnd", **check)
+    assert (shown, status) == ([0, 0, 0xA5], 0)
+    assert (finding["id"], finding["severity"]) == ("copy-past-end", "warning")
+    assert [(Path(s["file"]).name, s["line"]) for s in finding["sites"]] == marked([SOURCE], "CopyPastEnd")
+
+
 @pytest.mark.parametrize(
     "name",
     [
         *IN_PROGRAM,
         "Free",
         "AllocateAfterFree",
+        "CopyPastEnd",
         "PointerInPadding",
         "PointerPastPadding",
         "PointerBeforeStart",

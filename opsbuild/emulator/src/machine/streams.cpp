@@ -341,6 +341,13 @@ void CheckAllocation(const char* call) {
     }
 }
 
+void ReportCopyPastEnd(const char* call, const uint8_t* start, size_t bytes) {
+    Record(rules::kCopyPastEnd, Culprit{"", "", 0},
+           Format("%s reads %s", call, DescribeRange(start, start + bytes).c_str()),
+           "Copy no more than was allocated, and check the element type that the count is computed from.", HostSite());
+    PrintFindings();
+}
+
 void ForgetUses(const GlobalBuffer& memory) {
     for (auto& entry : TheTimeline().streams) {
         for (auto& uses : entry.second.latest) uses.Erase(memory.start, memory.start + memory.bytes);

@@ -51,6 +51,8 @@ void CheckHostUse(const char* user, const uint8_t* start, size_t bytes, Use use,
 OPSBUILD_EMU_API void CheckFree(const char* call, const GlobalBuffer& memory);
 // Device memory that was freed too early does harm once it may be handed out again.
 OPSBUILD_EMU_API void CheckAllocation(const char* call);
+// A copy to the host takes these bytes, which pass the end of their allocation.
+OPSBUILD_EMU_API void ReportCopyPastEnd(const char* call, const uint8_t* start, size_t bytes);
 void ForgetUses(const GlobalBuffer& memory);
 
 }  // namespace opsbuild::emu

@@ -3,6 +3,7 @@
 
 #include "host/acl/state.h"
 #include "machine/global_memory.h"
+#include "machine/heap.h"
 #include "machine/pinned_memory.h"
 #include "opsbuild_emu/spec/archs.h"
 
@@ -74,6 +75,17 @@ struct Rows {
     size_t height;
 };
 
+// The runtime does not compare a copy with the size that was asked for, and memory is mapped in whole pages.
+// Returns how many of the bytes that the host is to get lie after the padding, in the allocation's last page.
+size_t BytesPastEnd(const void* dst, const void* src, const Rows& rows) {
+    constexpr size_t kSmallestPage = 4096;
+    const GlobalBuffer padded = FindPadded(src);
+    if (padded.start == nullptr || IsOnDevice(dst) || rows.height != 1) return 0;
+    const size_t offset = static_cast<const uint8_t*>(src) - padded.start;
+    const size_t room = padded.bytes - offset, mapped = RoundUp(padded.bytes, kSmallestPage) - offset;
+    return offset < padded.bytes && rows.width > room && rows.width <= mapped ? rows.width - room : 0;
+}
+
 // As in CANN, the addresses decide the direction, and `kind` only has to be a valid one.
 aclError Copy(const char* api, StreamKey stream, void* dst, const void* src, const Rows& rows, aclrtMemcpyKind kind) {
     ACL_TRY(NeedOwnProcess(api));
@@ -87,15 +99,18 @@ aclError Copy(const char* api, StreamKey stream, void* dst, const void* src, con
     }
     if (rows.height == 0) return ACL_SUCCESS;
     ACL_TRY(NeedRoom(api, "destination", dst, (rows.height - 1) * rows.dstPitch + rows.width));
-    ACL_TRY(NeedRoom(api, "source", src, (rows.height - 1) * rows.srcPitch + rows.width));
+    const size_t pastEnd = BytesPastEnd(dst, src, rows), held = rows.width - pastEnd;
+    ACL_TRY(NeedRoom(api, "source", src, (rows.height - 1) * rows.srcPitch + held));
     const StreamWork work(stream, api);
+    if (pastEnd != 0) ReportCopyPastEnd(api, static_cast<const uint8_t*>(src), rows.width);
     for (size_t row = 0; row < rows.height; ++row) {
         void* to = static_cast<char*>(dst) + row * rows.dstPitch;
         const void* from = static_cast<const char*>(src) + row * rows.srcPitch;
-        Prepare(from, rows.width, Use::kRead);
+        Prepare(from, held, Use::kRead);
         Prepare(to, rows.width, Use::kWrite);
-        if (!IsOnDevice(to)) NoteHostRead(from, rows.width);
-        std::memmove(to, from, rows.width);
+        if (!IsOnDevice(to)) NoteHostRead(from, held);
+        std::memmove(to, from, held);
+        std::memset(static_cast<char*>(to) + held, kGarbage, pastEnd);
         if (IsOnDevice(to)) NoteHostWrite(to, rows.width);
     }
     return ACL_SUCCESS;

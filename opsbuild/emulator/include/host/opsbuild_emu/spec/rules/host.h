@@ -19,6 +19,8 @@ inline constexpr Rule kMissingSync{"missing-sync", Weight::kFault, Effect::kNeed
     "The host reads, changes or reuses memory before it has waited for the queued work that uses it."};
 inline constexpr Rule kEarlyFree{"early-free", Weight::kBreach, Effect::kNeedsChecker,
     "An aclrtFree of memory that queued work uses, while nothing else can be given that memory."};
+inline constexpr Rule kCopyPastEnd{"copy-past-end", Weight::kBreach, Effect::kWarns,
+    "A copy to the host that reads past an allocation's padding, but not past its last 4 KB page. Those bytes are 0xA5."};
 inline constexpr Rule kStreamRace{"stream-race", Weight::kFault, Effect::kNeedsChecker,
     "Two streams use the same bytes, one of them writes, and no event orders them."};
 inline constexpr Rule kTaskQueue{"task-queue", Weight::kBreach, Effect::kNeedsChecker,
