@@ -67,7 +67,7 @@ def changed(site, folder, **package):
 
 def test_torch_calls_checks_and_compiles_its_operators(site):
     file = shutil.copy(FIXTURES / "with_torch.py", "with_torch.py")
-    assert " 8 passed" in (said := python(site, f"import pytest; pytest.main([{file!r}])", without=())), said
+    assert " 9 passed" in (said := python(site, f"import pytest; pytest.main([{file!r}])", without=())), said
 
 
 def test_a_test_of_the_installed_wheel_does_not_verify_the_sources(project, site, monkeypatch):

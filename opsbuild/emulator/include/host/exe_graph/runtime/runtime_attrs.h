@@ -13,7 +13,12 @@ public:
     using Value = std::vector<uint64_t>;
 
     RuntimeAttrs() = default;
-    explicit RuntimeAttrs(std::vector<Value> values) : values_(std::move(values)) {}
+    explicit RuntimeAttrs(std::vector<Value> values) : values_(std::move(values)) {
+        // Some operators read a scalar as a list. They find an empty one, and not whatever the heap holds.
+        for (Value& value : values_) {
+            while (value.size() * sizeof(uint64_t) < sizeof(ContinuousVector)) value.push_back(0);
+        }
+    }
 
     template <typename T>
     const T* GetAttrPointer(size_t index) const {
