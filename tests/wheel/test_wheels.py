@@ -140,6 +140,13 @@ def test_a_bad_name_is_refused_before_the_build(tmp_path, flags, said):
     assert not (tmp_path / "build").exists()
 
 
+def test_the_variable_switches_the_checker_off(site):
+    code = "import numpy, custom_kit; x = numpy.ones(900, 'f')\n"
+    code += "print(custom_kit.axpy(x, x * 2, also='overrun')[0])"
+    assert "KernelFault" in python(site, code)
+    assert python(site, code, OPSBUILD_EMU_CHECK=0).startswith("2.0\n")
+
+
 def test_an_emulator_wheel_refuses_what_it_was_not_built_for(site, tmp_path):
     assert python(site, CALL) == "[0. 1. 0. 1. 0.]\n"
     assert "it is not on PyPI" in python(site, "import custom_kit", without=("opsbuild",))

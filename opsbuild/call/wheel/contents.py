@@ -1,6 +1,7 @@
 """An installed wheel's operators. Importing it checks the toolkit, and the first call opens the device."""
 
 import json
+import os
 import threading
 from contextlib import suppress
 from functools import cache
@@ -73,7 +74,10 @@ class Wheel:
                 f"{self._name} was built for {', '.join(socs)}, and this chip is '{device.chip}'",
                 f"Make the wheel again, with --soc {self._soc or 'and the SoC of this device'}.",
             )
-        vendor = Vendor(device, self._vendor_folder, self._folder / INFERENCE if kind == "cann" else None)
+        inference = self._folder / INFERENCE if kind == "cann" else None
+        # A wheel has no keyword for it, as `load` has.
+        check = False if os.environ.get("OPSBUILD_EMU_CHECK") == "0" else None
+        vendor = Vendor(device, self._vendor_folder, inference, check=check)
         built = socs[self._soc]
         signatures = {name: Signature.from_json(stored) for name, stored in built["operators"].items()}
         made_from = {each.generated.name: each for each in signatures.values() if each.generated}
