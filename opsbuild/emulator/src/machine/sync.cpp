@@ -52,6 +52,7 @@ struct Events {
     uint64_t work[kPipes];             // Instructions and waits.
     CatchUp caughtUp[kPipes][kPipes];  // By the pipe that waited, and the other.
     SecondSet second;
+    bool mayBeInFlight[kPipes];  // The pipe has a transfer, and nothing has held up the scalar unit since.
 };
 
 // On the heap: this library's thread-local data must fit the loader's small reserve, or dlopen refuses it.
@@ -94,9 +95,16 @@ void SettleSecondSet(const Event* awaited = nullptr) {
     ReportSecondSet(set.event == awaited ? rules::kEventUnpairedTiming : rules::kEventUnpaired, set);
 }
 
-// Whether `from` has a transfer to finish that began after `to` had run out of work.
+bool Transfers(Pipe pipe) { return pipe == Pipe::kMte2 || pipe == Pipe::kMte3; }
+
+void NoteStall(Pipe pipe) {
+    if (pipe == Pipe::kScalar || pipe == Pipe::kAll) __builtin_memset(events.mayBeInFlight, 0, kPipes);
+}
+
+// Whether `from` has an instruction to finish that began after `to` had run out of work. A transfer on either pipe
+// gives the scalar unit the time to issue the wait before that.
 bool LagsBehind(const Event& event, Pipe from, Pipe to) {
-    if (from != Pipe::kMte2 && from != Pipe::kMte3) return false;
+    if (!Transfers(from) && !events.mayBeInFlight[static_cast<int>(to)]) return false;
     // At a kernel's start there was no work to run out of, so it takes a transfer between the two sets.
     if (events.work[static_cast<int>(to)] == 0) return event.instructions < events.instructions[static_cast<int>(from)];
     const CatchUp& last = events.caughtUp[static_cast<int>(from)][static_cast<int>(to)];
@@ -124,6 +132,8 @@ int FirstFreeId(const char* api, Pipe from, Pipe to) {
 void CountInstruction(Pipe pipe) {
     if (pipe == Pipe::kAll) return;
     SettleSecondSet();
+    NoteStall(pipe);
+    events.mayBeInFlight[static_cast<int>(pipe)] = Transfers(pipe);
     ++events.instructions[static_cast<int>(pipe)];
     ++events.work[static_cast<int>(pipe)];
 }
@@ -140,6 +150,7 @@ void NoteAcquire(Pipe pipe, SyncToken token) {
     if (!core.observed) return;
     SettlePointers();
     SettleSecondSet();
+    NoteStall(pipe);
     if (pipe != Pipe::kAll) ++events.work[static_cast<int>(pipe)];
     for (Observer* observer : Listeners()) observer->OnAcquire(core, pipe, token);
 }
@@ -152,6 +163,7 @@ void Barrier(Pipe pipe) {
     if (!core.observed) return;
     SettlePointers();
     SettleSecondSet();
+    NoteStall(pipe);
     for (Observer* observer : Listeners()) observer->OnBarrier(core, pipe);
 }
 

@@ -99,6 +99,19 @@ EVENTS = [
             ("behind-a-transfer", "event-unpaired/timing", "DataCopy(b, xGm, 8);"),
             ("behind-nothing", "event-unpaired", ""),
         ]),
+    *(faulty(f"set-twice-{name}", rule, SILENT, f"""
+        auto a = Scratch<float>(8);
+        SetFlag<HardEvent::V_MTE2>(1);
+        DataCopy(a, xGm, 8);
+        Sync<HardEvent::MTE2_V>();
+        {before}
+        SetFlag<HardEvent::V_MTE2>(1 + FIXED);  // here
+        WaitFlag<HardEvent::V_MTE2>(1);
+        WaitFlag<HardEvent::V_MTE2>(1 + FIXED);""") for name, rule, before in [
+            ("behind-the-use-of-a-transfer", "event-unpaired/timing", "Abs(a, a, 8);"),
+            ("as-a-transfer-ends", "event-unpaired", ""),
+            ("after-a-transfer-has-ended", "event-unpaired", "PipeBarrier<PIPE_ALL>(); Abs(a, a, 8);"),
+        ]),
     faulty("wait-on-other-id", "deadlock", FAULT, """
         if (FIXED) SetFlag<HardEvent::MTE2_V>(2);
         WaitFlag<HardEvent::MTE2_V>(2);  // here"""),
