@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from support.cli import opsbuild, replace_in, sample_project
 from support.programs import build, shell
 
 from opsbuild.cli.main import run
@@ -148,6 +149,21 @@ def test_launches_of_other_types_and_sizes_are_kept_apart():
     ]
     # Storing one tile again and again waits for nothing.
     assert "single-buffer" not in [each.kind for kernel in kernels for each in kernel.advice]
+
+
+def test_an_operators_calls_are_kept_apart_and_its_tiling_chooses_its_cores(tmp_path):
+    tiling = sample_project(tmp_path) / "ops/add_example/op_host/add_example_tiling.cpp"
+    replace_in(tiling, ".GetCoreNumAiv()", ".GetCoreNumAiv() / 24")
+    kernels = json.loads(opsbuild("profile", "add_example", "--case", "tails", "--json").stdout)["kernels"]
+    shapes = ("[1]", "[7]", "[3, 343]", "[300007]")
+    assert [each["tensors"].partition(": ")[2] for each in kernels] == [
+        f"{dtype} {shape}" for dtype in ("float32", "int32") for shape in shapes
+    ]
+    assert kernels[0]["advice"] == []
+    idle = kernels[-1]["advice"][0]
+    ((place,),) = (spot["stack"] for spot in idle["spots"])
+    assert (idle["kind"], place["file"]) == ("idle-cores", str(tiling))
+    assert place["text"].startswith("context->SetBlockDim(")
 
 
 def test_the_terminal_the_page_and_a_comparison(capsys):

@@ -275,8 +275,8 @@ _CLASHES = {
     ),
     "source-and-result": (
         "Bank conflicts: a result shares a bank with a source",
-        "Put the result in another 64 KiB of UB than its sources. Beside only one of them, a multiple of "
-        "256 bytes from it will do.",
+        "Put the result in another 64 KiB of UB than its sources. Beside only one source, whose elements "
+        "are as wide, a multiple of 256 bytes from it will do.",
     ),
 }
 
