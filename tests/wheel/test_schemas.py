@@ -61,6 +61,18 @@ def test_awkward_names_and_an_optional_input_before_a_needed_one():
     assert [each.name for each in schema.arguments] == ["in_", "x", "x_", "a_b"]
 
 
+def test_an_operator_in_place_avoids_the_names_that_torch_traces_it_with():
+    state, mode = Parameter("state", "aclTensor", is_in_place=True), Parameter("mode", "int64_t")
+    assert parsed(X, mode).arguments[1].name == "mode"
+    schema = str(parsed(state, mode, outputs=(state,))).removeprefix("op")
+
+    def add(tensor, amount):
+        tensor += amount
+
+    added = torch.library.custom_op("schemas::add", add, mutates_args=["state"], schema=schema)
+    assert set(torch.library.opcheck(added, (torch.ones(2), 3)).values()) == {"SUCCESS"}
+
+
 def test_an_input_that_the_api_takes_as_a_number_is_a_scalar():
     api = Signature("aclnn", "aclnnOp", (X, Parameter("fill", "aclScalar"), Y), (Y,))
     signature = Signature("opdef", "Op", (X, Parameter("fill", "aclTensor"), Y), (Y,), api)

@@ -18,6 +18,8 @@ _TYPES = {
     "aclBoolArray": "bool[]",
 }
 _LISTS = {"int": "int[]", "uin": "int[]", "flo": "float[]", "boo": "bool[]"}
+# To trace a change in place, torch passes the arguments as keywords to functions that have these parameters.
+_TAKEN_IN_PLACE = ("mode", "dispatch_key")
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,8 @@ def _schema(signature: Signature, listed: list[Parameter]) -> Schema:
     counted = [f"{output.name}_count" for output in made if output.is_list and not has_list]
     parameters = (*signature.inputs, *signature.attributes)
     names = distinct_names(
-        [re.sub(r"\W", "_", name, flags=re.ASCII) for name in (*(p.name for p in parameters), *counted)]
+        [re.sub(r"\W", "_", name, flags=re.ASCII) for name in (*(p.name for p in parameters), *counted)],
+        _TAKEN_IN_PLACE if len(made) < len(signature.outputs) else (),
     )
     called = (signature.generated or signature).parameters
     kinds = {own: other.type for own, other in zip(signature.parameters, called, strict=True)}
