@@ -9,6 +9,8 @@ from types import SimpleNamespace
 import pytest
 from support import programs
 
+from opsbuild.runner.statements import says_failed
+
 KIB = 1024
 BITS = {0: 32, 1: 16, 2: 8, 27: 16, 29: 4}
 
@@ -93,3 +95,5 @@ def test_other_choices_vary_all_that_is_not_fixed():
 def test_an_impossible_problem_fails_with_its_reason(m, base, words):
     tilings, errors = tile((m, 512, 64, 1, 1, 0, 0, 0, base, base, -1))
     assert tilings == [None] and words in errors
+    # The caller may go on to try another size.
+    assert not says_failed(errors.strip())

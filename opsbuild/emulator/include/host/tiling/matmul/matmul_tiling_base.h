@@ -307,7 +307,8 @@ private:
         problem_.unitK = row(problem_.aBits) * (isSparse_ ? 2 : 1);
         AscendC::tiling::TCubeTiling tiling = given_;
         if (const char* failure = opsbuild::emu::matmul_split::SplitAsChosen(problem_, tiling)) {
-            std::fprintf(stderr, "opsbuild: Matmul's GetTiling fails: %s\n", failure);
+            // Tiling code often tries sizes until one fits, so this must not read as a failure of the run.
+            std::fprintf(stderr, "opsbuild: Matmul's GetTiling returns -1: %s\n", failure);
             return false;
         }
         if (given_.M == 0) tiling.M = shape_[0], tiling.N = shape_[1], tiling.Ka = tiling.Kb = shape_[2];
