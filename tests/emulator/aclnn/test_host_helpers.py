@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from support.programs import build, shell, toolkit_home
 
+from opsbuild.runner.statements import says_failed
+
 
 @pytest.fixture(scope="module")
 def printed():
@@ -92,3 +94,16 @@ def test_promotion_and_casting_follow_pytorch(printed):
 
 def test_bfloat16_promotes(printed):
     assert [printed[f"27 with {other}"][0] for other in (1, 9, 0, 11, 16)] == [0, 27, 0, 11, 16]
+
+
+def test_destroying_an_object_twice_is_refused_by_name():
+    result = shell(build(Path(__file__).parent / "fixtures/destroy_twice.cpp", "-lnnopbase"))
+    invalid = "161002"
+    assert result.stdout.split() == ["0", invalid, "0", invalid, invalid, "0"]
+    lines = result.stderr.splitlines()
+    assert [line.split()[1] for line in lines] == [
+        "aclDestroyTensor",
+        "aclDestroyTensor",
+        "aclDestroyTensorList",
+    ]
+    assert all("already destroyed" in line and says_failed(line) for line in lines)

@@ -1,6 +1,8 @@
 // Tensors and scalars, and the C functions that make and inspect them.
 #include <algorithm>
 #include <cstdio>
+#include <deque>
+#include <mutex>
 
 #include "aclnn/aclnn_base.h"
 #include "aclnn/opdev/op_errno.h"
@@ -35,15 +37,53 @@ aclnnStatus Give(T value, T* place) {
     return OK;
 }
 
-aclnnStatus Destroy(const op::Object* object) {
-    delete object;
+// The latest objects to be destroyed. Their memory is held back, so that no new object has one of these addresses.
+class Destroyed {
+public:
+    bool Has(const op::Object* object) {
+        const std::lock_guard lock(mutex_);
+        return std::find(objects_.begin(), objects_.end(), object) != objects_.end();
+    }
+    void Add(const op::Object* object) {
+        const std::lock_guard lock(mutex_);
+        objects_.push_back(object);
+        if (objects_.size() <= kKept) return;
+        ::operator delete(const_cast<op::Object*>(objects_.front()));
+        objects_.pop_front();
+    }
+
+private:
+    static constexpr size_t kKept = 256;
+    std::mutex mutex_;
+    std::deque<const op::Object*> objects_;
+};
+// It is never destroyed itself, as a program's static objects may hold tensors.
+Destroyed& TheDestroyed() {
+    static Destroyed& destroyed = *new Destroyed;
+    return destroyed;
+}
+
+aclnnStatus Destroy(const char* api, const op::Object* object) {
+    if (object == nullptr) return OK;
+    if (TheDestroyed().Has(object)) {
+        std::fprintf(stderr,
+                     "opsbuild: %s fails: %p is already destroyed, and CANN would free it twice. "
+                     "Destroy it once; a list destroys its items.\n",
+                     api, static_cast<const void*>(object));
+        return ACLNN_ERR_PARAM_INVALID;
+    }
+    object->~Object();
+    TheDestroyed().Add(object);
     return OK;
 }
 
 template <typename List>
-aclnnStatus DestroyWithItems(const List* list) {
-    for (uint64_t index = 0; list != nullptr && index < list->Size(); ++index) delete (*list)[index];
-    return Destroy(list);
+aclnnStatus DestroyWithItems(const char* api, const List* list) {
+    bool destroyedAll = true;
+    if (list != nullptr && !TheDestroyed().Has(list)) {
+        for (uint64_t index = 0; index < list->Size(); ++index) destroyedAll &= Destroy(api, (*list)[index]) == OK;
+    }
+    return Destroy(api, list) == OK && destroyedAll ? OK : ACLNN_ERR_PARAM_INVALID;
 }
 
 }  // namespace
@@ -262,13 +302,13 @@ aclScalarList* aclCreateScalarList(const aclScalar* const* scalars, uint64_t cou
     return new aclScalarList(scalars, count);
 }
 
-aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return Destroy(tensor); }
-aclnnStatus aclDestroyScalar(const aclScalar* scalar) { return Destroy(scalar); }
-aclnnStatus aclDestroyIntArray(const aclIntArray* array) { return Destroy(array); }
-aclnnStatus aclDestroyFloatArray(const aclFloatArray* array) { return Destroy(array); }
-aclnnStatus aclDestroyBoolArray(const aclBoolArray* array) { return Destroy(array); }
-aclnnStatus aclDestroyTensorList(const aclTensorList* list) { return DestroyWithItems(list); }
-aclnnStatus aclDestroyScalarList(const aclScalarList* list) { return DestroyWithItems(list); }
+aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return Destroy(__func__, tensor); }
+aclnnStatus aclDestroyScalar(const aclScalar* scalar) { return Destroy(__func__, scalar); }
+aclnnStatus aclDestroyIntArray(const aclIntArray* array) { return Destroy(__func__, array); }
+aclnnStatus aclDestroyFloatArray(const aclFloatArray* array) { return Destroy(__func__, array); }
+aclnnStatus aclDestroyBoolArray(const aclBoolArray* array) { return Destroy(__func__, array); }
+aclnnStatus aclDestroyTensorList(const aclTensorList* list) { return DestroyWithItems(__func__, list); }
+aclnnStatus aclDestroyScalarList(const aclScalarList* list) { return DestroyWithItems(__func__, list); }
 
 aclnnStatus aclGetViewShape(const aclTensor* tensor, int64_t** dims, uint64_t* rank) {
     if (tensor == nullptr) return ACLNN_ERR_PARAM_NULLPTR;
