@@ -14,9 +14,6 @@
 #include "opsbuild_emu/type_ids.h"
 #endif
 
-// The device compiler's names for LoadData's addrMode. A program's host code could clash with them.
-enum addr_cal_mode_t { inc, dec };
-
 #undef TILING_KEY_IS
 #undef TILING_KEY_LIST
 #undef KERNEL_TASK_TYPE
