@@ -15,6 +15,7 @@ from opsbuild.errors import UsageError, unknown_name
 from opsbuild.freshness.compiles import parse_depfile
 from opsbuild.freshness.step import Result, remembered
 from opsbuild.ownership import claim
+from opsbuild.project.discovery import read_source
 from opsbuild.project.items import Operator
 from opsbuild.runner.environment import run_environment, run_settings, vendor_libraries
 from opsbuild.runner.options import RunOptions
@@ -146,6 +147,7 @@ def _compile_command(
     )
     project, socs = workspace.project, workspace.options.socs
     sources = [operator.folder / "op_graph", *host_search_path(project, [project.sources(operator, socs)])]
+    is_built_in = project.upstream and not operator.experimental and '_proto.h"' not in read_source(source)
     return [
         *([launcher] if launcher else []),
         *compiler.command,
@@ -155,6 +157,7 @@ def _compile_command(
         else "-g1",  # For findings' lines.
         *compiler.flags,
         *workspace.options.host_options,
+        *(["-DOPSBUILD_CHECKOUT_IS_BUILT_IN"] if is_built_in and source.match("test_geir_*") else []),
         *(f"-I{folder}" for folder in (*own, *link.include_folders, *sources)),
         *("-MD", "-MF", str(target.with_suffix(".d")), "-c", str(source), "-o", str(target)),
     ]

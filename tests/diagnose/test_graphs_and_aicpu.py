@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support.cli import opsbuild, sample_project, write_files
+from support.operators import checkout
 
 from opsbuild.errors import UsageError
 from opsbuild.project.aicpu import find_aicpu_kernel, read_entries
@@ -69,6 +70,16 @@ def test_log_levels(project, level, lowest):
         ("ERROR", "limit -1.0 is negative"),
     ]
     assert set(re.findall(line, log, re.MULTILINE)) == set(expected[lowest:])
+
+
+def test_canns_headers_declare_the_operators_of_a_checkout(project):
+    root = checkout(Path("checkout"))
+    shutil.copytree(project / "ops/add_example", root / "math/add_example")
+    example = """#include <cstdio>
+        #include "experiment_ops.h"
+        int main() { std::puts(ge::op::AddExample("sum").GetName().c_str()); }"""
+    write_files(root, {"math/add_example/examples/test_geir_add_example.cpp": example})
+    assert opsbuild("run", "add_example", "--graph", cwd=root, status=None).stdout == "sum\n"
 
 
 def test_a_hand_written_api_launches_the_ai_cpu_kernel(project):

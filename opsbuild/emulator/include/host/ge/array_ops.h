@@ -15,3 +15,8 @@ REG_OP(Constant).OUTPUT(y, "T").ATTR(value, Tensor, Tensor()).OP_END_FACTORY_REG
 
 }  // namespace ge
 // clang-format on
+
+// CANN's own headers declare the operators of an upstream checkout.
+#if defined(OPSBUILD_CHECKOUT_IS_BUILT_IN) && __has_include("op_proto.h")
+#include "op_proto.h"
+#endif
