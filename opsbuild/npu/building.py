@@ -21,6 +21,8 @@ _TORCH = Path(torch.__file__).parent
 _EMULATORS_HEADERS = emulator_home.SOURCES / "include/host"
 # The first with c10::DeviceAllocator.
 _OLDEST_TORCH = "2.9"
+# As the real library does. An extension may leave it to this one to bring in pybind11's casters for tensors.
+_LINKED = ("libtorch_cpu.so", "libc10.so", "libtorch_python.so")
 _SHOWN_LINES = 30
 
 
@@ -36,7 +38,7 @@ def build_stand_in(home: Path) -> Path:
     files = dict(_files())
     library, stamp = package / "lib/libtorch_npu.so", package.with_name("built")
     key = _object_key()
-    whole = digest([key, *files, *(text.hex() for text in files.values())]).encode()
+    whole = digest([key, *_LINKED, *files, *(text.hex() for text in files.values())]).encode()
 
     def is_built() -> bool:
         return (
@@ -110,9 +112,10 @@ def _compiled(target: Path) -> Path:
 
 
 def _link(compiled: Path, library: Path, home: Path) -> None:
-    needed = (home / BASE_LIBRARY, _TORCH / "lib/libtorch_cpu.so", _TORCH / "lib/libc10.so")
+    needed = (home / BASE_LIBRARY, *(_TORCH / "lib" / name for name in _LINKED))
     search = [word for file in needed[:2] for word in ("-Xlinker", f"-rpath={file.parent}")]
-    _run(["-shared", f"-Wl,-soname,{library.name}", *search, *map(str, (compiled, *needed))], library)
+    options = ["-shared", f"-Wl,-soname,{library.name}", "-Wl,--no-as-needed"]
+    _run([*options, *search, *map(str, (compiled, *needed))], library)
 
 
 def _run(arguments: Sequence[str], target: Path) -> None:

@@ -46,13 +46,27 @@ def test_kernels_among_torchs_operators(extension):
     assert passes("test_kernels.py", LIBRARY=str(extension[1]))
 
 
-def test_a_fault_that_nothing_waits_for_fails_the_process(extension):
+def test_a_fault_that_nothing_waits_for_fails_its_own_process(extension):
     program = f"""
-import torch
+import multiprocessing, torch
 torch.ops.load_library({str(extension[1])!r})
-torch.ops.scaling.twice_into(torch.ones(256).npu(), torch.ones(8).npu(), 256)
+
+def launch(room):
+    torch.ops.scaling.twice_into(torch.ones(256).npu(), torch.ones(room).npu(), 256)
+
+def fork(work, *arguments):
+    child = multiprocessing.get_context("fork").Process(target=work, args=arguments)
+    child.start()
+    child.join()
+    print(child.exitcode, end=" ", flush=True)
+
+fork(launch, 256)
+fork(launch, 8)
+launch(8)
+fork(int)
 """
-    assert "nothing waited for it" in python("-c", program, env=ASKED, status=1).stderr
+    result = python("-c", program, env=ASKED, status=1)
+    assert result.stdout == "0 1 0 " and result.stderr.count("nothing waited for it") == 2
 
 
 def test_it_is_there_only_when_asked_for_and_then_in_children_too():

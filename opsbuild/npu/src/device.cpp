@@ -103,7 +103,7 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
         return milliseconds;
     }
     void destroyEvent(void* event, c10::DeviceIndex) const noexcept override {
-        if (event != nullptr && attachedProcess == getpid()) aclrtDestroyEvent(event);
+        if (event != nullptr && IsAttached()) aclrtDestroyEvent(event);
     }
 };
 
@@ -143,7 +143,7 @@ void Attach() {
     isAttached = true;
 }
 
-bool IsAttached() { return attachedProcess != 0; }
+bool IsAttached() { return attachedProcess == getpid(); }
 
 void RequireDevice(c10::Device device) {
     TORCH_CHECK(device.type() == kDeviceType, "expected an npu device, but got ", device);

@@ -12,6 +12,7 @@ import torch
 
 from opsbuild import __version__ as __opsbuild__
 from opsbuild.npu import errors
+from opsbuild.npu.children import watch_children
 
 # torch_npu's releases are numbered as the torch that they are for.
 __version__ = f"{torch.__version__.partition('+')[0]}+opsbuild.{__opsbuild__}"
@@ -40,6 +41,7 @@ torch._register_device_module("npu", npu)
 torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)
 for _name in ("memory", "random", "streams"):
     sys.modules[f"torch.npu.{_name}"] = getattr(npu, _name)
+watch_children()
 
 
 class Format(IntEnum):
