@@ -113,8 +113,8 @@ class Device:
     def note_written(self, vendor: "Vendor", address: int, size: int) -> None:
         """A launch may have written this memory, which outlives the call."""
 
-    def unwritten_to_nan(self, copy: int, original: int, size: int, element_size: int) -> None:
-        """In the host's copy of a new output of floats. Only the emulator knows which elements those are."""
+    def spoil_unwritten(self, copy: int, original: int, size: int, dtype: str) -> None:
+        """In the host's copy of a new output. Only the emulator knows which elements those are."""
 
     def attach(self, index: int) -> None:
         """Gives this thread a context, unless it has one."""

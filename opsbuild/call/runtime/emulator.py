@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from .device import Device, Vendor, open_toolkit
 from .errors import CallError, Finding, KernelFault, KernelWarning, finding_text
+from .tensors import DTYPES
 
 _Result = TypeVar("_Result")
 # Strictness, in src/machine/embedding.h
@@ -57,11 +58,12 @@ class Emulator(Device):
         if vendor.check is False:
             self.function("OpsbuildNoteWritten", None)(c_void_p(address), c_size_t(size))
 
-    def unwritten_to_nan(self, copy: int, original: int, size: int, element_size: int) -> None:
-        # What fresh memory holds is -3e-16 as a float, which every tolerance takes for the 0 that is missing.
-        self.function("OpsbuildUnwrittenToNan", None)(
-            c_void_p(copy), c_void_p(original), c_size_t(size), c_size_t(element_size)
-        )
+    def spoil_unwritten(self, copy: int, original: int, size: int, dtype: str) -> None:
+        if dtype == "bool" or "float" in dtype or "complex" in dtype:
+            sizes = c_size_t(size), c_size_t(DTYPES[dtype][1])
+            self.function("OpsbuildSpoilUnwritten", None)(
+                c_void_p(copy), c_void_p(original), *sizes, ctypes.c_bool(dtype == "bool")
+            )
 
     def _initialize(self) -> None:
         """The emulator needs no aclInit, which is left for the program to call once."""

@@ -85,9 +85,8 @@ class Staging:
                 continue
             if tensor.use in (Use.FILL, Use.WRITE):
                 self._copy(tensor.address, self.addresses[tensor], size, _DEVICE_TO_HOST)
-                if tensor.use is Use.FILL and ("float" in tensor.dtype or "complex" in tensor.dtype):
-                    element_size = DTYPES[tensor.dtype][1]
-                    self.device.unwritten_to_nan(tensor.address, self.addresses[tensor], size, element_size)
+                if tensor.use is Use.FILL:
+                    self.device.spoil_unwritten(tensor.address, self.addresses[tensor], size, tensor.dtype)
                 continue
             now = ctypes.create_string_buffer(size)
             self._copy(ctypes.addressof(now), self.addresses[tensor], size, _DEVICE_TO_HOST)

@@ -48,6 +48,10 @@ void NoteUse(const at::Tensor& tensor, TensorUse use) {
     }
     const auto* first = static_cast<const char*>(tensor.const_data_ptr());
     const int64_t item = tensor.itemsize();
+    const at::ScalarType type = tensor.scalar_type();
+    if (use != TensorUse::kWrites && (type == at::kBool || !c10::isIntegralType(type, true))) {
+        emu::OpsbuildSpoilUnwritten(const_cast<char*>(first), first, span * item, item, type == at::kBool);
+    }
     if (!isExact) return emu::NoteTensorUse(first, span * item, use == TensorUse::kReads ? TensorUse::kSelects : use);
     for (const int64_t start : starts) emu::NoteTensorUse(first + start * item, run * item, use);
 }

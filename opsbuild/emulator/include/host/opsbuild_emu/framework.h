@@ -29,6 +29,11 @@ enum class TensorUse : uint8_t {
 // For that work.
 OPSBUILD_EMU_API void NoteTensorUse(const void* start, size_t bytes, TensorUse use);
 
+// Fresh memory holds -3e-16 as a float and true as a bool, which pass for results. Where nothing has written an element
+// of `original`, this puts NaN, or a mixture of true and false, into `copy`. The two may be the same memory.
+extern "C" OPSBUILD_EMU_API void OpsbuildSpoilUnwritten(void* copy, const void* original, size_t bytes,
+                                                        size_t elementBytes, bool isBool);
+
 // From now on, errors are kept for TakeFaults as well as printed.
 OPSBUILD_EMU_API void KeepFaults();
 // If there are any, `take` gets their lines of the journal. Streams forget them, and one that happens again is new.

@@ -14,6 +14,7 @@
 #include "observers/check/fresh_memory.h"
 #include "observers/check/origins.h"
 #include "observers/check/places.h"
+#include "opsbuild_emu/framework.h"
 #include "opsbuild_emu/spec/apis/elementwise.h"
 #include "opsbuild_emu/spec/apis/mixing.h"
 #include "opsbuild_emu/spec/rules/memory.h"
@@ -163,13 +164,14 @@ public:
         if (isFresh) Fill(fresh_.DueAround(span));
     }
 
-    void SetNeverWritten(uint8_t* copy, const uint8_t* original, size_t bytes, size_t elementBytes, uint8_t value) {
+    void SpoilNeverWritten(uint8_t* copy, const uint8_t* original, size_t bytes, size_t elementBytes, bool isBool) {
         global_.ForEach(original, original + bytes, [&](auto start, auto end, Mark mark) {
             if (mark != kNeverWritten) return;
             const size_t first = (start - original + elementBytes - 1) / elementBytes * elementBytes;
             for (uint8_t* at = copy + first; at + elementBytes <= copy + (end - original); at += elementBytes) {
                 const bool isFiller = std::all_of(at, at + elementBytes, [](uint8_t byte) { return byte == kFiller; });
-                if (isFiller) memset(at, value, elementBytes);
+                // All ones is NaN in every format. Truth values have no such thing, so they follow no period.
+                if (isFiller) memset(at, isBool ? __builtin_parityll(at - copy) : UINT8_MAX, elementBytes);
             }
         });
     }
@@ -376,11 +378,11 @@ void StartUnwritten(uint8_t* start, size_t bytes) {
     if (Checking()) unwritten->StartLocal(start, bytes);
 }
 
-// For Python, which has just copied an output of floats to the host. All ones is NaN in every format.
-extern "C" OPSBUILD_EMU_API void OpsbuildUnwrittenToNan(uint8_t* copy, const uint8_t* original, size_t bytes,
-                                                        size_t elementBytes) {
+extern "C" void OpsbuildSpoilUnwritten(void* copy, const void* original, size_t bytes, size_t elementBytes,
+                                       bool isBool) {
     const DeviceWork work;
-    unwritten->SetNeverWritten(copy, original, bytes, elementBytes, UINT8_MAX);
+    unwritten->SpoilNeverWritten(static_cast<uint8_t*>(copy), static_cast<const uint8_t*>(original), bytes,
+                                 elementBytes, isBool);
 }
 
 }  // namespace opsbuild::emu
