@@ -37,12 +37,16 @@ set_up() {
     export PATH=$PWD/.venv/bin:$PATH
 }
 
-# Gets the programs that some tests drive. Without root it only says how, and those tests skip.
+# Gets the programs and libraries that some tests use. Without root it only says how, and those tests skip.
 get_test_programs() {
     local pair packages=()
     for pair in make:make gdb:gdb dash:dash busybox:busybox ccache:ccache distccd:distcc redis-check-rdb:redis-tools \
         clang++:clang clangd:clangd; do
         command -v "${pair%:*}" >/dev/null || packages+=("${pair#*:}")
+    done
+    for pair in gtest/gtest.h:libgtest-dev gmock/gmock.h:libgmock-dev nlohmann/json.hpp:nlohmann-json3-dev \
+        eigen3/Eigen/Core:libeigen3-dev; do
+        [ -e "/usr/include/${pair%:*}" ] || packages+=("${pair#*:}")
     done
     if [ ${#packages[@]} -gt 0 ]; then
         if [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then

@@ -12,7 +12,6 @@ from opsbuild.project.items import Operator
 from opsbuild.project.project import Project
 from opsbuild.workspace import Workspace
 
-_NO_UNIT_TESTS = "it runs the checkout's own gtest programs, which need CANN; try `opsbuild test`"
 # The flags that only an upstream checkout's own CMake can honour, and why.
 _CHECKOUT_ONLY = {
     "--static": "a generated project makes a .run package only",
@@ -21,10 +20,9 @@ _CHECKOUT_ONLY = {
     "--noaicpu": "choose the operators with --ops instead",
     "--no_force": "a generated project always compiles the kernels of dependencies",
     "--module_extension": "list further source folders under `sources` in opsbuild.yaml",
-    "--asan": "it instruments the checkout's own unit tests; try `opsbuild test --check`",
-    "--cann_3rd_lib_path": "a generated project uses no third-party sources",
-    "--noexec": _NO_UNIT_TESTS,
+    "--valgrind": "use --asan instead",
 }
+_UNIT_TESTS_ONLY = ("--asan", "--cann_3rd_lib_path", "--noexec", "--gtest_filter")
 _DEBUG_SETTINGS = {
     "oom": ("--oom",),
     "dump_cce": ("--save-temp-files",),
@@ -66,12 +64,14 @@ def build_with_own_cmake(workspace: Workspace, request: Request) -> list[Path]:
 def settings_for_generated(workspace: Workspace, request: Request, flags: Collection[str]) -> Settings:
     """The request's compiler settings. Refuses those of `flags` that a generated project cannot honour."""
     reasons = {flag: reason for flag, reason in _CHECKOUT_ONLY.items() if flag in flags}
-    if request.unit_tests and (not request.coverage or _has_unit_tests(workspace, request)):
-        reasons = {"-u": _NO_UNIT_TESTS}
+    if runs_unit_tests(workspace, request, flags):
+        if "opgraph" in request.parts:
+            reasons["--opgraph"] = "its tests link CANN's graph compiler"
+    elif flag := next((flag for flag in _UNIT_TESTS_ONLY if flag in flags), None):
+        raise UsageError(f"here {flag} applies to unit tests only", f"Add -u, or drop {flag}.")
     elif request.coverage:
         parts = (flag for flag in flags for part in request.parts if flag in (f"--{part}", f"--{part}_test"))
         reasons |= dict.fromkeys(parts, "here --cov measures tiling code and kernels together")
-        reasons |= {flag: _NO_UNIT_TESTS for flag in ("--valgrind", "--gtest_filter") if flag in flags}
     if request.package_type not in ("", "run"):
         reasons["--pkg-type"] = _CHECKOUT_ONLY["--static"]
     for flag, reason in reasons.items():
@@ -88,12 +88,15 @@ def settings_for_generated(workspace: Workspace, request: Request, flags: Collec
         settings["defines"] = ["ENABLE_BINARY_PACKAGE=False"]  # CANN compares the text: OFF would not do.
     if request.rule_launch or request.ccache is not None:
         settings["launcher"] = request.rule_launch or ("ccache" if request.ccache else "")
-    if request.parts and not request.package:
+    if request.parts and not (request.package or request.unit_tests):
         progress.note("A generated project builds its libraries and its kernels together.")
     return settings
 
 
-def _has_unit_tests(workspace: Workspace, request: Request) -> bool:
+def runs_unit_tests(workspace: Workspace, request: Request, flags: Collection[str]) -> bool:
+    """Where there are none, `-u --cov` measures the examples and cases."""
+    if not request.unit_tests or not request.coverage or not set(flags).isdisjoint(_UNIT_TESTS_ONLY):
+        return request.unit_tests
     items = workspace.project.select(request.operators, request.experimental)
     return any(any((item.folder / "tests/ut").rglob("*.cpp")) for item in items)
 

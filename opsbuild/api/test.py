@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from opsbuild import progress
 from opsbuild.api.settings import (
@@ -25,6 +26,10 @@ from opsbuild.testing.report import Entry, Report, counted, in_order
 from opsbuild.toolkit.base import ExampleKind
 from opsbuild.workspace import Workspace
 
+if TYPE_CHECKING:
+    from opsbuild.testing.suite import SuiteOptions
+    from opsbuild.testing.unit.driver import UnitTests
+
 EXAMPLES: dict[str, tuple[ExampleKind, ...]] = {
     "all": ("eager", "graph"),
     "eager": ("eager",),
@@ -32,6 +37,16 @@ EXAMPLES: dict[str, tuple[ExampleKind, ...]] = {
     "none": (),
 }
 LARGEST_SWEEP = 100_000
+
+
+@dataclass(frozen=True)
+class UnitSelection:
+    suites: tuple[str, ...] = ()
+    """Named as their flags are. By default, all."""
+    gtest_filter: str = ""
+    noexec: bool = False
+    asan: bool = False
+    third_party: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +60,8 @@ class Selection:
     seed: int | None = None
     no_build: bool = False
     coverage: bool = False
+    unit: UnitSelection | None = None
+    """Runs the gtest suites, in place of all else."""
 
 
 def run_tests(
@@ -69,6 +86,8 @@ def run_tests(
         CaseOptions(selection.case, selection.sweep, selection.seed, repeat),
         settings=settings,
     )
+    if selection.unit:
+        options = replace(options, unit=_unit_tests(workspace, selection, selection.unit, options).entries)
     jobs = [(item, soc) for item in _items(workspace, selection) for soc in workspace.options.socs]
     jobs = shard_of(jobs, *shard) if shard else jobs
     entries: list[Entry] = []
@@ -106,6 +125,51 @@ def write_report(report: Report, junit: Path | None, html: Path | None, lcov: Pa
             if file:
                 write(report, file)
                 progress.note(f"Wrote {file}")
+
+
+def unit_selection(unit: bool, chosen: UnitSelection) -> UnitSelection | None:
+    """Naming a suite asks for unit tests too."""
+    if unit or chosen.suites:
+        return chosen
+    if chosen != UnitSelection():
+        raise UsageError(
+            "--gtest_filter, --noexec, --asan and --cann_3rd_lib_path apply to unit tests only", "Add --unit."
+        )
+    return None
+
+
+def _unit_tests(
+    workspace: Workspace, selection: Selection, unit: UnitSelection, options: "SuiteOptions"
+) -> "UnitTests":
+    from opsbuild.builder.third_party import GTEST, ThirdParty
+    from opsbuild.testing.unit.driver import UnitTests
+    from opsbuild.testing.unit.suites import FOLDERS, require_suites
+
+    if workspace.toolkit.kind != "emu":
+        checkouts = ", or run the checkout's own with `opsbuild -u`" * workspace.uses_checkout_cmake
+        raise UsageError(
+            f"opsbuild builds unit tests for the emulator, not for {workspace.toolkit.title}",
+            f"Add --toolkit emu{checkouts}.",
+        )
+    others = {
+        "--examples": selection.examples != "all",
+        "--sweep": selection.sweep,
+        "--case": selection.case,
+        "--seed": selection.seed is not None,
+        "--no-build": selection.no_build,
+        "--coverage": selection.coverage,
+        "-D": workspace.options.defines,
+    }
+    for flag in filter(others.get, others):
+        raise UsageError(f"{flag} does not apply to unit tests", f"Drop {flag}.")
+    parts = tuple(one_of("suite", name, FOLDERS) for name in unit.suites)
+    require_suites(parts)
+    if unit.third_party and not unit.third_party.is_dir():
+        raise UsageError(f"--cann_3rd_lib_path {unit.third_party} is not a folder", "Correct it, or drop it.")
+    third_party = ThirdParty((unit.third_party or workspace.project.root / "third_party").absolute())
+    third_party.require(GTEST)
+    chosen = tuple(part for part in FOLDERS if part in parts or not parts)
+    return UnitTests(options.run, chosen, third_party, unit.gtest_filter, unit.noexec, unit.asan)
 
 
 def _for_coverage(workspace: Workspace, selection: Selection) -> Workspace:
@@ -147,6 +211,8 @@ def repeat_flags(workspace: Workspace, settings: RunningSettings, no_build: bool
 def _items(workspace: Workspace, selection: Selection) -> list[Item]:
     project, options = workspace.project, workspace.options
     items = project.select(split_names(selection.ops), options.experimental)
+    if selection.unit:
+        items = [item for item in items if isinstance(item, Operator)]
     if not items:
         raise UsageError(f"nothing to test in {project.root}", "Pass --root DIR, or --experimental.")
     if selection.case and list(map(makes_operators, items)) != [True]:

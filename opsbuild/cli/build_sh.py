@@ -11,7 +11,7 @@ from opsbuild import progress
 from opsbuild.api import build_sh as api
 from opsbuild.api.package import withdraw_package
 from opsbuild.api.settings import open_workspace, project_at, words
-from opsbuild.builder.checkout.request import check_exclusions
+from opsbuild.builder.checkout.request import Request, check_exclusions
 from opsbuild.cli import build_sh_flags
 from opsbuild.cli.build_sh_flags import Line
 from opsbuild.cli.console import Console
@@ -19,6 +19,7 @@ from opsbuild.cli.options import BuildFlags, RunFlags
 from opsbuild.errors import UsageError
 
 _FLAG_NAMES = {"kernel_options": "--kernel-option=", "host_options": "--host-option=", "defines": "-D"}
+_KEEP_UNDERSCORES = ("opkernel_aicpu", "gtest_filter", "cann_3rd_lib_path")
 
 
 def main(argv: list[str]) -> int:
@@ -48,7 +49,7 @@ def _show_translation(command: list[str], settings: Mapping[str, object]) -> Non
     """For -v: the opsbuild command that does the same."""
     flags = []
     for name, value in settings.items():
-        spelling = name.replace("_", "-")
+        spelling = name if name in _KEEP_UNDERSCORES else name.replace("_", "-")
         if value is True:
             flags.append(f"--{spelling}")
         elif value is not False:
@@ -128,23 +129,41 @@ def _build(line: Line) -> int:
         if not workspace.uses_checkout_cmake:
             shared.update(api.settings_for_generated(workspace, request, line.flags))
     if workspace.uses_checkout_cmake:
+        for flag in (flag for flag in build_sh_flags.RUN_FLAGS if flag in line.flags):
+            raise UsageError(f"a checkout's own CMake runs its unit tests without {flag}", f"Drop {flag}.")
         progress.note(f"Using {workspace.toolkit.title} ({workspace.toolkit.reason})")
         for package in api.build_with_own_cmake(workspace, request):
             if package.suffix == ".run":
                 print(f'Self-extractable archive "{package.name}" successfully created.')
             progress.note(f"Wrote {workspace.project.relative(package)}")
         return 0
-    if request.coverage:
-        from opsbuild.cli.commands import test
-        from opsbuild.cli.reporting import ReportFlags
-
-        _show_translation(["test"], {"coverage": True, "ops": request.operators, **shared})
-        return test.command(RunFlags(**shared), ReportFlags(), list(request.operators), coverage=True)
+    if request.unit_tests or request.coverage:
+        return _test(line, request, shared, api.runs_unit_tests(workspace, request, line.flags))
     from opsbuild.cli.commands import build, pkg
 
     _show_translation(["pkg" if request.package else "build"], {"ops": request.operators, **shared})
     (pkg.command if request.package else build.command)(BuildFlags(**shared), list(request.operators))
     return 0
+
+
+def _test(line: Line, request: Request, shared: dict[str, Any], is_unit: bool) -> int:
+    from opsbuild.cli.commands import test
+    from opsbuild.cli.reporting import ReportFlags
+
+    given, unit = line.flags, dict[str, Any]()
+    if is_unit:
+        unit = {"unit": True, **dict.fromkeys(sorted(request.parts), True)}
+        unit |= {
+            "gtest_filter": request.gtest_filter or None,
+            "noexec": request.no_exec,
+            "asan": request.asan,
+        }
+    check = False if "--no-check" in given else "--check" in given or None
+    flags = RunFlags(**shared, check=check, timeout=line.timeout)
+    shown = {**unit, "coverage": request.coverage, "ops": request.operators, **shared, "check": check}
+    _show_translation(["test"], {**shown, "timeout": line.timeout, "cann_3rd_lib_path": request.third_party})
+    unit_flags = test.UnitFlags(**unit, third_party=request.third_party)
+    return test.command(flags, ReportFlags(), unit_flags, list(request.operators), coverage=request.coverage)
 
 
 @contextmanager

@@ -67,8 +67,8 @@ FLAGS: dict[str, tuple[str, str]] = {
     "--root": ("DIR", "The project's folder (opsbuild only)"),
     "--toolkit": ("cann|emu|PATH", "The toolkit to use (opsbuild only)"),
     "--device": ("2,3", "The devices that an example sees (opsbuild only)"),
-    "--timeout": ("SECONDS", "An example's time limit (opsbuild only)"),
-    "--check": ("", "Fail an example on any finding of the checker (opsbuild only)"),
+    "--timeout": ("SECONDS", "The time limit of an example or a unit test (opsbuild only)"),
+    "--check": ("", "Fail a run on any finding of the checker (opsbuild only)"),
     "--no-check": ("", "Switch the emulator's checker off (opsbuild only)"),
     "--dry-run": ("", "Show the steps, and run none (opsbuild only)"),
     "--help": ("", "Show this text; also -h"),
@@ -87,7 +87,9 @@ _OTHER_ACTIONS = {
         *("--toolkit", "--device", "--timeout", "--check", "--no-check", "-j", "-f"),
     },
 }
-_EXAMPLES_ONLY = ("--example_name", "--simulator", "--device", "--timeout", "--check", "--no-check")
+RUN_FLAGS = ("--timeout", "--check", "--no-check")
+"""For examples and unit tests."""
+_EXAMPLES_ONLY = ("--example_name", "--simulator", "--device", *RUN_FLAGS)
 
 
 @dataclass(frozen=True)
@@ -179,6 +181,8 @@ def _tokens(argv: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def _check_action(flags: dict[str, str]) -> None:
+    if "--check" in flags and "--no-check" in flags:
+        raise UsageError("--check cannot be used with --no-check", "Drop one of them.")
     for action, allowed in _OTHER_ACTIONS.items():
         if action in flags:
             for flag in flags:
@@ -187,8 +191,9 @@ def _check_action(flags: dict[str, str]) -> None:
                         f"{action} cannot be used with {flag}", f"Give {action} a command of its own."
                     )
             return
+    is_testing = any(flag == "-u" or flag.endswith("_test") for flag in flags)
     for flag in _EXAMPLES_ONLY:
-        if flag in flags:
+        if flag in flags and not (is_testing and flag in RUN_FLAGS):
             raise UsageError(f"{flag} applies to examples only", "Add --run_example OP eager.")
 
 
@@ -205,8 +210,6 @@ def _check_example(flags: dict[str, str], words: list[str]) -> None:
         raise UsageError(f"unexpected '{' '.join(words[2:])}' after the example's mode", form)
     elif "--vendor_name" in flags and "cust" not in words[2:]:
         raise UsageError("--vendor_name names a custom package, but `cust` is missing", form)
-    if "--check" in flags and "--no-check" in flags:
-        raise UsageError("--check cannot be used with --no-check", "Drop one of them.")
     if "--simulator" in flags:
         if "--soc" not in flags:
             raise UsageError("--simulator needs --soc", "Name the chip to simulate: --soc=ascend950.")

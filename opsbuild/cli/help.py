@@ -6,7 +6,8 @@ from typing import Any
 from typer.core import TyperCommand, TyperGroup
 
 TARGET, BUILDING, RUNNING, OUTPUT = "What to build for", "Building", "Running", "Output"
-_FLAG_GROUPS = ("Arguments", "Options", TARGET, BUILDING, RUNNING, OUTPUT)
+UNIT = "Unit tests"
+_FLAG_GROUPS = ("Arguments", "Options", TARGET, BUILDING, RUNNING, UNIT, OUTPUT)
 COMMAND_GROUPS = {
     "Develop": ("new", "list", "run", "test", "report"),
     "Build and ship": ("build", "pkg", "install", "run-example", "vendors", "uninstall", "clean"),

@@ -38,7 +38,7 @@ def judge_program(
         matmul_tilings=tuple(dict.fromkeys(journal.matmul_tilings)) if journal else (),
     )
     verdict, reason, hint = _verdict(executable, outcome, result, transcript, options)
-    if verdict == "failed" and not _fatal(outcome, options):
+    if verdict == "failed" and not fatal_findings(outcome, options):
         hint = "\n".join(
             filter(None, [*explain(f"{transcript.failure}\n{result.stdout}{result.stderr}"), hint])
         )
@@ -93,7 +93,7 @@ def _noted(outcome: Outcome, note: str) -> Outcome:
     return replace(outcome, reason="; ".join(filter(None, [outcome.reason, note])))
 
 
-def _fatal(outcome: Outcome, options: RunOptions) -> Sequence[Finding]:
+def fatal_findings(outcome: Outcome, options: RunOptions) -> Sequence[Finding]:
     """The findings that fail the run, with errors first."""
     if options.check:
         return sorted(outcome.findings, key=lambda f: f.severity != "error" or f.weight == "breach")
@@ -107,7 +107,7 @@ def _verdict(
 ) -> tuple[Verdict, str, str]:
     if outcome.unsupported:
         return "unsupported", f"the toolkit does not model {', '.join(outcome.unsupported)}", ""
-    if fatal := _fatal(outcome, options):
+    if fatal := fatal_findings(outcome, options):
         return "failed", describe(fatal[0]), fatal[0].fix
     if result.timed_out:
         return "failed", f"it {result.ending}", "Look for a loop that never ends, or raise --timeout."

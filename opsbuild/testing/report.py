@@ -8,10 +8,14 @@ from typing import get_args
 import msgspec
 
 from opsbuild.errors import UsageError
-from opsbuild.runner.outcome import CallRecord, Finding, Verdict
+from opsbuild.project.items import Item
+from opsbuild.runner.outcome import CallRecord, Finding, Outcome, Verdict
 from opsbuild.testing.coverage.model import Coverage, merge_coverage
+from opsbuild.workspace import Workspace
 
 FORMAT = 1
+NOT_RUN = "it was built, and --noexec runs nothing"
+_KEPT_OUTPUT = 4000
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 
@@ -71,6 +75,8 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     def tested_nothing(self) -> bool:
         """Everything was skipped, which only a part of a run may do. Only such a part can be empty."""
         is_part = self.changed or (self.shard is not None and self.shard[1] > 1)
+        if any(entry.reason == NOT_RUN for entry in self.results):
+            return False
         return not is_part and {entry.verdict for entry in self.results} == {"skipped"}
 
     @property
@@ -86,6 +92,38 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
         return (
             ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items() if count) or "no results"
         )
+
+
+def entry_of(
+    workspace: Workspace,
+    item: Item,
+    outcome: Outcome,
+    *,
+    name: str = "",
+    output: str = "",
+    log: Path | None = None,
+    soc: str = "",
+    seconds: float = 0.0,
+) -> Entry:
+    project = workspace.project
+    return Entry(
+        item=item.name,
+        path=str(project.relative(item.path)),
+        kind=item.kind,
+        soc=soc or workspace.options.soc.name,
+        name=name or outcome.name,
+        verdict=outcome.verdict,
+        reason=outcome.reason.replace(f"{project.root}/", ""),
+        evidence=outcome.evidence if outcome.verdict == "verified" else "",
+        hint=outcome.hint,
+        seconds=round(seconds, 3),
+        kernels=None if outcome.launches is None else sum(k.kind != "builtin" for k in outcome.launches),
+        unsupported=outcome.unsupported,
+        findings=outcome.findings,
+        calls=outcome.calls,
+        output=output[-_KEPT_OUTPUT:],
+        log=str(project.relative(log)) if log else "",
+    )
 
 
 def counted(entries: Sequence[Entry]) -> dict[str, int]:

@@ -28,14 +28,12 @@ from opsbuild.runner.sequence import ItemRun, Origin, item_run
 from opsbuild.testing.cases import CaseOptions, CaseRunner, Group, having_case, plan_cases, repeat_hint
 from opsbuild.testing.coverage.model import Coverage
 from opsbuild.testing.pytest_runs import PytestRun
-from opsbuild.testing.report import Entry
+from opsbuild.testing.report import Entry, entry_of
 from opsbuild.testing.tilings import sweep_tilings, with_choice
 from opsbuild.testing.trials import Trial
 from opsbuild.toolkit.base import ExampleKind
 from opsbuild.toolkit.soc import Soc
 from opsbuild.workspace import Workspace
-
-_KEPT_OUTPUT = 4000
 
 Job = tuple[Item, Soc]
 
@@ -51,6 +49,8 @@ class SuiteOptions:
     """Each job adds its own, if the workspace builds for coverage."""
     settings: Mapping[str, object] = field(default_factory=dict)
     """The command's, with which pytest files load their operators."""
+    unit: Callable[[Workspace, Item], list[Entry]] | None = None
+    """Runs an item's unit tests, in place of all else."""
 
 
 def shard_of(jobs: Sequence[Job], index: int, total: int) -> list[Job]:
@@ -74,6 +74,8 @@ def run_suite(
         item, soc = job
         own = replace(workspace.options, socs=(soc,), jobs=workspace.options.jobs // workers)
         with process.stopped_by(abandoned):
+            if options.unit:
+                return options.unit(replace(workspace, options=replace(workspace.options, socs=(soc,))), item)
             return _ItemTest(replace(workspace, options=own), item, options, devices, show).entries()
 
     pool = ThreadPoolExecutor(workers)
@@ -261,26 +263,9 @@ class _ItemTest:
         return entries
 
     def _entry(self, outcome: Outcome, output: str = "", log: Path | None = None, soc: str = "") -> Entry:
-        project = self.workspace.project
         started, self.started = self.started, time.monotonic()
-        return Entry(
-            item=self.item.name,
-            path=str(project.relative(self.item.path)),
-            kind=self.item.kind,
-            soc=soc or self.workspace.options.soc.name,
-            name=outcome.name,
-            verdict=outcome.verdict,
-            reason=outcome.reason.replace(f"{project.root}/", ""),
-            evidence=outcome.evidence if outcome.verdict == "verified" else "",
-            hint=outcome.hint,
-            seconds=round(self.started - started, 3),
-            kernels=None if outcome.launches is None else sum(k.kind != "builtin" for k in outcome.launches),
-            unsupported=outcome.unsupported,
-            findings=outcome.findings,
-            calls=outcome.calls,
-            output=output[-_KEPT_OUTPUT:],
-            log=str(project.relative(log)) if log else "",
-        )
+        seconds = self.started - started
+        return entry_of(self.workspace, self.item, outcome, output=output, log=log, soc=soc, seconds=seconds)
 
 
 def _excusing_built_ins(entries: Iterator[Entry]) -> Iterator[Entry]:

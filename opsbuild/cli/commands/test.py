@@ -1,15 +1,40 @@
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from opsbuild.api.test import EXAMPLES, LARGEST_SWEEP, Selection, run_tests
-from opsbuild.cli.options import NoBuild, Ops, RunFlags
+from opsbuild.api.test import EXAMPLES, LARGEST_SWEEP, Selection, UnitSelection, run_tests, unit_selection
+from opsbuild.cli.help import UNIT
+from opsbuild.cli.options import NoBuild, Ops, RunFlags, flag
 from opsbuild.cli.reporting import ReportFlags, show_entry
+
+
+@dataclass(frozen=True)
+class UnitFlags:
+    unit: Annotated[bool, flag(UNIT, "--unit", "Run the gtest suites under tests/ut/ instead.")] = False
+    ophost: Annotated[bool, flag(UNIT, "--ophost", "Those of tiling and shape functions.")] = False
+    opapi: Annotated[bool, flag(UNIT, "--opapi", "Those of hand-written APIs.")] = False
+    opkernel: Annotated[bool, flag(UNIT, "--opkernel", "Those of AI Core kernels.")] = False
+    opkernel_aicpu: Annotated[bool, flag(UNIT, "--opkernel_aicpu", "Those of AI CPU kernels.")] = False
+    gtest_filter: Annotated[str | None, flag(UNIT, "--gtest_filter", "Only these cases.", "PATTERN")] = None
+    noexec: Annotated[bool, flag(UNIT, "--noexec", "Build them, and stop.")] = False
+    asan: Annotated[bool, flag(UNIT, "--asan", "Build host code with AddressSanitizer.")] = False
+    third_party: Annotated[
+        Path | None, flag(UNIT, "--cann_3rd_lib_path", "Where gtest, JSON and Eigen are unpacked.", "DIR")
+    ] = None
+
+    @property
+    def selection(self) -> UnitSelection | None:
+        suites = [name for name in ("ophost", "opapi", "opkernel", "opkernel_aicpu") if getattr(self, name)]
+        chosen = UnitSelection((*suites,), self.gtest_filter or "", self.noexec, self.asan, self.third_party)
+        return unit_selection(self.unit, chosen)
 
 
 def command(
     flags: RunFlags,
     report_flags: ReportFlags,
+    unit_flags: UnitFlags,
     ops: Ops = None,
     changed: Annotated[
         str | None, typer.Option("--changed", metavar="REF", help="Only what a change since REF can affect.")
@@ -53,6 +78,7 @@ def command(
         seed,
         no_build,
         coverage=coverage or bool(report_flags.lcov),
+        unit=unit_flags.selection,
     )
     report = run_tests(flags.settings, selection, show_entry)
     return 0 if flags.dry_run else report_flags.publish(report)

@@ -1,0 +1,114 @@
+"""Compiles and links for unit tests. An object is made once for all the operators that need it."""
+
+import re
+import threading
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from pathlib import Path
+
+from opsbuild import process
+from opsbuild.builder.failure import BuildError
+from opsbuild.builder.tools import build_environment, coverage_variables, find_launcher
+from opsbuild.emulator.selfbuild.compiler import find_compiler
+from opsbuild.freshness.compiles import parse_depfile
+from opsbuild.freshness.stamps import digest_of
+from opsbuild.freshness.step import Result, remembered
+from opsbuild.workspace import Workspace, locked
+
+ASAN_FLAGS = ("-fsanitize=address", "-fno-omit-frame-pointer", "-g1")
+
+
+class Compiler:
+    """One for a command and a SoC, shared by its threads. Its methods raise BuildError."""
+
+    def __init__(self, workspace: Workspace, asan: bool) -> None:
+        self.workspace = workspace
+        self.folder = workspace.folder / ("unit-asan" if asan else "unit")
+        self.environment = build_environment(workspace)
+        compiler = find_compiler()
+        self.command = (*compiler.command, *compiler.flags, *(ASAN_FLAGS if asan else ()))
+        """The host's compiler."""
+        self._launcher = find_launcher(workspace)
+        self._slots = threading.Semaphore(workspace.options.jobs)
+        self._failures: dict[Path, BuildError] = {}
+        self._current: set[Path] = set()
+
+    def objects(
+        self,
+        sources: Iterable[Path],
+        flags: Sequence[str],
+        *,
+        command: Sequence[str] = (),
+        counted: bool = False,
+    ) -> list[Path]:
+        """Each source's object. Flags that name no operator let all operators share it.
+
+        `command` is a compiler other than the host's. With --cov, `counted` code counts its statements.
+        """
+        with ThreadPoolExecutor(self.workspace.options.jobs) as pool:
+            made = [
+                pool.submit(copy_context().run, self._object, source, flags, command, counted)
+                for source in dict.fromkeys(sources)
+            ]
+            return [each.result() for each in made]
+
+    def link(self, output: Path, inputs: Sequence[Path], flags: Sequence[str] = ()) -> Path:
+        """A program, or with -shared a library. `flags` may name the toolkit's libraries with -l."""
+        libraries = self.workspace.toolkit.home / "lib64"
+        command = [*self.command, "-o", str(output), *map(str, inputs), *flags, "-pthread", "-ldl"]
+        command += [f"-L{libraries}", "-Xlinker", "-rpath", "-Xlinker", str(libraries)]
+        self.step(output.with_name(f"{output.name}.link"), command, inputs, [output])
+        return output
+
+    def archive(self, output: Path, objects: Sequence[Path]) -> Path:
+        """Gives a program only what that one lacks."""
+        self.step(output.with_name(f"{output.name}.ar"), ["ar", "rcs", output, *objects], objects, [output])
+        return output
+
+    def step(
+        self, folder: Path, command: process.Argv, inputs: Sequence[Path], outputs: Sequence[Path]
+    ) -> None:
+        """Runs a command in `folder`, which is its own, unless it has already run on these inputs."""
+
+        def make() -> Result:
+            self._run(command, folder, outputs)
+            return {"inputs": list(map(str, inputs))}
+
+        with locked(folder):
+            remembered(folder / "step.json", list(map(str, command)), make, outputs)
+
+    def _object(self, source: Path, flags: Sequence[str], compiler: Sequence[str], counted: bool) -> Path:
+        command = [*(compiler or self.command), "-fPIC", *flags, "-c", str(source)]
+        launcher = [self._launcher] if self._launcher else []
+        if counted and self.workspace.options.coverage:
+            launcher = coverage_variables(self.workspace, self._launcher)[
+                "CMAKE_CXX_COMPILER_LAUNCHER"
+            ].split(";")
+        name = re.sub(r"\W", "_", source.stem)[:80]
+        key = digest_of(ascii([command, counted and self.workspace.options.coverage]).encode())[:16]
+        folder = self.folder / "objects" / f"{name}-{key}"
+        output, depfile = folder / f"{name}.o", folder / "inputs.d"
+        command += ["-MD", "-MF", str(depfile), "-o", str(output)]
+
+        def make() -> Result:
+            self._run([*launcher, *command], folder, [output])
+            return {"inputs": parse_depfile(depfile.read_bytes(), str(folder))[1]}
+
+        with locked(folder):
+            if folder in self._failures:
+                raise self._failures[folder]
+            if folder not in self._current:
+                remembered(folder / "step.json", command, make, [output])
+                self._current.add(folder)
+        return output
+
+    def _run(self, command: process.Argv, folder: Path, outputs: Sequence[Path]) -> None:
+        log = folder / "build.log"
+        for old in (log, *outputs):
+            old.unlink(missing_ok=True)
+        with self._slots:
+            result = process.run(command, cwd=folder, env=self.environment, merge=True, log=log)
+        if not result.ok:
+            self._failures[folder] = BuildError(outputs[0].name, result.stdout or f"it {result.ending}", log)
+            raise self._failures[folder]

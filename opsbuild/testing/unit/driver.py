@@ -1,0 +1,121 @@
+"""Takes one operator through the chosen suites, and makes an entry of each case."""
+
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from opsbuild import progress
+from opsbuild.builder.failure import BuildError, headline
+from opsbuild.builder.plan import NotForThisSoc
+from opsbuild.builder.third_party import ThirdParty
+from opsbuild.errors import OpsbuildError
+from opsbuild.project.items import Item, Operator
+from opsbuild.runner.examples import NothingToRun
+from opsbuild.runner.options import RunOptions
+from opsbuild.runner.outcome import Outcome
+from opsbuild.testing.report import NOT_RUN, Entry, entry_of
+from opsbuild.testing.unit.cases import CaseRunner, ProgramDied
+from opsbuild.testing.unit.compiling import Compiler
+from opsbuild.testing.unit.protocol import Job, Suite, files_with_cases
+from opsbuild.testing.unit.suites import FOLDERS, find_suite
+from opsbuild.workspace import Workspace, locked
+
+
+@dataclass
+class UnitTests:
+    """What one command asks for."""
+
+    run: RunOptions
+    parts: tuple[str, ...]
+    third_party: ThirdParty
+    gtest_filter: str = ""
+    noexec: bool = False
+    asan: bool = False
+    _compilers: dict[Path, Compiler] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def entries(self, workspace: Workspace, item: Item) -> list[Entry]:
+        """`workspace` has one SoC."""
+        assert isinstance(item, Operator)
+        with self._lock:
+            compiler = self._compilers.setdefault(workspace.folder, Compiler(workspace, self.asan))
+        folder = compiler.folder / workspace.item_folder(item).name
+        jobs = {part: Job(workspace, item, folder / part, compiler, self.third_party) for part in self.parts}
+        entries = [entry for part, job in jobs.items() for entry in _SuiteRun(self, job, part).entries()]
+        wanted = f" that matches {self.gtest_filter}" if self.gtest_filter else ""
+        nothing = Outcome(
+            item.name, "skipped", f"it has no unit test for {workspace.options.soc.name}{wanted}"
+        )
+        return entries or [entry_of(workspace, item, nothing)]
+
+
+class _SuiteRun:
+    def __init__(self, tests: UnitTests, job: Job, part: str) -> None:
+        self.tests = tests
+        self.job = job
+        self.part = part
+
+    def entries(self) -> Iterator[Entry]:
+        suite, job = find_suite(self.part), self.job
+        if suite is None:
+            if any(files_with_cases(job.tests / folder) for folder in FOLDERS[self.part]):
+                yield self._entry(Outcome(self.part, "skipped", "the emulator cannot run this suite"))
+            return
+        try:
+            files = suite.files(job)
+        except (OpsbuildError, OSError) as error:
+            yield self._error(self.part, error)
+            return
+        for file in files:
+            try:
+                with locked(job.folder):
+                    yield from self._cases(suite, file)
+            except (OpsbuildError, OSError) as error:
+                yield self._error(f"{self.part}/{file.name}", error)
+
+    def _cases(self, suite: Suite, file: Path) -> Iterator[Entry]:
+        job = self.job
+        program = suite.build(job, file)
+        if self.tests.noexec:
+            yield self._entry(Outcome(f"{self.part}/{file.name}", "skipped", NOT_RUN))
+            return
+        job.workspace.toolkit.prepare_to_run([program.file, *program.libraries])
+        log = job.folder / f"{file.stem}.log"
+        log.unlink(missing_ok=True)
+        runner = CaseRunner(job, program, self.tests.run, log)
+        for name in runner.names(self.tests.gtest_filter):
+            started = time.monotonic()
+            outcome = suite.refine(job, runner.run(name))
+            printed = outcome.result.stdout if outcome.result else ""
+            progress.reporter().detail(printed)
+            yield entry_of(
+                job.workspace,
+                job.operator,
+                outcome,
+                name=f"{self.part}/{name}",
+                output=printed if not outcome.ok else "",
+                log=log,
+                seconds=time.monotonic() - started,
+            )
+
+    def _error(self, name: str, error: OpsbuildError | OSError) -> Entry:
+        if isinstance(error, OSError):
+            return self._entry(Outcome(name, "failed", str(error)))
+        if isinstance(error, NotForThisSoc | NothingToRun):
+            return self._entry(Outcome(name, "skipped", error.message))
+        if not isinstance(error, BuildError | ProgramDied):
+            return self._entry(Outcome(name, "failed", error.message, error.hint))
+        reason, output, log = (
+            (f"it did not build: {headline(error.first_error)}", error.first_error, error.log)
+            if isinstance(error, BuildError)
+            else (error.message, error.output, None)
+        )
+        if apis := error.unsupported:
+            reason = f"the toolkit does not model {', '.join(apis)}"
+        outcome = Outcome(name, "unsupported" if apis else "failed", reason, unsupported=apis)
+        return self._entry(outcome, output, log)
+
+    def _entry(self, outcome: Outcome, output: str = "", log: Path | None = None) -> Entry:
+        return entry_of(self.job.workspace, self.job.operator, outcome, output=output, log=log)
