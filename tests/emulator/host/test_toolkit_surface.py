@@ -88,12 +88,23 @@ def test_an_aclnn_function_can_keep_its_own_log_macros():
     check(ensure_home(), text, "-xc++", "-DOP_LOG_LIBOPAPI_ONLY")
 
 
+def build_program(name, folder):
+    home, program = ensure_home(), folder / name
+    libraries = (f"-L{home}/lib64/stub", f"-Wl,-rpath,{home}/lib64/stub", "-lascendcl", "-lnnopbase")
+    compile_host(home, "-std=c++17", FIXTURES / f"{name}.cpp", "-o", program, *libraries)
+    return program
+
+
 @pytest.fixture(scope="module")
 def names(tmp_path_factory):
-    home, program = ensure_home(), tmp_path_factory.mktemp("names") / "names"
-    libraries = (f"-L{home}/lib64/stub", f"-Wl,-rpath,{home}/lib64/stub", "-lascendcl", "-lnnopbase")
-    compile_host(home, "-std=c++17", FIXTURES / "names.cpp", "-o", program, *libraries)
-    return program
+    return build_program("names", tmp_path_factory.mktemp("names"))
+
+
+def test_contexts_platforms_and_registries_made_by_hand(tmp_path):
+    result = run(build_program("contexts", tmp_path))
+    assert result.stdout == "ok\n"
+    assert "no compile info" in result.stderr
+    assert "libabsent.so" in result.stderr
 
 
 def test_host_names_work(names):

@@ -9,16 +9,22 @@
 
 namespace fe {
 
-class PlatformInfoManager {
+class OPSBUILD_EMU_API PlatformInfoManager {
 public:
     static PlatformInfoManager& Instance() {
         static PlatformInfoManager manager;
         return manager;
     }
-    static PlatformInfoManager& GeInstance() { return Instance(); }
+    static PlatformInfoManager& GeInstance() {
+        static PlatformInfoManager manager;
+        return manager;
+    }
 
     uint32_t InitializePlatformInfo() { return 0; }
     uint32_t Finalize() { return 0; }
+    // Chooses the chip of the functions that take none.
+    void SetOptionalCompilationInfo(const OptionalInfos& chosen) { chosen_ = chosen; }
+    void SetOptionalCompilationInfo(const OptionalInfo& chosen) { chosen_.SetSocVersion(chosen.soc_version); }
 
     uint32_t GetPlatformInfos(const std::string& socVersion, PlatFormInfos& platform, OptionalInfos&) {
         const opsbuild::emu::Chip* chip = opsbuild::emu::FindChip(socVersion.c_str());
@@ -46,10 +52,11 @@ public:
     }
 
     uint32_t GetPlatformInfoWithOutSocVersion(PlatFormInfos& platform, OptionalInfos& optional) {
-        return GetPlatformInfos(opsbuild::emu::CurrentChip().name, platform, optional);
+        optional = chosen_;
+        return GetPlatformInfos(chosen_.GetSocVersion(), platform, optional);
     }
     uint32_t GetPlatformInfoWithOutSocVersion(PlatformInfo& platform, OptionalInfo& optional) {
-        return GetPlatformInfo(opsbuild::emu::CurrentChip().name, platform, optional);
+        return GetPlatformInfo(chosen_.GetSocVersion(), platform, optional);
     }
     uint32_t InitRuntimePlatformInfos(const std::string& socVersion) {
         return opsbuild::emu::FindChip(socVersion.c_str()) != nullptr ? 0U : uint32_t{kFailed};
@@ -65,6 +72,8 @@ public:
 
 private:
     enum : uint32_t { kFailed = 0xFFFFFFFF };
+
+    OptionalInfos chosen_;
 };
 
 }  // namespace fe

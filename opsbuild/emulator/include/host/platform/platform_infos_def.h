@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <memory>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "opsbuild_emu/device.h"
+#include "opsbuild_emu/platform_settings.h"
 #include "opsbuild_emu/spec/archs.h"
 #include "platform/platform_info_def.h"
 
@@ -16,36 +18,47 @@ namespace fe {
 
 enum class LocalMemType { L0_A = 0, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
 
-// A default-constructed one describes the current chip.
+// A default-constructed one describes the current chip. A section that is set replaces the chip's.
 class PlatFormInfos {
 public:
     PlatFormInfos() = default;
     explicit PlatFormInfos(const opsbuild::emu::Chip& chip) : chip_(&chip) {}
 
-    bool Init() { return true; }
+    // From here on it knows only what it is told.
+    bool Init() {
+        settings_ = std::make_shared<opsbuild::emu::PlatformSettings>(true);
+        return true;
+    }
     const opsbuild::emu::Chip& Chip() const { return chip_ != nullptr ? *chip_ : opsbuild::emu::CurrentChip(); }
 
-    uint32_t GetCoreNum() const { return coreNum_ != 0 ? coreNum_ : Chip().vectorCores; }
+    uint32_t GetCoreNum() const { return coreNum_ != 0 || IsSet("SoCInfo") ? coreNum_ : Chip().vectorCores; }
     uint32_t GetCoreNumWithLock() const { return GetCoreNum(); }
     uint32_t GetCoreNumByType(const std::string& type) const {
-        return type == "VectorCore" || type == "MIX_VECTOR_CORE" ? Chip().vectorCores : Chip().cubeCores;
+        const bool isVector = type == "VectorCore" || type == "AIV" || type == "MIX_AIV" || type == "MIX_VECTOR_CORE";
+        return isVector ? NumberOr("SoCInfo", "vector_core_cnt", Chip().vectorCores)
+                        : NumberOr("SoCInfo", "ai_core_cnt", Chip().cubeCores);
     }
     void SetCoreNum(uint32_t count) { coreNum_ = count; }
     void SetCoreNumByCoreType(const std::string& type) { coreNum_ = GetCoreNumByType(type); }
 
     void GetLocalMemSize(const LocalMemType& type, uint64_t& size) const {
         const opsbuild::emu::Chip& chip = Chip();
-        const uint64_t sizes[] = {chip.l0aBytes, chip.l0bBytes, chip.l0cBytes,   chip.l1Bytes,
-                                  chip.l2Bytes,  chip.ubBytes,  chip.globalBytes};
+        const uint64_t sizes[] = {
+            NumberOr("AICoreSpec", "l0_a_size", chip.l0aBytes),  NumberOr("AICoreSpec", "l0_b_size", chip.l0bBytes),
+            NumberOr("AICoreSpec", "l0_c_size", chip.l0cBytes),  NumberOr("AICoreSpec", "l1_size", chip.l1Bytes),
+            NumberOr("SoCInfo", "l2_size", chip.l2Bytes),        NumberOr("AICoreSpec", "ub_size", chip.ubBytes),
+            NumberOr("SoCInfo", "memory_size", chip.globalBytes)};
         size = type < LocalMemType::RESERVED ? sizes[static_cast<int>(type)] : 0;
     }
 
     // Nominal bytes per cycle, for tilings that weigh one memory against the other. The emulator has no timing.
     void GetLocalMemBw(const LocalMemType& type, uint64_t& bandwidth) const {
-        bandwidth = type == LocalMemType::L2 ? 110 : type == LocalMemType::HBM ? 32 : 0;
+        bandwidth = 0;
+        if (type == LocalMemType::L2) bandwidth = NumberOr("AICoreMemoryRates", "l2_rate", 110);
+        if (type == LocalMemType::HBM) bandwidth = NumberOr("AICoreMemoryRates", "ddr_rate", 32);
     }
 
-    const char* ShortSocVersion() const { return Chip().shortName; }
+    const char* ShortSocVersion() const { return TextOr("version", "Short_SoC_version", Chip().shortName); }
 
     // Templates, so that only their callers pay for compiling them.
     template <typename Text>
@@ -58,6 +71,7 @@ public:
 
     template <typename Text>
     bool GetPlatformRes(const std::string& section, std::map<Text, Text>& values) const {
+        if (IsSet(section.c_str())) return settings_->Read(section.c_str(), values);
         const opsbuild::emu::Chip& chip = Chip();
         const auto text = [](uint64_t number) { return std::to_string(number); };
         if (section == "version") {
@@ -108,6 +122,16 @@ public:
     }
 
     template <typename Text = std::string>
+    void SetPlatformRes(const std::string& section, const std::map<Text, Text>& values) {
+        if (settings_ == nullptr) settings_ = std::make_shared<opsbuild::emu::PlatformSettings>(false);
+        settings_->Write(section.c_str(), values);
+    }
+    template <typename Text = std::string>
+    void SetPlatformResWithLock(const std::string& section, const std::map<Text, Text>& values) {
+        SetPlatformRes(section, values);
+    }
+
+    template <typename Text = std::string>
     std::map<Text, std::vector<Text>> GetAICoreIntrinsicDtype() const {
         std::map<Text, Text> lists;
         GetPlatformRes("AICoreintrinsicDtypeMap", lists);
@@ -121,16 +145,36 @@ public:
         return dtypes;
     }
 
+    // The emulator's own. Where a section is set, a key that it lacks gives "" or 0.
+    bool IsSet(const char* section) const { return settings_ != nullptr && settings_->Covers(section); }
+    const char* TextOr(const char* section, const char* key, const char* ofChip) const {
+        return IsSet(section) ? settings_->Find(section, key) : ofChip;
+    }
+    template <typename Number>
+    Number NumberOr(const char* section, const char* key, Number ofChip) const {
+        return IsSet(section) ? static_cast<Number>(std::atoll(settings_->Find(section, key))) : ofChip;
+    }
+
 private:
     const opsbuild::emu::Chip* chip_ = nullptr;
+    std::shared_ptr<opsbuild::emu::PlatformSettings> settings_;  // Copies share it, as on CANN.
     uint32_t coreNum_ = 0;
 };
 
 class OptionalInfos {
 public:
     bool Init() { return true; }
-    std::string GetSocVersion() const { return opsbuild::emu::CurrentChip().name; }
-    uint32_t GetAICoreNum() const { return opsbuild::emu::CurrentChip().cubeCores; }
+    std::string GetSocVersion() const {
+        return soc_.GetLength() != 0 ? soc_.GetString() : opsbuild::emu::CurrentChip().name;
+    }
+    void SetSocVersion(const std::string& soc) { soc_ = soc.c_str(); }
+    void SetSocVersionWithLock(const std::string& soc) { SetSocVersion(soc); }
+    uint32_t GetAICoreNum() const { return cores_ != 0 ? cores_ : opsbuild::emu::CurrentChip().cubeCores; }
+    void SetAICoreNum(uint32_t cores) { cores_ = cores; }
+
+private:
+    ge::AscendString soc_;
+    uint32_t cores_ = 0;
 };
 
 }  // namespace fe

@@ -35,6 +35,19 @@ struct OpImplKernelRegistry {
     using OpGenTaskKernelFunc = ge::graphStatus (*)(const ExeResGenerationContext*, std::vector<std::vector<uint8_t>>&);
     using OP_CHECK_FUNC_V2 = ge::graphStatus (*)(const OpCheckContext*, ge::AscendString&);
     using ExceptionDumpFunc = void (*)(aclrtExceptionInfo*, void*);
+
+    // What a registry tells of an operator.
+    struct OpImplFunctionsV2 {
+        InferShapeKernelFunc infer_shape = nullptr;
+        InferShapeRangeKernelFunc infer_shape_range = nullptr;
+        InferDataTypeKernelFunc infer_datatype = nullptr;
+        TilingKernelFunc tiling = nullptr;
+        KernelFunc tiling_parse = nullptr;
+        CompileInfoCreatorFunc compile_info_creator = nullptr;
+        CompileInfoDeleterFunc compile_info_deleter = nullptr;
+        size_t max_tiling_data_size = 0;
+    };
+    using OpImplFunctions = OpImplFunctionsV2;
 };
 
 }  // namespace gert

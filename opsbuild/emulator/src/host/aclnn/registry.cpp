@@ -141,6 +141,27 @@ const HostFunctions* FindHostFunctions(const char* type, bool (*serves)(const Ho
     return nullptr;
 }
 
+bool VisitLibrary(const char* file, const std::function<void(const char* type, const HostFunctions&)>& visit) {
+    Registry& registry = TheRegistry();
+    const std::lock_guard<std::recursive_mutex> lock(registry.mutex);
+    // A library registers only once, whichever path it is later named by.
+    const std::unique_ptr<char, void (*)(void*)> real(realpath(file, nullptr), std::free);
+    const std::string owner = real ? real.get() : file;
+    if (!owner.empty()) {
+        registry.loadingVendor = owner;
+        const bool loaded = OpenLibrary(file, RTLD_NOW | RTLD_GLOBAL) != nullptr;
+        registry.loadingVendor.clear();
+        if (!loaded) {
+            ReportHostError("vendor-library", dlerror(), "Check the library's path, and that it has all its sources.");
+            return false;
+        }
+    }
+    for (const Record& record : registry.records) {
+        if (record.vendor == owner) visit(record.type.c_str(), record.functions);
+    }
+    return true;
+}
+
 bool OpsbuildAcceptsAbi(int abiVersion, const char* operatorType) {
     if (abiVersion == kAbiVersion) return true;
     const std::string message = operatorType + std::string(" was built for version ") + std::to_string(abiVersion) +

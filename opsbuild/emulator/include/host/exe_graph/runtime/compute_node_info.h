@@ -58,11 +58,15 @@ public:
         std::vector<CompileTimeTensorDesc> given;
     };
 
-    ComputeNodeInfo(const char* type, Side inputs, Side outputs, RuntimeAttrs attrs)
-        : type_(type), inputs_(std::move(inputs)), outputs_(std::move(outputs)), attrs_(std::move(attrs)) {}
+    ComputeNodeInfo(const char* type, Side inputs, Side outputs, RuntimeAttrs attrs, const char* name = nullptr)
+        : type_(type),
+          name_(name != nullptr ? name : type),
+          inputs_(std::move(inputs)),
+          outputs_(std::move(outputs)),
+          attrs_(std::move(attrs)) {}
 
     const char* GetNodeType() const { return type_; }
-    const char* GetNodeName() const { return type_; }
+    const char* GetNodeName() const { return name_; }
     RuntimeAttrs* MutableAttrs() const { return const_cast<RuntimeAttrs*>(&attrs_); }
     size_t GetIrInputsNum() const { return inputs_.declared.size(); }
     size_t GetIrOutputsNum() const { return outputs_.declared.size(); }
@@ -91,6 +95,7 @@ public:
 
 private:
     const char* type_;
+    const char* name_;
     Side inputs_;
     Side outputs_;
     RuntimeAttrs attrs_;

@@ -23,6 +23,9 @@ struct Node {
     // Which of those only keep the place of an absent one.
     std::vector<bool> absentInputs;
     std::vector<bool> absentOutputs;
+    // Where contexts find the inputs. A builder points them at its caller's own tensors.
+    std::vector<AsyncAnyValue> slots;
+    std::vector<AsyncAnyValue*> slotAddresses;
 };
 
 }  // namespace emu
@@ -40,7 +43,15 @@ namespace gert {
 
 class ExtendedKernelContext : public KernelContext {
 public:
-    explicit ExtendedKernelContext(opsbuild::emu::Node& node) : node_(&node) {}
+    explicit ExtendedKernelContext(opsbuild::emu::Node& node) : node_(&node) {
+        if (node.slots.empty()) {
+            for (size_t index = 0; index < node.inputs.size(); ++index) {
+                node.slots.push_back({{Present(node.inputs, node.absentInputs, index)}});
+            }
+            for (AsyncAnyValue& slot : node.slots) node.slotAddresses.push_back(&slot);
+        }
+        run_ = {node.slots.size(), node.slotAddresses.data()};
+    }
 
     const ComputeNodeInfo* GetComputeNodeInfo() const { return &node_->info; }
     const char* GetNodeType() const { return node_->info.GetNodeType(); }
@@ -71,7 +82,9 @@ protected:
         const AnchorInstanceInfo* place = GetIrOutputInstanceInfo(irIndex);
         return place != nullptr && item < place->GetInstanceNum() ? place->GetInstanceStart() + item : SIZE_MAX;
     }
-    Tensor* Input(size_t index) const { return Present(node_->inputs, node_->absentInputs, index); }
+    Tensor* Input(size_t index) const {
+        return index < run_.input_size ? static_cast<Tensor*>(run_.values[index]->data.pointer) : nullptr;
+    }
     Tensor* Output(size_t index) const { return Present(node_->outputs, node_->absentOutputs, index); }
     static Tensor* Present(std::vector<Tensor>& tensors, const std::vector<bool>& absent, size_t index) {
         return index < absent.size() && absent[index] ? nullptr : opsbuild::emu::ItemOrNull(tensors, index);

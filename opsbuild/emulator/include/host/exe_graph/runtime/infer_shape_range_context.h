@@ -10,7 +10,7 @@ using TensorRange = Range<Tensor>;
 
 class InferShapeRangeContext : public ExtendedKernelContext {
 public:
-    // Inputs have known shapes, so each is its own least and greatest. An output's greatest is its origin shape.
+    // An input is its own least and greatest, unless a builder says more. An output's greatest is its origin shape.
     explicit InferShapeRangeContext(opsbuild::emu::Node& node) : ExtendedKernelContext(node) {
         for (Tensor& input : node.inputs) {
             tensors_.emplace_back(&input);
@@ -28,6 +28,13 @@ public:
     Range<Shape>* GetOutputShapeRange(size_t index) { return opsbuild::emu::ItemOrNull(outputs_, index); }
 
 private:
+    friend class OpInferShapeRangeContextBuilder;
+
+    void SetInputRange(size_t index, TensorRange range) {
+        tensors_[index] = range;
+        inputs_[index] = {&range.GetMin()->MutableOriginShape(), &range.GetMax()->MutableOriginShape()};
+    }
+
     std::vector<TensorRange> tensors_;
     std::vector<Range<Shape>> inputs_;
     std::vector<Range<Shape>> outputs_;

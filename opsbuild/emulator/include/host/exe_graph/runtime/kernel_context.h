@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "exe_graph/runtime/kernel_run_context.h"
 #include "opsbuild_emu/device.h"
 
 // A member function that compiles with any arguments, and stops by name if it is called.
@@ -29,6 +30,12 @@ public:
     OPSBUILD_SLOT(const char*, GetInputStrPointer)
     OPSBUILD_SLOT(T*, GetOutputPointer)
 #undef OPSBUILD_SLOT
+
+    KernelRunContext* GetContext() { return &run_; }
+    const KernelRunContext* GetContext() const { return &run_; }
+
+protected:
+    KernelRunContext run_{};  // Stays first, for those who cast.
 };
 
 }  // namespace gert

@@ -66,8 +66,8 @@ public:
         return static_cast<T*>(GetAddr());
     }
     void SetData(TensorData&& data) { data_ = data; }
-    const void* GetAddr() const { return data_.GetAddr(); }
-    void* GetAddr() { return data_.GetAddr(); }
+    const void* GetAddr() const { return const_cast<Tensor*>(this)->GetAddr(); }
+    void* GetAddr() { return GetPlacement() == kFollowing && data_.GetAddr() == nullptr ? this + 1 : data_.GetAddr(); }
     size_t GetSize() const { return data_.GetSize(); }
     void SetSize(size_t bytes) { data_.SetSize(bytes); }
     TensorPlacement GetPlacement() const { return data_.GetPlacement(); }

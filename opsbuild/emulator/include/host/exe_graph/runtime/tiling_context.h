@@ -24,7 +24,8 @@ public:
           platform_(platform),
           compileInfo_(compileInfo),
           data_(data),
-          deterministic_(deterministic) {}
+          deterministic_(deterministic),
+          deterministicLevel_(deterministic) {}
 
     const Tensor* GetInputTensor(size_t index) const { return Input(index); }
     OPSBUILD_INPUT_GETTERS(const Tensor*, Tensor)
@@ -51,25 +52,25 @@ public:
         return static_cast<const T*>(compileInfo_);
     }
     int32_t GetDeterministic() const { return deterministic_; }
-    int32_t GetDeterministicLevel() const { return deterministic_; }
+    int32_t GetDeterministicLevel() const { return deterministicLevel_; }
 
     TilingData* GetRawTilingData() { return data_; }
     template <typename T>
     T* GetTilingData() {
-        if (data_->GetCapacity() < sizeof(T)) return nullptr;
+        if (data_ == nullptr || data_->GetCapacity() < sizeof(T)) return nullptr;
         data_->SetDataSize(sizeof(T));
         return static_cast<T*>(data_->GetData());
     }
     size_t* GetWorkspaceSizes(size_t count) {
-        if (count > sizeof(workspaces_) / sizeof(size_t)) return nullptr;
-        workspaceCount_ = count;
         if (workspaceList_ != nullptr) {
             const bool fits = workspaceList_->SetSize(count) == ge::GRAPH_SUCCESS;
             return fits ? static_cast<size_t*>(workspaceList_->MutableData()) : nullptr;
         }
+        if (count > sizeof(workspaces_) / sizeof(size_t)) return nullptr;
+        workspaceCount_ = count;
         return workspaces_;
     }
-    size_t GetWorkspaceNum() const { return workspaceCount_; }
+    size_t GetWorkspaceNum() const { return workspaceList_ != nullptr ? workspaceList_->GetSize() : workspaceCount_; }
 
     ge::graphStatus SetTilingKey(uint64_t key) { return Set(key_, key); }
     uint64_t GetTilingKey() const { return key_; }
@@ -117,6 +118,7 @@ private:
     const void* compileInfo_;
     TilingData* data_;
     int32_t deterministic_;
+    int32_t deterministicLevel_;
     uint64_t key_ = 0;
     uint32_t blocks_ = 0;
     uint32_t scheduleMode_ = 0;

@@ -11,11 +11,12 @@ namespace gert {
 
 class TilingParseContext : public ExtendedKernelContext {
 public:
-    TilingParseContext(opsbuild::emu::Node& node, fe::PlatFormInfos* platform, void* compileInfo)
-        : ExtendedKernelContext(node), platform_(platform), compileInfo_(compileInfo) {}
-
     // The compiler records nothing about an Ascend C kernel.
-    const char* GetCompiledJson() const { return "{}"; }
+    TilingParseContext(opsbuild::emu::Node& node, fe::PlatFormInfos* platform, void* compileInfo,
+                       const char* json = "{}")
+        : ExtendedKernelContext(node), platform_(platform), compileInfo_(compileInfo), json_(json) {}
+
+    const char* GetCompiledJson() const { return json_; }
     template <typename T>
     T* GetCompiledInfo() const {
         return static_cast<T*>(compileInfo_);
@@ -25,6 +26,7 @@ public:
 private:
     fe::PlatFormInfos* platform_;
     void* compileInfo_;
+    const char* json_;
 };
 
 }  // namespace gert

@@ -124,8 +124,11 @@ struct MatmulConfigParams {
 
 class MatmulApiTilingBase {
 public:
-    MatmulApiTilingBase() { UseChip(opsbuild::emu::CurrentChip()); }
-    explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC& platform) { UseChip(platform.Chip()); }
+    MatmulApiTilingBase() {
+        fe::PlatFormInfos current;
+        UsePlatform(platform_ascendc::PlatformAscendC(&current));
+    }
+    explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC& platform) { UsePlatform(platform); }
     explicit MatmulApiTilingBase(const PlatformInfo& platform) : MatmulApiTilingBase() {
         const auto bytes = [](uint64_t size) { return static_cast<int64_t>(size); };
         problem_.room = chip_ = {bytes(platform.l1Size),  bytes(platform.l0ASize), bytes(platform.l0BSize),
@@ -281,12 +284,15 @@ protected:
     AscendC::tiling::TCubeTiling result_;
 
 private:
-    void UseChip(const opsbuild::emu::Chip& chip) {
-        constexpr uint64_t kMessageBytes = 256;
-        const auto bytes = [](uint64_t size) { return static_cast<int64_t>(size); };
-        problem_.room = chip_ = {
-            bytes(chip.l1Bytes - kMessageBytes), bytes(chip.l0aBytes), bytes(chip.l0bBytes), bytes(chip.l0cBytes),
-            bytes(chip.ubBytes - kMessageBytes), bytes(chip.biasBytes)};
+    void UsePlatform(const platform_ascendc::PlatformAscendC& platform) {
+        using Memory = platform_ascendc::CoreMemType;
+        const auto bytes = [&](Memory memory) {
+            uint64_t size = 0;
+            platform.GetCoreMemSize(memory, size);
+            return static_cast<int64_t>(size);
+        };
+        problem_.room = chip_ = {bytes(Memory::L1),   bytes(Memory::L0_A), bytes(Memory::L0_B),
+                                 bytes(Memory::L0_C), bytes(Memory::UB),   bytes(Memory::BT)};
     }
 
     static int32_t SetBits(int64_t& bits, DataType type) {

@@ -61,23 +61,65 @@ public:
     explicit PlatformAscendC(fe::PlatFormInfos* platform) : platform_(platform) {}
 
     uint32_t GetCoreNum() const { return Platform().GetCoreNum(); }
-    uint32_t GetCoreNumAic() const { return Chip().cubeCores; }
-    uint32_t GetCoreNumAiv() const { return Chip().vectorCores; }
+    uint32_t GetCoreNumAic() const { return Cores("cube_core_cnt", Platform().Chip().cubeCores); }
+    uint32_t GetCoreNumAiv() const { return Cores("vector_core_cnt", Platform().Chip().vectorCores); }
     // Only the 310P has vector cores beside its AI Cores.
-    uint32_t GetCoreNumVector() const { return 0; }
-
-    // The 910_93 reports itself as a 910B.
-    SocVersion GetSocVersion() const {
-        const std::string soc = Chip().shortName;
-        if (soc == "Ascend910B" || soc == "Ascend910_93") return SocVersion::ASCEND910B;
-        if (soc == "Ascend950") return SocVersion::ASCEND950;
-        return soc == "Ascend350" ? SocVersion::ASCEND350 : SocVersion::RESERVED_VERSION;
+    uint32_t GetCoreNumVector() const {
+        return GetSocVersion() == SocVersion::ASCEND310P ? Platform().GetCoreNumByType("VectorCore") : 0;
     }
-    NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(Chip().arch.number); }
-    uint32_t GetVecRegLen() const { return Chip().arch.vectorRegisterBytes; }
 
-    uint32_t GetLibApiWorkSpaceSize() const { return opsbuild::emu::kSystemWorkspaceBytes; }
-    uint32_t GetResCubeGroupWorkSpaceSize() const { return Chip().arch.groupWorkspaceBytes; }
+    SocVersion GetSocVersion() const {
+        static const struct {
+            const char* name;
+            SocVersion version;
+        } names[] = {
+            {"Ascend910B", SocVersion::ASCEND910B},
+            {"Ascend910_93", SocVersion::ASCEND910B},  // So it reports itself.
+            {"Ascend950", SocVersion::ASCEND950},
+            {"Ascend350", SocVersion::ASCEND350},
+            {"Ascend910", SocVersion::ASCEND910},
+            {"Ascend310", SocVersion::ASCEND310},
+            {"Ascend310P", SocVersion::ASCEND310P},
+            {"Ascend310B", SocVersion::ASCEND310B},
+            {"Ascend610", SocVersion::ASCEND610},
+            {"Ascend031", SocVersion::ASCEND031},
+            {"Ascend035", SocVersion::ASCEND035},
+            {"AS31XM1", SocVersion::AS31XM1},
+            {"BS9SX1A", SocVersion::BS9SX1A},
+            {"BS9SX2A", SocVersion::BS9SX2A},
+            {"Hi3796CV300CS", SocVersion::HI3796CV300CS},
+            {"Hi3796CV300ES", SocVersion::HI3796CV300ES},
+            {"MC61AM21A", SocVersion::MC61AM21A},
+            {"MC62", SocVersion::MC62},
+            {"MC32DM11A", SocVersion::MC32DM11A},
+            {"SD3403", SocVersion::SD3403},
+            {"KirinX90", SocVersion::KIRINX90},
+            {"Kirin9030", SocVersion::KIRIN9030},
+            {"Ascend610Lite", SocVersion::ASCEND610Lite},
+        };
+        const char* const soc = Platform().ShortSocVersion();
+        for (const auto& known : names) {
+            if (std::strcmp(known.name, soc) == 0) return known.version;
+        }
+        return SocVersion::RESERVED_VERSION;
+    }
+    NpuArch GetCurNpuArch() const {
+        const auto number = Platform().NumberOr<int64_t>("version", "NpuArch", Platform().Chip().arch.number);
+        return number > 0 ? static_cast<NpuArch>(number) : NpuArch::DAV_RESV;
+    }
+    uint32_t GetVecRegLen() const {
+        return Platform().NumberOr("AICoreSpec", "vector_reg_width", Platform().Chip().arch.vectorRegisterBytes);
+    }
+
+    uint32_t GetLibApiWorkSpaceSize() const {
+        const NpuArch arch = GetCurNpuArch();
+        if (arch == NpuArch::DAV_2201 || arch == NpuArch::DAV_3510) return opsbuild::emu::kSystemWorkspaceBytes;
+        return arch == NpuArch::DAV_RESV ? UINT32_MAX : 2 * 1024 * 1024;
+    }
+    uint32_t GetResCubeGroupWorkSpaceSize() const {
+        const opsbuild::emu::Chip* chip = NamedChip();
+        return chip != nullptr ? chip->arch.groupWorkspaceBytes : UINT32_MAX;
+    }
     uint32_t GetResGroupBarrierWorkSpaceSize() const { return GetResCubeGroupWorkSpaceSize(); }
 
     // The blocks that a mixed kernel needs for `slices` vector cores, or 0 if the chip has too few.
@@ -93,9 +135,11 @@ public:
 
     void GetCoreMemSize(const CoreMemType& type, uint64_t& size) const {
         Platform().GetLocalMemSize(static_cast<fe::LocalMemType>(type), size);
-        if (type == CoreMemType::FB) size = Chip().fixpipeBytes;
-        if (type == CoreMemType::BT) size = Chip().biasBytes;
-        if (type == CoreMemType::UB || type == CoreMemType::L1) size -= Chip().arch.cubeMessageBytes;
+        if (type == CoreMemType::FB)
+            size = Platform().NumberOr("AICoreSpec", "fb0_size", Platform().Chip().fixpipeBytes);
+        if (type == CoreMemType::BT) size = Platform().NumberOr("AICoreSpec", "bt_size", Platform().Chip().biasBytes);
+        const opsbuild::emu::Chip* chip = type == CoreMemType::UB || type == CoreMemType::L1 ? NamedChip() : nullptr;
+        if (chip != nullptr) size -= chip->arch.cubeMessageBytes;
         if (type == CoreMemType::UB) size -= reservedBytes_;
     }
     void GetCoreMemBw(const CoreMemType& type, uint64_t& bandwidth) const {
@@ -103,9 +147,19 @@ public:
     }
     void ReserveLocalMemory(ReservedSize size) { reservedBytes_ = 8192U << static_cast<int>(size); }
 
-    const opsbuild::emu::Chip& Chip() const { return Platform().Chip(); }
-
 private:
+    // A platform whose cores are not split in two kinds has one count for both.
+    uint32_t Cores(const char* key, uint32_t ofChip) const {
+        const char* const split = "CubeCore,VectorCore";
+        const bool isSplit = std::strcmp(Platform().TextOr("SoCInfo", "core_type_list", split), split) == 0;
+        return Platform().NumberOr("SoCInfo", isSplit ? key : "ai_core_cnt", ofChip);
+    }
+    // Null if a test has named a SoC that is not emulated, or has spelled it otherwise.
+    const opsbuild::emu::Chip* NamedChip() const {
+        if (!Platform().IsSet("version")) return &Platform().Chip();
+        const bool isKnown = GetSocVersion() != SocVersion::RESERVED_VERSION;
+        return isKnown ? opsbuild::emu::FindChip(Platform().ShortSocVersion()) : nullptr;
+    }
     const fe::PlatFormInfos& Platform() const {
         if (platform_ == nullptr) {
             opsbuild::emu::ReportHostError("null-platform", "PlatformAscendC was made from a null pointer",
