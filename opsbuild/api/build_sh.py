@@ -95,7 +95,8 @@ def settings_for_generated(workspace: Workspace, request: Request, flags: Collec
 
 def runs_unit_tests(workspace: Workspace, request: Request, flags: Collection[str]) -> bool:
     """Where there are none, `-u --cov` measures the examples and cases."""
-    if not request.unit_tests or not request.coverage or not set(flags).isdisjoint(_UNIT_TESTS_ONLY):
+    asks_for_them = request.parts or not set(flags).isdisjoint(_UNIT_TESTS_ONLY)
+    if not (request.unit_tests and request.coverage) or asks_for_them:
         return request.unit_tests
     items = workspace.project.select(request.operators, request.experimental)
     return any(any((item.folder / "tests/ut").rglob("*.cpp")) for item in items)

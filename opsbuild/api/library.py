@@ -25,9 +25,10 @@ from opsbuild.api.settings import (
     open_workspace,
     project_at,
     run_options,
+    split_list,
     split_names,
 )
-from opsbuild.api.test import Selection, repeat_flags, run_tests, write_report
+from opsbuild.api.test import Selection, UnitSelection, repeat_flags, run_tests, unit_selection, write_report
 from opsbuild.errors import KernelError, OpsbuildError, from_system, unknown_name
 from opsbuild.runner.outcome import Outcome
 from opsbuild.testing.report import Report
@@ -137,12 +138,21 @@ def test(
     html: Place | None = None,
     coverage: bool = False,
     lcov: Place | None = None,
+    unit: bool | Names = False,
+    gtest_filter: str = "",
+    noexec: bool = False,
+    asan: bool = False,
+    cann_3rd_lib_path: Place | None = None,
     **settings: Unpack[RunningSettings],
 ) -> Report:
     """Runs every example, case and program. Those that fail are in the report: see its `ok`."""
     with _library_call(settings, RunningSettings):
+        suites = () if isinstance(unit, bool) else tuple(split_list(unit))
+        gtests = UnitSelection(suites, gtest_filter, noexec, asan, _path(cann_3rd_lib_path))
         selection = Selection(
-            ops, changed, shard, examples, sweep, case, seed, no_build, coverage=bool(coverage or lcov)
+            *(ops, changed, shard, examples, sweep, case, seed, no_build),
+            coverage=bool(coverage or lcov),
+            unit=unit_selection(bool(unit), gtests),
         )
         report = run_tests(settings, selection)
         if not settings.get("dry_run"):

@@ -157,11 +157,11 @@ def _unit_tests(
         "--case": selection.case,
         "--seed": selection.seed is not None,
         "--no-build": selection.no_build,
-        "--coverage": selection.coverage,
+        "--coverage beside --noexec": selection.coverage and unit.noexec,
         "-D": workspace.options.defines,
     }
     for flag in filter(others.get, others):
-        raise UsageError(f"{flag} does not apply to unit tests", f"Drop {flag}.")
+        raise UsageError(f"{flag} does not apply to unit tests", f"Drop {flag.split()[0]}.")
     parts = tuple(one_of("suite", name, FOLDERS) for name in unit.suites)
     require_suites(parts)
     if unit.third_party and not unit.third_party.is_dir():
@@ -169,7 +169,9 @@ def _unit_tests(
     third_party = ThirdParty((unit.third_party or workspace.project.root / "third_party").absolute())
     third_party.require(GTEST)
     chosen = tuple(part for part in FOLDERS if part in parts or not parts)
-    return UnitTests(options.run, chosen, third_party, unit.gtest_filter, unit.noexec, unit.asan)
+    return UnitTests(
+        options.run, chosen, third_party, unit.gtest_filter, unit.noexec, unit.asan, options.coverage
+    )
 
 
 def _for_coverage(workspace: Workspace, selection: Selection) -> Workspace:

@@ -1,6 +1,6 @@
 """Everything that a generated CMakeLists.txt says, as frozen values. Planning starts no process."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -292,7 +292,7 @@ class _Planner:
         nearby = self.nearby[operator.name] = {f: None for f in declared if f.is_relative_to(operator.folder)}
         if declared not in self.search_paths:
             self.search_paths[declared] = host_search_path(self.project, [sources])
-        companions = partial(self._implementations, sources)
+        companions = partial(self.implementations, sources)
         for file in self.includes.walk(
             _host_sources(sources), self.search_paths[declared], nearby, companions
         ):
@@ -319,7 +319,7 @@ class _Planner:
         except UsageError as error:
             raise UsageError(f"{user.name} depends on {name}: {error.message}", error.hint) from None
 
-    def _implementations(self, user: OperatorSources, header: Path) -> list[Path]:
+    def implementations(self, user: OperatorSources, header: Path) -> list[Path]:
         """The source that goes with a header of common/ or of an operator."""
         if header.suffix in HOST_SUFFIXES:
             return []
@@ -398,6 +398,37 @@ class _Planner:
         folders = [*(folder for folder in chosen if folder.name == name), user.folder.parent / name]
         for folder in (*folders, *(item.folder for item in items), *helper_folders(self.project, name, user)):
             yield folder / "op_kernel"
+
+
+class HostCode:
+    """For building some of an operator's host code without the rest, on any SoC."""
+
+    def __init__(self, project: Project, operator: Operator, options: BuildOptions) -> None:
+        self._planner = _Planner(project, options, ())
+        self.sources = self.sources_of(operator)
+        self.search_path = host_search_path(project, [self.sources])
+
+    def sources_of(self, operator: Operator) -> OperatorSources:
+        return self._planner.project.sources(operator, self._planner.options.socs)
+
+    def with_borrowed(self, files: Iterable[Path]) -> list[Path]:
+        """The files, and the sources that go with the headers that they include."""
+        found = dict.fromkeys(files)
+        companions = partial(self._planner.implementations, self.sources)
+        for file in self._planner.includes.walk(list(found), self.search_path, {}, companions):
+            found.update(dict.fromkeys(companions(file)))
+        return list(found)
+
+    def reached(self, file: Path, further: Sequence[Path] = ()) -> list[Path]:
+        return list(self._planner.includes.walk([file], [*self.search_path, *further], {}))
+
+    def includes_for(self, file: Path) -> list[Path]:
+        """The folders that it needs besides `search_path`."""
+        folder = self.sources.operator.folder
+        declared = self.sources.description.includes if file.is_relative_to(folder) else ()
+        nearby = {each: None for each in declared if each.is_relative_to(folder)}
+        list(self._planner.includes.walk([file], self.search_path, nearby))
+        return list(nearby)
 
 
 def _host_sources(sources: OperatorSources) -> list[Path]:

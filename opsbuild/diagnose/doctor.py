@@ -9,6 +9,7 @@ from pathlib import Path
 
 from opsbuild import __version__, process
 from opsbuild.builder.jobs import default_jobs
+from opsbuild.builder.third_party import PACKAGES, ThirdParty
 from opsbuild.builder.tools import find_tool
 from opsbuild.emulator.selfbuild.compiler import INSTALL_HINT, find_compiler
 from opsbuild.errors import OpsbuildError
@@ -43,6 +44,8 @@ def examine(root: Path | None, choose: Callable[[Project], Toolkit]) -> list[Che
     except OpsbuildError as error:
         return [*checks, Check("toolkit", "problem", error.message, error.hint)]
     checks.append(Check("toolkit", "ok", f"{toolkit.title} ({toolkit.reason})"))
+    if toolkit.kind == "emu":
+        checks += _guarded("unit tests", _unit_test_packages(project))
     return [*checks, *_guarded("environment", toolkit.health()), *_guarded("vendors", _vendors(toolkit))]
 
 
@@ -78,6 +81,17 @@ def _build_tools() -> Iterator[Check]:
         yield Check(
             "installer", "problem", f"a .run needs {', '.join(missing)}", "Install the base utilities."
         )
+
+
+def _unit_test_packages(project: Project) -> Iterator[Check]:
+    third_party = ThirdParty(project.root / "third_party")
+    for package in PACKAGES:
+        if folder := third_party.find(package):
+            yield Check(package.title, "ok", f"for unit tests, in {folder}")
+        else:
+            yield Check(
+                package.title, "warning", "not found, and unit tests may need it", package.install_hint
+            )
 
 
 def _vendors(toolkit: Toolkit) -> Iterator[Check]:

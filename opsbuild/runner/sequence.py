@@ -121,10 +121,10 @@ def item_run(
         raise UsageError("a run is for one SoC", "Give one --soc; `opsbuild test` takes several.")
     workspace = _for_checking(workspace_for(workspace, item), item, options)
     with holding(workspace, item):
-        yield ItemRun(workspace, item, _with_own_timeout(workspace, item, options), origin)
+        yield ItemRun(workspace, item, with_own_timeout(workspace, item, options), origin)
 
 
-def _with_own_timeout(workspace: Workspace, item: Item, options: RunOptions) -> RunOptions:
+def with_own_timeout(workspace: Workspace, item: Item, options: RunOptions) -> RunOptions:
     config = workspace.project.config
     settings = (config.operators if isinstance(item, Operator) else config.programs).get(item.name)
     if options.timeout_was_chosen or settings is None or settings.timeout is None:

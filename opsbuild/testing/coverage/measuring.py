@@ -20,9 +20,9 @@ from opsbuild.testing.coverage.sources import ItemSources, item_sources
 
 
 @contextmanager
-def measuring(run: ItemRun, found: list[Coverage]) -> Iterator[ItemRun]:
+def measuring(run: ItemRun, found: list[Coverage], sources: ItemSources | None = None) -> Iterator[ItemRun]:
     """Adds to `found` even if the item does not build or has nothing to run: none of its lines ran, then."""
-    sources = _measurable(run, item_sources(run.workspace, run.item))
+    sources = _measurable(run, sources or item_sources(run.workspace, run.item))
     # Read before the build, as it may be edited while the tests run.
     texts = {file: _text(file) for file in sources.kernel | sources.others if _is_users(run, file)}
     with tempfile.TemporaryDirectory(prefix="opsbuild-coverage-") as folder:
@@ -66,7 +66,7 @@ def _coverage(run: ItemRun, sources: ItemSources, texts: dict[Path, str], units:
                     counts=lines.counts,
                     partly=tuple(sorted(lines.partly)),
                     kernel_lines=tuple(sorted(lines.counts if is_kernels else lines.on_device)),
-                    others="tiling" if makes_operators(run.item) else "host",
+                    others="tiling" if makes_operators(run.item) and sources.others_are_tiling else "host",
                 )
             )
     chosen = {key for unit in units for key in unit.chosen_keys}

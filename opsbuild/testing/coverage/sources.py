@@ -1,12 +1,13 @@
 """The files whose lines count for an item, whether or not a build gets to compile them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from opsbuild.builder.inputs import operator_flags, program_closure
-from opsbuild.builder.plan import plan_operators
+from opsbuild.builder.plan import host_search_path, plan_operators
 from opsbuild.project.closure import CODE_SUFFIXES, Scanner
+from opsbuild.project.includes import reachable
 from opsbuild.project.items import Item, Operator, OwnProject, Standalone
 from opsbuild.project.own_project import operator_folders
 from opsbuild.workspace import Workspace
@@ -22,6 +23,8 @@ class ItemSources:
     entries: set[Path] = field(default_factory=set)
     """An operator's own kernels start in these. What their compiles read counts too."""
     unmeasured: tuple[str, ...] = ()
+    others_are_tiling: bool = True
+    """False if they include an operator's other host code."""
 
 
 def item_sources(workspace: Workspace, item: Item) -> ItemSources:
@@ -46,6 +49,25 @@ def _of_operator(workspace: Workspace, item: Operator) -> ItemSources:
     kernel = reached(entries, [*operator.kernel.includes, *copies])
     unmeasured = (f"The AI CPU kernel of {item.name} is not measured.",) if sources.aicpu else ()
     return ItemSources(kernel, tiling, entries, unmeasured)
+
+
+def unit_test_sources(workspace: Workspace, item: Operator, suites: Collection[str]) -> ItemSources:
+    """The operator's own code of the kinds that these suites test."""
+    sources = workspace.project.sources(item, workspace.options.socs)
+    search_path = host_search_path(workspace.project, [sources])
+    by_suite = {
+        "ophost": (*sources.tiling, *sources.inference),
+        "opapi": sources.api,
+        "opkernel": tuple(item.folder / "op_kernel" / kernel.entry for kernel in sources.kernels),
+        "opkernel_aicpu": sources.aicpu.sources if sources.aicpu else (),
+    }
+
+    def own(names: Iterable[str]) -> set[Path]:
+        files = [file for name in names for file in by_suite.get(name, ())]
+        return {file for file in reachable(files, search_path) if file.is_relative_to(item.folder)}
+
+    kernels = {"opkernel"}.intersection(suites)
+    return ItemSources(own(kernels), own(set(suites) - kernels), others_are_tiling=False)
 
 
 def _of_standalone(workspace: Workspace, item: Standalone) -> ItemSources:

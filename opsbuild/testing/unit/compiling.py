@@ -5,10 +5,12 @@ import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import cached_property
 from pathlib import Path
 
 from opsbuild import process
 from opsbuild.builder.failure import BuildError
+from opsbuild.builder.files import write_if_changed
 from opsbuild.builder.tools import build_environment, coverage_variables, find_launcher
 from opsbuild.emulator.selfbuild.compiler import find_compiler
 from opsbuild.freshness.compiles import parse_depfile
@@ -32,6 +34,7 @@ class Compiler:
         self._launcher = find_launcher(workspace)
         self._slots = threading.Semaphore(workspace.options.jobs)
         self._failures: dict[Path, BuildError] = {}
+        self._headers: dict[Path, list[str]] = {}
         self._current: set[Path] = set()
 
     def objects(
@@ -52,6 +55,33 @@ class Compiler:
                 for source in dict.fromkeys(sources)
             ]
             return [each.result() for each in made]
+
+    def precompiled(self, headers: Sequence[str], flags: Sequence[str]) -> list[str]:
+        """The flags that include these first. GCC parses them once, unless other flags clash."""
+        folder = self.folder / "headers" / digest_of(ascii([headers, flags]).encode())[:16]
+        header, output, depfile = (folder / name for name in ("first.h", "first.h.gch", "inputs.d"))
+        command = [*self.command, "-fPIC", *flags, "-x", "c++-header", str(header)]
+        command += ["-MD", "-MF", str(depfile), "-o", str(output)]
+
+        def make() -> Result:
+            self._run(command, folder, [output])
+            return {"inputs": parse_depfile(depfile.read_bytes(), str(folder))[1]}
+
+        with locked(folder):
+            if folder not in self._headers:
+                write_if_changed(header, "".join(f'#include "{name}"\n' for name in headers))
+                including = ["-include", str(header)]
+                if self._is_gcc:
+                    # A depfile leaves out what was precompiled, so the command stands for that.
+                    key = remembered(folder / "step.json", command, make, [output])["key"]
+                    including.append(f"-DOPSBUILD_FIRST_HEADERS={key}")
+                self._headers[folder] = including
+        return self._headers[folder]
+
+    @cached_property
+    def _is_gcc(self) -> bool:
+        """Clang refuses a precompiled header that does not suit, where GCC passes it over."""
+        return "clang" not in process.run([*self.command, "--version"]).stdout
 
     def link(self, output: Path, inputs: Sequence[Path], flags: Sequence[str] = ()) -> Path:
         """A program, or with -shared a library. `flags` may name the toolkit's libraries with -l."""

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from opsbuild.project.items import Item, Operator
 from opsbuild.runner.examples import NothingToRun
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Outcome
+from opsbuild.runner.sequence import ItemRun, with_own_timeout
+from opsbuild.testing.coverage.model import Coverage
 from opsbuild.testing.report import NOT_RUN, Entry, entry_of
 from opsbuild.testing.unit.cases import CaseRunner, ProgramDied
 from opsbuild.testing.unit.compiling import Compiler
@@ -33,6 +36,8 @@ class UnitTests:
     gtest_filter: str = ""
     noexec: bool = False
     asan: bool = False
+    coverage: list[Coverage] = field(default_factory=list)
+    """Each operator adds its own, if the workspace builds for coverage."""
     _compilers: dict[Path, Compiler] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -43,16 +48,31 @@ class UnitTests:
             compiler = self._compilers.setdefault(workspace.folder, Compiler(workspace, self.asan))
         folder = compiler.folder / workspace.item_folder(item).name
         jobs = {part: Job(workspace, item, folder / part, compiler, self.third_party) for part in self.parts}
-        entries = [entry for part, job in jobs.items() for entry in _SuiteRun(self, job, part).entries()]
+        run = ItemRun(workspace, item, with_own_timeout(workspace, item, self.run), "sources")
+        try:
+            with self._measuring(run, item) as run:
+                runs = (_SuiteRun(self, job, part, run.options) for part, job in jobs.items())
+                entries = [entry for each in runs for entry in each.entries()]
+        except OpsbuildError as error:
+            return [entry_of(workspace, item, Outcome(item.name, "failed", error.message, error.hint))]
         wanted = f" that matches {self.gtest_filter}" if self.gtest_filter else ""
         nothing = Outcome(
             item.name, "skipped", f"it has no unit test for {workspace.options.soc.name}{wanted}"
         )
         return entries or [entry_of(workspace, item, nothing)]
 
+    def _measuring(self, run: ItemRun, operator: Operator) -> AbstractContextManager[ItemRun]:
+        if not run.workspace.options.coverage:
+            return nullcontext(run)
+        from opsbuild.testing.coverage.measuring import measuring
+        from opsbuild.testing.coverage.sources import unit_test_sources
+
+        return measuring(run, self.coverage, unit_test_sources(run.workspace, operator, self.parts))
+
 
 class _SuiteRun:
-    def __init__(self, tests: UnitTests, job: Job, part: str) -> None:
+    def __init__(self, tests: UnitTests, job: Job, part: str, options: RunOptions) -> None:
+        self.options = options
         self.tests = tests
         self.job = job
         self.part = part
@@ -84,7 +104,7 @@ class _SuiteRun:
         job.workspace.toolkit.prepare_to_run([program.file, *program.libraries])
         log = job.folder / f"{file.stem}.log"
         log.unlink(missing_ok=True)
-        runner = CaseRunner(job, program, self.tests.run, log)
+        runner = CaseRunner(job, program, self.options, log)
         for name in runner.names(self.tests.gtest_filter):
             started = time.monotonic()
             outcome = suite.refine(job, runner.run(name))

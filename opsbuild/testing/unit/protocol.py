@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from opsbuild.builder.plan import TOOLKIT_HOST_INCLUDES, OperatorPlan, plan_operators
-from opsbuild.builder.third_party import GTEST, ThirdParty
+from opsbuild.builder.third_party import GTEST, Package, ThirdParty
 from opsbuild.cpp_text import only_code
 from opsbuild.errors import OpsbuildError
 from opsbuild.project.discovery import read_source
@@ -68,6 +68,13 @@ class Job:
         """For files with assertions: without these, none is counted, and the cases have only `ran`."""
         header = _RUNTIME / "opsbuild_gtest.h"
         return [*self.third_party.flags(GTEST), "-fno-access-control", "-include", str(header)]
+
+    def test_flags_with(self, *packages: Package) -> list[str]:
+        """`test_flags` for the host's compiler, with gtest's header and those of `packages` precompiled."""
+        found = [flag for package in (GTEST, *packages) for flag in self.third_party.flags(package)]
+        flags = ["-std=c++17", "-fno-access-control", *found]
+        headers = [str(_RUNTIME / "opsbuild_gtest.h"), *(package.header for package in packages)]
+        return [*flags, *self.compiler.precompiled(headers, flags)]
 
     def link_tests(self, output: Path, inputs: Sequence[Path], flags: Sequence[str] = ()) -> Path:
         """Links with gtest and gmock, and with a `main` if the inputs have none."""

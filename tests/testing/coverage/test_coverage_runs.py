@@ -197,7 +197,7 @@ def test_the_next_run_starts_from_zero_and_its_case_finds_the_fault(root, operat
 def test_build_sh_asks_for_it_with_cov(root, operator):
     assert "1 of 2 tiling keys" in opsbuild("-u", "--cov", "--ops=scale", cwd=root).stdout
     write_files(root, {"ops/scale/tests/ut/test_scale.cpp": ""})
-    assert "Drop --coverage" in opsbuild("-u", "--cov", "--ops=scale", cwd=root, status=2).stderr
+    assert "it has no unit test" in opsbuild("-u", "--cov", "--ops=scale", cwd=root, status=1).stderr
     assert "Drop --no-build" in opsbuild("test", "--coverage", "--no-build", cwd=root, status=2).stderr
 
 

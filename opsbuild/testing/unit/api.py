@@ -1,0 +1,152 @@
+"""The op_api suite: tests of aclnn functions.
+
+With upstream's stubs in the project's tests/ut/op_api/stub/, only the API's code is built, and no kernel is
+launched. Without them, the tests call the whole operator, as an example does.
+"""
+
+import sysconfig
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from opsbuild.builder.operators import build_operator
+from opsbuild.builder.plan import HostCode
+from opsbuild.builder.third_party import JSON, Package
+from opsbuild.errors import OpsbuildError
+from opsbuild.project.discovery import read_source
+from opsbuild.project.includes import included_names
+from opsbuild.project.items import Operator
+from opsbuild.project.sources import API_FOLDERS
+from opsbuild.runner.environment import vendor_libraries
+from opsbuild.runner.outcome import Outcome
+from opsbuild.testing.unit.protocol import Case, Job, Program, Suite, files_with_cases
+
+_IN_PLACE_OF_STUBS = Path(__file__).with_name("runtime") / "op_api"
+_LIBRARIES = ("-lopapi", "-lnnopbase", "-lascendcl", "-lc_sec")
+# An API may name built-in operators that the emulator lacks, on paths that no case takes.
+_LAZY = "-Wl,--allow-shlib-undefined,-z,lazy"
+
+
+class ApiSuite(Suite):
+    part = "opapi"
+
+    def files(self, job: Job) -> list[Path]:
+        # Upstream's build leaves other names out, and many such files no longer compile.
+        pattern = "test_aclnn_*.cpp" if job.workspace.project.upstream else "test_*.cpp"
+        return [file for name in API_FOLDERS for file in files_with_cases(job.tests / name, pattern)]
+
+    def build(self, job: Job, file: Path) -> Program:
+        job.workspace.toolkit.prepare_builtin_api()
+        return _Build(job).program(file)
+
+    def refine(self, job: Job, case: Case) -> Outcome:
+        if case.outcome.verdict == "verified" and _stubs(job):
+            return replace(case.outcome, evidence=f"{case.outcome.evidence}, with launches stubbed")
+        return case.outcome
+
+
+SUITE = ApiSuite()
+
+
+def _stubs(job: Job) -> Path | None:
+    folder = job.helpers / "op_api/stub"
+    return folder if (folder / "opdev/make_op_executor.h").is_file() else None
+
+
+class _Build:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.project = job.workspace.project
+        self.stubs = _stubs(job)
+        self.helpers = job.helpers / "op_api"
+        self.helper_includes = [*sorted(self.helpers.glob("*/inc")), *filter(Path.is_dir, [self.helpers])]
+        self.code = HostCode(self.project, job.operator, job.workspace.options)
+        first = [_IN_PLACE_OF_STUBS, self.stubs] if self.stubs else []
+        self.flags = [*_includes([*first, *self.code.search_path]), *job.toolkit_flags]
+        self.flags += job.workspace.options.host_options
+
+    def program(self, file: Path) -> Program:
+        job = self.job
+        output = job.folder / file.relative_to(job.tests).with_suffix("")
+        output.parent.mkdir(parents=True, exist_ok=True)
+        flags, packages = self._helper_flags(file)
+        flags += _includes([*self.code.includes_for(file), *(job.operator.folder / f for f in API_FOLDERS)])
+        if self.stubs:
+            api = self._api_library(file, output.with_name(f"lib{output.name}.so"))
+            program = Program(output, libraries=(api,))
+        else:
+            vendor = build_operator(job.workspace, job.operator)
+            api = vendor.path / "op_api/lib/libcust_opapi.so"
+            flags += [f"-I{vendor.path}/op_api/include", f"-I{job.workspace.toolkit.home}/include/aclnnop"]
+            env = {"ASCEND_CUSTOM_OPP_PATH": str(vendor.path)}
+            libraries = (*vendor_libraries(vendor.path),)
+            program = Program(output, env=env, libraries=libraries, source_map=vendor.source_map)
+        tests = job.compiler.objects([file], [*job.test_flags_with(*packages), *flags])
+        found_at = ["-Xlinker", "-rpath", "-Xlinker", str(api.parent)]
+        job.link_tests(output, [*tests, *self._helpers(), api], [*_LIBRARIES, _LAZY, *found_at])
+        return program
+
+    def _api_library(self, test: Path, output: Path) -> Path:
+        """The operator's API, what that and the test borrow, and the shape functions that they ask for."""
+        own = self.code.sources.api
+        api = [source for source in self.code.with_borrowed([*own, test]) if source != test]
+        inferring = [self._owner(source) for source in api if "INFER_SHAPE(" in _calls(source)]
+        shapes = (file for owner in filter(None, inferring) for file in self.code.sources_of(owner).inference)
+        sources = list(dict.fromkeys([*api, *self.code.with_borrowed(shapes)]))
+        objects = [each for source in sources for each in self._objects(source, source not in api)]
+        # Where a project stubs a built-in operator that it also has, the first definition wins.
+        stubbed = sorted((self.project.root / "common/stub").glob("*.cpp"))
+        objects += [each for source in stubbed for each in self._objects(source)]
+        flags = ["-shared", "-Wl,--allow-multiple-definition", _LAZY, *_LIBRARIES]
+        return self.job.compiler.link(output, objects, flags)
+
+    def _objects(self, source: Path, is_inference: bool = False) -> list[Path]:
+        is_own = source.is_relative_to(self.job.operator.folder)
+        flags = [*self.flags, *_includes(self.code.includes_for(source))]
+        if is_inference and "inference" in self.code.sources.description.toolkit_first:
+            home = self.job.workspace.toolkit.home
+            flags[:0] = _includes([home / "include/op_common", home / "pkg_inc/op_common"])
+        flags += self.code.sources.host_options if is_own else ()
+        return self.job.compiler.objects([source], flags, counted=is_own)
+
+    def _owner(self, source: Path) -> Operator | None:
+        named = (item for folder in source.parents for item in self.project.by_name.get(folder.name, ()))
+        return next((i for i in named if isinstance(i, Operator) and i.folder in source.parents), None)
+
+    def _helpers(self) -> list[Path]:
+        """The project's `main`, and an archive of the rest."""
+        job, mains, others = self.job, [], []
+        for source in sorted(self.helpers.rglob("*.cpp")):
+            flags, packages = self._helper_flags(source)
+            made = job.compiler.objects([source], [*job.test_flags_with(*packages), *flags])
+            # The API's library needs the stubs, and the linker would not look for them in an earlier archive.
+            is_needed = source.parent == self.helpers or (self.stubs and self.stubs in source.parents)
+            (mains if is_needed else others).extend(made)
+        return [*mains, *([job.compiler.archive(job.folder / "helpers.a", others)] if others else [])]
+
+    def _helper_flags(self, file: Path) -> tuple[list[str], list[Package]]:
+        """The flags for a test or a helper, and the packages that it includes."""
+        reached = self.code.reached(file, self.helper_includes)
+        names = {name for each in reached for name in included_names(each)}
+        flags = [*self.flags, *_includes(self.helper_includes)]
+        if "Python.h" in names:
+            flags.append(f"-isystem{_python_headers()}")
+        return flags, [JSON] if JSON.header in names else []
+
+
+def _calls(source: Path) -> str:
+    return read_source(source).replace("_INFER_SHAPE(", "")
+
+
+def _python_headers() -> Path:
+    folder = Path(sysconfig.get_path("include"))
+    if not (folder / "Python.h").is_file():
+        raise OpsbuildError(
+            "these unit tests need Python.h, which is not installed",
+            "Install it: `apt install python3-dev`, or `dnf install python3-devel`.",
+        )
+    return folder
+
+
+def _includes(folders: Sequence[Path]) -> list[str]:
+    return [f"-I{folder}" for folder in folders]

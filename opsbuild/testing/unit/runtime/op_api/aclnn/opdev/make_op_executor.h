@@ -1,0 +1,1 @@
+#include "opdev/make_op_executor.h"

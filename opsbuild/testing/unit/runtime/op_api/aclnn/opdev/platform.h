@@ -1,0 +1,1 @@
+#include "opdev/platform.h"

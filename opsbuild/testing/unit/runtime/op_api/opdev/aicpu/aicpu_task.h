@@ -1,0 +1,1 @@
+#include "aclnn/opdev/aicpu/aicpu_task.h"
