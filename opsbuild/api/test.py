@@ -226,7 +226,12 @@ def _items(workspace: Workspace, selection: Selection) -> list[Item]:
         return items
     from opsbuild.builder.changed import affected, changed_files
 
-    kept = affected(project, items, options, changed_files(project, selection.changed))
+    changed = changed_files(project, selection.changed)
+    kept = affected(project, items, options, changed)
+    if selection.unit:
+        from opsbuild.testing.unit.changed import affects_unit_tests
+
+        kept = [item for item in items if item in kept or affects_unit_tests(workspace, item, changed)]
     progress.note(f"Changes since {selection.changed} affect {len(kept)} of {len(items)} items")
     return kept
 

@@ -1,5 +1,6 @@
 """Everything that a generated CMakeLists.txt says, as frozen values. Planning starts no process."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -10,7 +11,7 @@ from opsbuild.builder.nearby import Includes
 from opsbuild.errors import UsageError
 from opsbuild.project.definitions import read_definitions
 from opsbuild.project.description import TOOLKIT, Library
-from opsbuild.project.discovery import HOST_SUFFIXES
+from opsbuild.project.discovery import HOST_SUFFIXES, read_source
 from opsbuild.project.flag_paths import from_folder, whole_flags
 from opsbuild.project.includes import files_under, included_names
 from opsbuild.project.items import Operator, Program
@@ -418,6 +419,19 @@ class HostCode:
         for file in self._planner.includes.walk(list(found), self.search_path, {}, companions):
             found.update(dict.fromkeys(companions(file)))
         return list(found)
+
+    def shape_functions(self, api: Iterable[Path]) -> list[Path]:
+        """The sources that INFER_SHAPE in these files may need: those of the operators that own them."""
+        by_name = self._planner.project.by_name
+        asking = (file for file in api if re.search(r"\bINFER_SHAPE\s*\(", read_source(file)))
+        owners = (
+            item
+            for file in asking
+            for folder in file.parents
+            for item in by_name.get(folder.name, ())
+            if isinstance(item, Operator) and item.folder == folder
+        )
+        return [file for owner in dict.fromkeys(owners) for file in self.sources_of(owner).inference]
 
     def reached(self, file: Path, further: Sequence[Path] = ()) -> list[Path]:
         return list(self._planner.includes.walk([file], [*self.search_path, *further], {}))

@@ -13,9 +13,7 @@ from opsbuild.builder.operators import build_operator
 from opsbuild.builder.plan import HostCode
 from opsbuild.builder.third_party import JSON, Package
 from opsbuild.errors import OpsbuildError
-from opsbuild.project.discovery import read_source
 from opsbuild.project.includes import included_names
-from opsbuild.project.items import Operator
 from opsbuild.project.sources import API_FOLDERS
 from opsbuild.runner.environment import vendor_libraries
 from opsbuild.runner.outcome import Outcome
@@ -90,9 +88,7 @@ class _Build:
         """The operator's API, what that and the test borrow, and the shape functions that they ask for."""
         own = self.code.sources.api
         api = [source for source in self.code.with_borrowed([*own, test]) if source != test]
-        inferring = [self._owner(source) for source in api if "INFER_SHAPE(" in _calls(source)]
-        shapes = (file for owner in filter(None, inferring) for file in self.code.sources_of(owner).inference)
-        sources = list(dict.fromkeys([*api, *self.code.with_borrowed(shapes)]))
+        sources = dict.fromkeys([*api, *self.code.with_borrowed(self.code.shape_functions(api))])
         objects = [each for source in sources for each in self._objects(source, source not in api)]
         # Where a project stubs a built-in operator that it also has, the first definition wins.
         stubbed = sorted((self.project.root / "common/stub").glob("*.cpp"))
@@ -109,13 +105,9 @@ class _Build:
         flags += self.code.sources.host_options if is_own else ()
         return self.job.compiler.objects([source], flags, counted=is_own)
 
-    def _owner(self, source: Path) -> Operator | None:
-        named = (item for folder in source.parents for item in self.project.by_name.get(folder.name, ()))
-        return next((i for i in named if isinstance(i, Operator) and i.folder in source.parents), None)
-
     def _helpers(self) -> list[Path]:
         """The project's `main`, and an archive of the rest."""
-        job, mains, others = self.job, [], []
+        job, mains, others = self.job, list[Path](), list[Path]()
         for source in sorted(self.helpers.rglob("*.cpp")):
             flags, packages = self._helper_flags(source)
             made = job.compiler.objects([source], [*job.test_flags_with(*packages), *flags])
@@ -132,10 +124,6 @@ class _Build:
         if "Python.h" in names:
             flags.append(f"-isystem{_python_headers()}")
         return flags, [JSON] if JSON.header in names else []
-
-
-def _calls(source: Path) -> str:
-    return read_source(source).replace("_INFER_SHAPE(", "")
 
 
 def _python_headers() -> Path:

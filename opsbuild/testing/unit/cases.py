@@ -1,5 +1,6 @@
 """Lists a gtest program's cases, and runs and judges each in a process of its own."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from opsbuild.runner.outcome import Outcome, Site
 from opsbuild.testing.unit.protocol import Case, Job, Program
 
 _LONGEST_REASON = 300
+_ALWAYS_TRUE = re.compile(r"(?:EXPECT|ASSERT)_(?:TRUE\((?:true|1)|FALSE\((?:false|0)|EQ\((\w+),\1)\)")
 
 
 class _Failure(msgspec.Struct):
@@ -79,7 +81,8 @@ class CaseRunner:
         journal = Journal()
         add_events(journal, _content(self.journal), self.program.source_map)
         lines = (line.partition(" ") for line in _text(self.assertions).splitlines())
-        assertions = tuple(Site(file, int(line)) for line, _, file in lines if line.isdigit())
+        sites = (Site(file, int(line)) for line, _, file in lines if line.isdigit())
+        assertions = tuple(filter(_can_fail, sites))
         outcome = Outcome(
             name,
             "ran",
@@ -132,6 +135,12 @@ class CaseRunner:
         except msgspec.DecodeError:
             return result, None
         return result, {f"{group.name}.{test.name}": test for group in groups for test in group.testsuite}
+
+
+def _can_fail(site: Site) -> bool:
+    line = "".join(_text(Path(site.file)).split("\n")[site.line - 1 : site.line])
+    rest, count = _ALWAYS_TRUE.subn("", line.replace(" ", "").partition("//")[0])
+    return not count or "(" in rest.rpartition("{")[2] or "EXPECT_" in rest or "ASSERT_" in rest
 
 
 def _last_words(result: process.Result) -> str:

@@ -28,6 +28,8 @@ class Compiler:
         self.workspace = workspace
         self.folder = workspace.folder / ("unit-asan" if asan else "unit")
         self.environment = build_environment(workspace)
+        # It would make __FILE__, by which assertions are found, relative to each object's folder.
+        self.environment.pop("CCACHE_BASEDIR", None)
         compiler = find_compiler()
         self.command = (*compiler.command, *compiler.flags, *(ASAN_FLAGS if asan else ()))
         """The host's compiler."""

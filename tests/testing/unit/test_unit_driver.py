@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from support.cli import opsbuild, replace_in, sample_project, write_files
 from support.operators import operator
+from support.programs import shell
 
 import opsbuild as library
 from opsbuild.builder import third_party
@@ -44,6 +45,7 @@ IMPL_OP_INFERSHAPE(Halve).InferShape(Infer);
 """
 CASES = """#include <gtest/gtest.h>
 #include <unistd.h>
+#include "acl/acl.h"
 #include "opdev/make_op_executor.h"
 aclnnStatus Halve(const aclTensor* x, int64_t* length, aclOpExecutor** result);
 struct Api : testing::Test {
@@ -57,7 +59,11 @@ TEST_F(Api, good_chip) { op::isNewChip = true; EXPECT_EQ(Halve(x, &length, &exec
 TEST_F(Api, good_shape) { ASSERT_EQ(Halve(x, &length, &executor), 0); EXPECT_EQ(length, 5); }
 TEST_F(Api, wrong) { EXPECT_EQ(length, 7) << "<&>"; }
 TEST_F(Api, idle) { if (length) EXPECT_EQ(ten, 10); SUCCEED(); }
-TEST_F(Api, launches) { Halve(x, &length, &executor); CommonOpExecutorRun(nullptr, 0, executor, nullptr); }
+TEST_F(Api, launches) {
+    aclInit(nullptr), aclrtSetDevice(0), Halve(x, &length, &executor);
+    CommonOpExecutorRun(nullptr, 0, executor, nullptr);
+}
+TEST_F(Api, pretends) { EXPECT_TRUE(true); ASSERT_EQ(ten, ten); }
 TEST_F(Api, skips) { GTEST_SKIP(); }
 TEST_F(Api, DISABLED_off) { FAIL(); }
 TEST(Slow, hangs) { pause(); }
@@ -96,6 +102,7 @@ def test_each_case_gets_its_own_verdict(root, tmp_path):
         "Api.wrong": "failed",
         "Api.idle": "ran",
         "Api.launches": "unsupported",
+        "Api.pretends": "ran",
         "Api.skips": "skipped",
         "Api.DISABLED_off": "skipped",
         "Memory.overruns": "verified",
@@ -105,7 +112,7 @@ def test_each_case_gets_its_own_verdict(root, tmp_path):
         "untested": "skipped",
     }
     assert found["Api.good_shape"]["evidence"] == "2 assertions held, with launches stubbed"
-    assert "test_halve.cpp:14" in found["Api.wrong"]["reason"]
+    assert "test_halve.cpp:15" in found["Api.wrong"]["reason"]
     assert "mistake" in found["test_a.cpp"]["reason"]
     assert len(ElementTree.parse(tmp_path / "j.xml").findall(".//testcase")) == len(found)
 
@@ -162,6 +169,31 @@ def test_asan_finds_an_overrun(root):
 )
 def test_what_cannot_be_honoured_is_refused(root, line, message):
     assert message in opsbuild(*line.split(), cwd=root, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("edited", "affected"),
+    [
+        ("tests/ut/common/faker.cpp", ["lender", "other", "user"]),
+        ("lender/op_api/lend.cpp", ["lender", "user"]),
+        ("lender/op_host/lender_infershape.cpp", ["lender", "user"]),
+        ("other/tests/ut/op_api/test_other.cpp", ["other"]),
+    ],
+)
+def test_changed_follows_helpers_and_borrowed_code(tmp_path, edited, affected):
+    lent = {
+        "op_api/lend.h": "",
+        "op_api/lend.cpp": "INFER_SHAPE(Lender);",
+        "op_host/lender_infershape.cpp": "",
+    }
+    operator(tmp_path / "lender", lent)
+    operator(tmp_path / "user", {"op_api/aclnn_user.cpp": '#include "lender/op_api/lend.h"\n'}, ["ascend950"])
+    operator(tmp_path / "other")
+    write_files(tmp_path, {"opsbuild.yaml": ""})
+    for command in ("init", "add .", "-c user.name=t -c user.email=t@example.org commit -m start"):
+        shell("git", *command.split(), cwd=tmp_path)
+    write_files(tmp_path, {edited: "// Edited.\n"})
+    assert sorted(rows(tmp_path, "--changed", "HEAD", status=0)) == affected
 
 
 def test_packages_come_from_the_users_folder_or_are_named(root, tmp_path, monkeypatch):
