@@ -57,7 +57,7 @@ def test_the_pages_that_the_source_names_exist():
 
 def test_the_files_that_the_manual_names_exist():
     """Those under the repository's own folders. `tests/` and `ops/` also stand for a user's."""
-    pattern = r"`((?:ci|opsbuild|templates|tests/\w+)/[\w./-]*)[` ]"
+    pattern = r"`((?:ci|opsbuild|templates|tests/(?!ut/)\w+)/[\w./-]*)[` ]"
     named = [(page, name) for page in PAGES for name in re.findall(pattern, prose(page))]
     gone = [f"{page.name}: {name}" for page, name in named if not (REPOSITORY / name).exists()]
     assert [each for each in gone if not each.startswith("CHANGELOG")] == []

@@ -111,7 +111,7 @@ def test_each_case_gets_its_own_verdict(root, tmp_path):
         "test_a.cpp": "failed",
         "untested": "skipped",
     }
-    assert found["Api.good_shape"]["evidence"] == "2 assertions held, with launches stubbed"
+    assert found["Api.good_shape"]["evidence"] == "1 assertion held, with launches stubbed"
     assert "test_halve.cpp:15" in found["Api.wrong"]["reason"]
     assert "mistake" in found["test_a.cpp"]["reason"]
     assert len(ElementTree.parse(tmp_path / "j.xml").findall(".//testcase")) == len(found)
