@@ -30,6 +30,7 @@ from opsbuild.api.settings import (
 )
 from opsbuild.api.test import Selection, UnitSelection, repeat_flags, run_tests, unit_selection, write_report
 from opsbuild.errors import KernelError, OpsbuildError, from_system, unknown_name
+from opsbuild.project.goldens import ROW_ELEMENTS
 from opsbuild.runner.outcome import Outcome
 from opsbuild.testing.report import Report
 
@@ -138,6 +139,7 @@ def test(
     html: Place | None = None,
     coverage: bool = False,
     lcov: Place | None = None,
+    max_elements: int = ROW_ELEMENTS,
     unit: bool | Names = False,
     gtest_filter: str = "",
     noexec: bool = False,
@@ -153,6 +155,7 @@ def test(
             *(ops, changed, shard, examples, sweep, case, seed, no_build),
             coverage=bool(coverage or lcov),
             unit=unit_selection(bool(unit), gtests),
+            max_elements=max_elements,
         )
         report = run_tests(settings, selection)
         if not settings.get("dry_run"):

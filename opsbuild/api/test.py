@@ -20,6 +20,7 @@ from opsbuild.api.settings import (
 )
 from opsbuild.builder.targets import makes_operators
 from opsbuild.errors import UsageError
+from opsbuild.project.goldens import ROW_ELEMENTS
 from opsbuild.project.items import Item, Operator
 from opsbuild.testing.coverage.model import merge_coverage
 from opsbuild.testing.report import Entry, Report, counted, in_order
@@ -62,6 +63,7 @@ class Selection:
     coverage: bool = False
     unit: UnitSelection | None = None
     """Runs the gtest suites, in place of all else."""
+    max_elements: int = ROW_ELEMENTS
 
 
 def run_tests(
@@ -83,7 +85,7 @@ def run_tests(
         run_options(workspace.project, settings),
         () if selection.case else kinds,
         selection.no_build,
-        CaseOptions(selection.case, selection.sweep, selection.seed, repeat),
+        CaseOptions(selection.case, selection.sweep, selection.seed, repeat, selection.max_elements),
         settings=settings,
     )
     if selection.unit:

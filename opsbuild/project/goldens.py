@@ -1,4 +1,4 @@
-"""Finds an operator's case file, and the files that its functions and inputs are made of."""
+"""Finds an operator's case files, and the files that their functions and inputs are made of."""
 
 import ast
 import os
@@ -11,6 +11,8 @@ from opsbuild.errors import OpsbuildError
 from opsbuild.project.items import Operator
 
 DEFAULT_GOLDEN = "golden.py:golden"
+ROW_ELEMENTS = 1 << 20
+"""By default, a TTK row with a larger tensor is skipped."""
 _ROOT_MARKS = ("opsbuild.yaml", ".git")
 
 
@@ -19,13 +21,30 @@ def cases_file(operator: Operator) -> Path | None:
     return next(filter(os.path.isfile, files), None)
 
 
+def ttk_files(operator: Operator) -> list[Path]:
+    found = (operator.folder / "tests/st").rglob("[tT][tT][kK]_*.[cC][sS][vV]")
+    return sorted(filter(os.path.isfile, found))
+
+
+def ttk_scripts(operator: Operator) -> list[Path]:
+    """The files in which functions for its TTK rows may be registered."""
+    tests, folders = operator.folder / "tests", dict.fromkeys(file.parent for file in ttk_files(operator))
+    named = [folder / "golden.py" for folder in (tests / "assets", tests, *folders)]
+    found = dict.fromkeys([*named, *sorted((tests / "assets").rglob("[!_.]*.py"))])
+    return list(filter(os.path.isfile, found)) if folders else []
+
+
+def has_cases(operator: Operator) -> bool:
+    return bool(cases_file(operator) or ttk_files(operator))
+
+
 def golden_files(operator: Operator) -> list[Path]:
     """Those that its cases name, and the project's own that they import. Some may not exist.
 
     A file that cannot be read adds nothing: running the cases reports it.
     """
     file = cases_file(operator)
-    return with_imports(_named_files(file) if file else ())
+    return with_imports([*(_named_files(file) if file else ()), *ttk_scripts(operator)])
 
 
 def with_imports(scripts: Iterable[Path], folders: Iterable[Path] = ()) -> list[Path]:

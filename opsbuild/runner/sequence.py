@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from opsbuild import progress
 from opsbuild.builder.targets import holding, workspace_for
 from opsbuild.errors import UsageError
-from opsbuild.project.goldens import cases_file
+from opsbuild.project.goldens import has_cases
 from opsbuild.project.items import Item, Operator, OwnProject
 from opsbuild.project.own_project import operator_folders
 from opsbuild.runner import providers
@@ -71,7 +71,7 @@ class ItemRun:
     @property
     def has_only_cases(self) -> bool:
         """It has cases, and neither an example for this SoC nor a program of its own."""
-        if not any(map(cases_file, self.operators)):
+        if not any(map(has_cases, self.operators)):
             return False
         for operator, kind in product(self.operators, PREFIXES):
             with suppress(NothingToRun):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,6 +17,7 @@ from opsbuild.dtypes import DTYPES, Array, find_dtype
 from opsbuild.errors import UsageError
 from opsbuild.testing.arithmetic import evaluate
 from opsbuild.testing.inputs import exact_array, fitting_dtype, random_array, read_array
+from opsbuild.testing.tolerances import Allowance, allowance_for, with_case_tolerances
 from opsbuild.testing.trials import MAX_ELEMENTS, Case, Input, Output, Trial, as_inputs, blaming, check_shape
 
 _Given = TypeVar("_Given")
@@ -39,6 +40,14 @@ class Binding:
     """With the attributes, in order: what the golden function gets."""
     listed_outputs: Mapping[Parameter, Output]
     unmade: tuple[Unmade, ...] = ()
+    allowances: Mapping[tuple[Parameter, str], Allowance] = field(default_factory=dict)
+    """By output and dtype, in place of the case's."""
+
+    def allowance(self, parameter: Parameter, expected: Array, is_old: bool) -> Allowance:
+        if own := self.allowances.get((parameter, expected.dtype.name)):
+            return own
+        output = with_case_tolerances(self.outputs[parameter], expected, self.trial.case)
+        return allowance_for(expected, output, is_old)
 
     @cached_property
     def outputs(self) -> dict[Parameter, Output]:

@@ -1,7 +1,7 @@
 """Chooses which of an operator's cases to run, and gives each its verdict."""
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -13,7 +13,7 @@ from opsbuild.call.signature import Launch, Signature, choose
 from opsbuild.errors import UsageError, unknown_name
 from opsbuild.project.definitions import read_definitions
 from opsbuild.project.discovery import HOST_SUFFIXES
-from opsbuild.project.goldens import cases_file
+from opsbuild.project.goldens import ROW_ELEMENTS, cases_file
 from opsbuild.project.items import Item, Operator
 from opsbuild.project.sources import files_in
 from opsbuild.runner.examples import Provider
@@ -23,7 +23,9 @@ from opsbuild.testing import verdicts
 from opsbuild.testing.formats.yaml import read_cases
 from opsbuild.testing.sweep import draw_trials, shrunk
 from opsbuild.testing.tilings import CHOICE_VARIABLE, with_choice
-from opsbuild.testing.trials import Case, Trial, blaming, trial_from_label, trials_of
+from opsbuild.testing.trials import MAX_ELEMENTS, Case, Trial, blaming, trial_from_label, trials_of
+from opsbuild.testing.ttk.planning import plan_rows
+from opsbuild.toolkit.soc import DEFAULT_SOC, Soc
 from opsbuild.workspace import Workspace, locked
 
 if TYPE_CHECKING:
@@ -42,6 +44,8 @@ class CaseOptions:
     seed: int | None = None
     repeat_flags: tuple[str, ...] = ()
     """The rest of the command line that a repeat needs."""
+    max_elements: int = ROW_ELEMENTS
+    """A TTK row with a larger tensor is skipped."""
 
 
 @dataclass(frozen=True)
@@ -51,32 +55,53 @@ class Group:
     name: str
     trials: Sequence[Trial]
     is_sweep: bool = False
+    outcome: Outcome | None = None
+    """In place of trials: why a TTK row does not run."""
+
+    @property
+    def is_row(self) -> bool:
+        return bool(self.trials and self.trials[0].case.row)
 
 
-def plan_cases(operator: Operator, options: CaseOptions) -> list[Group]:
+def plan_cases(operator: Operator, options: CaseOptions, soc: Soc = DEFAULT_SOC) -> list[Group]:
     """Needs no build, so a mistake in the file is reported at once."""
     file = cases_file(operator)
     found: list[Case] = read_cases(file) if file else []
+    rows = _plan_rows(operator, options, soc)
+    if options.only and (name := options.only.partition("/")[0]) not in (case.name for case in found):
+        if name not in rows and (found or rows):
+            raise unknown_name("case", name, [*(case.name for case in found), *rows])
+        if name in rows and name != options.only:
+            raise UsageError(f"{name} is a TTK row, which has one dtype and shape", f"Write --case {name}.")
+        return [rows[name]] if rows else []
     if options.seed is not None:
         found = [replace(case, seed=options.seed) for case in found]
     if options.only and found:
         name = options.only.partition("/")[0]
         by_name = {case.name: case for case in found}
-        if name not in by_name:
-            raise unknown_name("case", name, by_name)
         found = [by_name[name]]
         if name != options.only:
             return [Group(f"case {name}", [trial_from_label(found[0], options.only)])]
     groups = [Group(f"case {case.name}", trials_of(case)) for case in found]
     if drawn := draw_trials(found, options.sweep):
         groups.append(Group(f"sweep of {len(drawn)}", drawn, is_sweep=True))
-    return groups
+    return groups if options.only else [*groups, *rows.values()]
 
 
-def having_case(operators: Sequence[Operator], label: str) -> list[Operator]:
-    files = {operator: file for operator in operators if (file := cases_file(operator))}
-    name = label.partition("/")[0]
-    return [each for each, file in files.items() if any(case.name == name for case in read_cases(file))]
+def having_case(operators: Sequence[Operator], label: str, soc: Soc = DEFAULT_SOC) -> list[Operator]:
+    name = f"case {label.partition('/')[0]}"
+    return [each for each in operators if any(g.name == name for g in plan_cases(each, CaseOptions(), soc))]
+
+
+def _plan_rows(operator: Operator, options: CaseOptions, soc: Soc) -> dict[str, Group]:
+    # A row that is asked for by name may be as large as any other case.
+    most = max(options.max_elements, MAX_ELEMENTS) if options.only else options.max_elements
+    return {
+        each.name: Group(f"case {each.name}", [each.plan])
+        if isinstance(each.plan, Trial)
+        else Group(f"case {each.name}", (), outcome=replace(each.plan, name=f"case {each.name}"))
+        for each in plan_rows(operator, soc, most, options.seed or 0)
+    }
 
 
 def repeat_hint(
@@ -87,6 +112,7 @@ def repeat_hint(
     words = [f"{CHOICE_VARIABLE}={tiling}"] if tiling else []
     words += ["opsbuild", "test", "--ops", name, *(["--case", case] if case else [])]
     words += ["--soc", workspace.options.soc.chip] if workspace.options.soc_was_chosen else []
+    words += [f"--max-elements={options.max_elements}"] * (options.max_elements > MAX_ELEMENTS)
     words += [] if options.seed is None else ["--seed", str(options.seed)]
     return f"Repeat it with: {shlex.join([*words, *options.repeat_flags])}"
 
@@ -125,7 +151,7 @@ class CaseRunner:
             return read_apis(vendor) if launch == "aclnn" else read_opdefs(vendor, unit)
 
         def signature_of(case: Case) -> Signature:
-            with blaming(case.file, f"{case.key}.api"):
+            with blaming(case.file, case.key if case.row else f"{case.key}.api"):
                 return choose(case.launch, signatures(case.launch), case.api, names)
 
         opdef = None
@@ -144,6 +170,9 @@ class CaseRunner:
     def run(self, group: Group, tiling: int = 0) -> Outcome:
         """`tiling` chooses among the emulator's Matmul tilings."""
         self._tiling = tiling
+        if group.is_row:
+            (outcome,) = self.run_rows([group])
+            return outcome
         passed: list[Checked] = []
         failures: list[Checked] = []
         calls = []
@@ -175,6 +204,34 @@ class CaseRunner:
             )
         return outcome
 
+    def run_rows(self, groups: Sequence[Group]) -> Iterator[Outcome]:
+        """A verdict for each TTK row. One that fails stops no other."""
+        untaken = [self._not_for_this_soc(group) for group in groups]
+        trials = [group.trials[0] for group, skip in zip(groups, untaken, strict=True) if not skip]
+        with locked(self.checker.caller.folder):
+            results = self.checker.check_rows(trials)
+            for group, skip in zip(groups, untaken, strict=True):
+                outcome = skip or replace(verdicts.of_row(next(results)), name=group.name)
+                yield outcome if skip or outcome.ok else self._failed(group, group.trials[0], outcome)
+
+    def _not_for_this_soc(self, group: Group) -> Outcome | None:
+        from opsbuild.testing.ttk.binding import undeclared_dtypes
+
+        case = group.trials[0].case
+        # Any other mistake is reported when the row runs.
+        with suppress(UsageError):
+            row, soc = case.row, self._workspace.options.soc.name
+            if (
+                row
+                and row.written_for
+                and (dtypes := undeclared_dtypes(row, self.checker.signature_of(case)))
+            ):
+                reason = (
+                    f"it was written for {row.written_for}, and on {soc} the OpDef does not take {dtypes}"
+                )
+                return Outcome(group.name, "skipped", reason)
+        return None
+
     def _shrunk(self, failure: "Checked") -> "Checked":
         """The smallest trial found that fails at the same stage."""
         found = {failure.trial.label: failure}
@@ -196,6 +253,6 @@ class CaseRunner:
         return replace(
             outcome,
             name=group.name,
-            reason=f"{trial.label}{origin}: {outcome.reason}",
+            reason=outcome.reason if group.is_row else f"{trial.label}{origin}: {outcome.reason}",
             hint="\n".join(filter(None, [outcome.hint, has_crashed * f"`{debug}` shows where.", repeat])),
         )

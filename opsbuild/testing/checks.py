@@ -4,22 +4,26 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any, Literal
+
+import numpy as np
 
 from opsbuild.call.arguments import Call, Tensor, make_call, tensors_of
 from opsbuild.call.caller import Caller, Result
 from opsbuild.call.exchange import tensor_file
 from opsbuild.call.signature import Parameter, Signature
 from opsbuild.dtypes import Array, dtype_of
-from opsbuild.errors import UsageError
+from opsbuild.errors import OpsbuildError, UsageError
 from opsbuild.runner.outcome import CallRecord, Outcome
 from opsbuild.testing.binding import Binding, bind, layout_of
 from opsbuild.testing.compare import Comparison, compare, unwritten
 from opsbuild.testing.functions import Functions
 from opsbuild.testing.golden import Expected, expected_results
 from opsbuild.testing.made_inputs import with_made_inputs
-from opsbuild.testing.tolerances import allowance_for, with_case_tolerances
+from opsbuild.testing.tolerances import far_outliers
 from opsbuild.testing.trials import Case, Refusal, Trial, blaming
+from opsbuild.testing.ttk.golden import prepare_rows
 from opsbuild.testing.vacuity import Vacuity, find_vacuity
 
 _BATCH_TRIALS = 64
@@ -68,15 +72,21 @@ class Checker:
     def check(self, trials: Sequence[Trial]) -> Iterator[Checked]:
         """In the order of `trials`, and only as far as they are asked for."""
         for batch in _batches(trials):
-            pairs = self._prepared(batch)
-            calls = [_call(binding, expected) for binding, expected in pairs if not expected.error]
-            results = self.caller.call_all(calls)
-            for binding, expected in pairs:
-                if expected.error:
-                    checked = Checked(binding.trial, _golden_failure(binding, expected), "golden")
-                else:
-                    checked = _judged(binding, expected, next(results))
-                yield replace(checked, shapes=_shapes(binding, expected))
+            yield from self._checked(self._prepared(batch))
+
+    def check_rows(self, trials: Sequence[Trial]) -> Iterator[Checked]:
+        """Each row is called in a process of its own, so that its launches and its mistakes are its own."""
+        for batch in _batches(trials):
+            for trial, prepared in zip(
+                batch, prepare_rows(batch, self.signature_of, self.functions), strict=True
+            ):
+                try:
+                    if isinstance(prepared, OpsbuildError):
+                        raise prepared
+                    checked = next(self._checked([prepared]))
+                except OpsbuildError as error:
+                    checked = Checked(trial, Outcome("", "failed", error.message, error.hint), "golden")
+                yield checked
 
     def calls(self, trials: Sequence[Trial]) -> Iterator[Call]:
         """For a tool that makes them itself. The golden function gives only the shapes of the outputs."""
@@ -87,7 +97,22 @@ class Checker:
                     raise UsageError(f"{binding.trial.label}: {failure.reason}", failure.hint)
                 yield _call(binding, expected)
 
+    def _checked(self, pairs: Sequence[tuple[Binding, Expected]]) -> Iterator[Checked]:
+        calls = [_call(binding, expected) for binding, expected in pairs if not expected.error]
+        results = self.caller.call_all(calls)
+        for binding, expected in pairs:
+            if expected.error:
+                checked = Checked(binding.trial, _golden_failure(binding, expected), "golden")
+            else:
+                checked = _judged(binding, expected, next(results))
+            yield replace(checked, shapes=_shapes(binding, expected))
+
     def _prepared(self, trials: Sequence[Trial]) -> list[tuple[Binding, Expected]]:
+        if trials[0].case.row:
+            rows = prepare_rows(trials, self.signature_of, self.functions)
+            for error in (each for each in rows if isinstance(each, OpsbuildError)):
+                raise error
+            return [each for each in rows if isinstance(each, tuple)]
         unfinished = [bind(trial, self.signature_of(trial.case), self.opdef) for trial in trials]
         bindings = with_made_inputs(unfinished, self.functions)
         return list(zip(bindings, expected_results(bindings, self.functions), strict=True))
@@ -126,6 +151,13 @@ def _constant_inputs(binding: Binding) -> list[Parameter]:
     return [p for p in given if p not in changeable and not p.is_read_by_tiling]
 
 
+def _blanks(expected: Expected, output: Parameter) -> Iterator[Array]:
+    """What its tensors hold before the call."""
+    for array, room in zip_longest(expected.arrays[output], expected.rooms.get(output, ())):
+        is_roomier = room is not None and math.prod(room) >= array.size
+        yield np.resize(unwritten(array), room) if is_roomier else unwritten(array)
+
+
 def _call(binding: Binding, expected: Expected) -> Call:
     trial = binding.trial
     given: dict[str, Any] = {p.name: binding.inputs.get(p) for p in binding.signature.parameters}
@@ -133,9 +165,9 @@ def _call(binding: Binding, expected: Expected) -> Call:
         with blaming(trial.case.file, f"{trial.case.key}.outputs.{parameter.name}"):
             tensors = tensors_of(binding.inputs.get(parameter))
             if parameter not in binding.inputs:
+                blanks = _blanks(expected, parameter)
                 tensors = [
-                    Tensor(unwritten(array), output.format, layout_of(trial, output, array.shape))
-                    for array in expected.arrays[parameter]
+                    Tensor(each, output.format, layout_of(trial, output, each.shape)) for each in blanks
                 ]
                 given[parameter.name] = tensors if parameter.is_list else tensors[0]
             elif output.strides is not None or output.offset:
@@ -167,7 +199,8 @@ def _judged(binding: Binding, expected: Expected, result: Result) -> Checked:
     if not outcome.ok:
         return Checked(trial, _with_values(outcome, mismatch), "check", is_wrong=bool(mismatch), used=used)
     if mismatch is None:
-        return Checked(trial, outcome, vacuity=find_vacuity(binding, expected), used=used)
+        vacuity = find_vacuity(binding, expected) or _far_outliers(binding, expected, result)
+        return Checked(trial, outcome, vacuity=vacuity, used=used)
     hint = mismatch.hint
     if all(each.agrees for each in _comparisons(binding, expected, result, is_old=False)):
         hint = _NEWER_TOLERANCES
@@ -175,6 +208,17 @@ def _judged(binding: Binding, expected: Expected, result: Result) -> Checked:
         outcome, verdict="failed", reason=mismatch.summary, check_output=mismatch.details, hint=hint
     )
     return Checked(trial, wrong, "result", used=used)
+
+
+def _far_outliers(binding: Binding, expected: Expected, result: Result) -> Vacuity | None:
+    """TTK lets one element in a hundred be far off, which is enough to hide a wrong tail."""
+    for parameter in binding.compared if binding.allowances else ():
+        for index, name, array in _actual(result, parameter):
+            right = expected.arrays[parameter][index]
+            if count := far_outliers(array, right, binding.allowance(parameter, right, is_old=False)):
+                which = f"{count} of {right.size} elements of {name}"
+                return Vacuity("blunt", f"TTK's rule accepts it, but {which} are far outside rtol and atol")
+    return None
 
 
 def _judged_refusal(trial: Trial, wanted: Refusal, result: Result) -> Checked:
@@ -203,27 +247,27 @@ def _with_values(outcome: Outcome, mismatch: Comparison | None) -> Outcome:
     return replace(outcome, reason=f"{outcome.reason}; its values are right here")
 
 
-def _comparisons(binding: Binding, expected: Expected, result: Result, is_old: bool) -> Iterator[Comparison]:
-    def actual(parameter: Parameter) -> Iterator[tuple[int, str, Array]]:
-        assert result.outputs is not None, "a call that ended has outputs"
-        own = result.outputs[parameter.name]
-        for index, array in enumerate(own if isinstance(own, list) else [own]):
-            yield index, f"{parameter.name}[{index}]" if parameter.is_list else parameter.name, array
+def _actual(result: Result, parameter: Parameter) -> Iterator[tuple[int, str, Array]]:
+    assert result.outputs is not None, "a call that ended has outputs"
+    own = result.outputs[parameter.name]
+    for index, array in enumerate(own if isinstance(own, list) else [own]):
+        yield index, f"{parameter.name}[{index}]" if parameter.is_list else parameter.name, array
 
+
+def _comparisons(binding: Binding, expected: Expected, result: Result, is_old: bool) -> Iterator[Comparison]:
     case = binding.trial.case
     for parameter in binding.compared:
         inputs = tensors_of(binding.inputs.get(parameter))
-        for index, name, array in actual(parameter):
+        for index, name, array in _actual(result, parameter):
             right = expected.arrays[parameter][index]
-            output = with_case_tolerances(binding.outputs[parameter], right, case)
-            allowance = allowance_for(right, output, is_old)
+            allowance = binding.allowance(parameter, right, is_old)
             compared = compare(name, right, array, allowance, inputs[index].array if inputs else None)
             is_exact = dtype_of(right).kind == "integer" and not (allowance.rtol or allowance.atol)
             yield replace(compared, hint=_ONLY_FLOATS) if is_exact and (case.rtol or case.atol) else compared
     for parameter in _constant_inputs(binding):
         inputs = tensors_of(binding.inputs[parameter])
-        for index, name, array in actual(parameter):
+        for index, name, array in _actual(result, parameter):
             if not inputs[index].array.tobytes().startswith(array.tobytes()):
                 summary = f"it changed its input {name}"
                 hint = f"If it should, give {parameter.name} `in_place: true` and a golden result."
-                yield Comparison(math.inf, summary, summary, hint)
+                yield Comparison(math.inf, summary, summary, "" if case.row else hint)

@@ -27,9 +27,9 @@ def choose_case(run: ItemRun, label: str | None) -> ChosenCase:
     """By default the first that is not expected to be refused. Needs no build."""
     if run.options.arguments:
         raise UsageError("a case takes no arguments", "Set its attributes and sizes in cases.yaml.")
-    planned = [
-        (operator, group) for operator in run.operators for group in plan_cases(operator, CaseOptions())
-    ]
+    soc = run.workspace.options.soc
+    found = [(each, group) for each in run.operators for group in plan_cases(each, CaseOptions(), soc)]
+    planned = [each for each in found if label is not None or each[1].trials]
     if not planned:
         if not run.operators:
             raise UsageError(
@@ -39,10 +39,14 @@ def choose_case(run: ItemRun, label: str | None) -> ChosenCase:
         raise NothingToRun(f"{run.item.name} has no cases", f"Write {file}; see docs/how-to/testing.md.")
     if label is None:
         return ChosenCase(run, *min(planned, key=lambda each: bool(each[1].trials[0].case.refusal)))
-    name, names = label.partition("/")[0], [group.trials[0].case.name for _, group in planned]
+    name, names = label.partition("/")[0], [group.name.removeprefix("case ") for _, group in planned]
     if name not in names:
         raise unknown_name("case", name, names)
-    if names.count(name) > 1:
+    having = {operator for (operator, _), each in zip(planned, names, strict=True) if each == name}
+    if len(having) > 1:
         raise UsageError(f"several operators of {run.item.name} have a case '{name}'", "Rename all but one.")
-    operator = planned[names.index(name)][0]
-    return ChosenCase(run, operator, plan_cases(operator, CaseOptions(only=label))[0])
+    (operator,) = having
+    group = plan_cases(operator, CaseOptions(only=label), soc)[0]
+    if group.outcome:
+        raise UsageError(f"{name} cannot run: {group.outcome.reason}", group.outcome.hint)
+    return ChosenCase(run, operator, group)

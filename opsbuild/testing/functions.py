@@ -60,25 +60,47 @@ class Functions:
         # A process for each file, since two of them, or their neighbours, may have the same name.
         for path, calls in by_script.items():
             self._run(path, calls)
-        answers = list(map(_read_answer, folders))
+        answers = list(map(self._read_answer, folders))
         shutil.rmtree(self.folder, ignore_errors=True)
         return answers
 
     def _run(self, script: str | None, calls: list[dict[str, Any]]) -> None:
         request = self.folder / "request.json"
         request.write_text(json.dumps({"script": script, "max_elements": MAX_ELEMENTS, "trials": calls}))
-        result = process.run(
-            [self.python or sys.executable, Path(__file__).with_name("reference.py"), request],
+        result = self.run(Path(__file__).with_name("reference.py"), [request])
+        if not result.ok or not Path(calls[-1]["folder"], "answer.json").exists():
+            raise self.cut_short(
+                "golden function's" if calls[-1]["seed"] is None else "input function's", result
+            )
+
+    def run(self, program: Path, arguments: Sequence[Path]) -> process.Result:
+        return process.run(
+            [self.python or sys.executable, program, *arguments],
             cwd=self.folder.parent,
             env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
             timeout=self.timeout,
             merge=True,
             log=self.log,
         )
-        if not result.ok or not Path(calls[-1]["folder"], "answer.json").exists():
-            last = "".join(result.stdout.strip().splitlines()[-1:])
-            whose = "golden function's" if calls[-1]["seed"] is None else "input function's"
-            raise OpsbuildError(f"the {whose} process {result.ending}. {last}", f"See {self.log}")
+
+    def cut_short(self, whose: str, result: process.Result) -> OpsbuildError:
+        last = "".join(result.stdout.strip().splitlines()[-1:])
+        return OpsbuildError(f"the {whose} process {result.ending}. {last}", f"See {self.log}")
+
+    def lacking(self, module: str) -> str:
+        return (
+            f"it needs the Python module {module}, which {self.python or sys.executable} does not have. "
+            "Install it there, or set `python` in opsbuild.yaml to a Python that has it"
+        )
+
+    def _read_answer(self, folder: Path) -> Answer:
+        answer = json.loads((folder / "answer.json").read_text())
+        if missing := answer.get("missing_module"):
+            return Answer(error=self.lacking(missing))
+        if "error" in answer:
+            return Answer(error=answer["error"].encode(errors="backslashreplace").decode())
+        arrays = {name: [np.load(folder / file) for file in files] for name, files in answer["files"].items()}
+        return Answer(arrays, answer["overflowed"])
 
 
 def _write_call(request: Request, folder: Path) -> dict[str, Any]:
@@ -105,11 +127,3 @@ def _write_argument(argument: object, folder: Path, name: str) -> dict[str, Any]
     array = argument.array if isinstance(argument, Tensor) else np.asarray(argument)
     np.save(folder / f"{name}.npy", array if dtype_of(array).library == "numpy" else array.astype(np.float32))
     return {"file": f"{name}.npy", "is_scalar": not isinstance(argument, Tensor)}
-
-
-def _read_answer(folder: Path) -> Answer:
-    answer = json.loads((folder / "answer.json").read_text())
-    if "error" in answer:
-        return Answer(error=answer["error"].encode(errors="backslashreplace").decode())
-    arrays = {name: [np.load(folder / file) for file in files] for name, files in answer["files"].items()}
-    return Answer(arrays, answer["overflowed"])

@@ -1,7 +1,7 @@
 """Gets the right results of trials from the user's golden functions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,6 +21,8 @@ class Expected:
     """In the golden function, or in that rounding."""
     error: str = ""
     """Why there are no arrays."""
+    rooms: Mapping[Parameter, list[tuple[int, ...] | None]] = field(default_factory=dict)
+    """The shapes with which an output goes in, where its kernel may leave it a smaller one."""
 
 
 def expected_results(bindings: Sequence[Binding], functions: Functions) -> list[Expected]:

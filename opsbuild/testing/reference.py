@@ -130,7 +130,8 @@ def main(request_file: str) -> None:
         try:
             reply = answer(trial, request)
         except (Exception, SystemExit) as error:
-            reply = {"error": describe(error, trial, request["script"])}
+            missing = error.name if isinstance(error, ModuleNotFoundError) else None
+            reply = {"error": describe(error, trial, request["script"]), "missing_module": missing}
         Path(trial["folder"], "answer.json").write_text(json.dumps(reply))
 
 

@@ -15,7 +15,7 @@ from opsbuild import process, progress
 from opsbuild.builder.failure import BuildError, headline
 from opsbuild.builder.plan import NotForThisSoc, require_soc
 from opsbuild.errors import OpsbuildError
-from opsbuild.project.goldens import cases_file
+from opsbuild.project.goldens import has_cases
 from opsbuild.project.items import Item, Operator
 from opsbuild.project.pytest_files import pytest_files, unrelated_files
 from opsbuild.runner.devices import Devices
@@ -143,7 +143,7 @@ class _ItemTest:
         tested = [operator for operator in run.operators if self._has_tests(operator)]
         if only := self.options.cases.only:
             # If none has it, each says which cases it does have.
-            tested = having_case(tested, only) or tested
+            tested = having_case(tested, only, run.workspace.options.soc) or tested
         for operator in tested:
             yield from _excusing_built_ins(self._operator(run, operator))
         if self.options.cases.only and not tested:
@@ -167,20 +167,19 @@ class _ItemTest:
         return measuring(run, self.options.coverage)
 
     def _has_tests(self, operator: Operator) -> bool:
-        return bool(cases_file(operator)) or any(
-            operator.examples(PREFIXES[k]) for k in self.options.examples
-        )
+        return has_cases(operator) or any(operator.examples(PREFIXES[k]) for k in self.options.examples)
 
     def _operator(self, run: ItemRun, operator: Operator) -> Iterator[Entry]:
         workspace = run.workspace
         socs = workspace.options.socs
-        groups = plan_cases(operator, self.options.cases)
+        planned = plan_cases(operator, self.options.cases, socs[0])
+        groups = [group for group in planned if group.trials]
         examples: list[Path] = []
         for kind in self.options.examples:
             with suppress(NothingToRun):
                 examples += find_examples(operator, kind, socs[0])
         provider = run.provider
-        if not examples and not groups:
+        if not examples and not planned:
             raise NothingToRun(f"it builds, but has no example for {socs[0].name}, and no tests/cases.yaml")
         for source in examples:
             yield from self._guarded(source.stem, partial(self._example, run, source))
@@ -190,10 +189,12 @@ class _ItemTest:
             runner = CaseRunner(
                 workspace, operator, provider, self.options.cases, self.run_options, self._execute, self.item
             )
-            for group in groups:
+            for group in (each for each in groups if not each.is_row):
                 yield from self._guarded(group.name, partial(self._case, runner, group, tiled))
+            yield from self._guarded("rows", partial(self._rows, runner, [g for g in groups if g.is_row]))
             if tiled and sweep:
                 yield from self._guarded("cases", partial(self._other_tilings, runner, Group("cases", tiled)))
+        yield from (self._entry(group.outcome) for group in planned if group.outcome)
         if sweep and not tiled and not any(group.is_sweep for group in groups):
             yield self._entry(Outcome("sweep", "skipped", "it has no case with a `shape` or `sizes` to vary"))
 
@@ -203,6 +204,10 @@ class _ItemTest:
         if outcome.ok and outcome.matmul_tilings and not group.is_sweep:
             tiled += group.trials
         yield self._entry(outcome, _printed(outcome), runner.log)
+
+    def _rows(self, runner: CaseRunner, rows: Sequence[Group]) -> Iterator[Entry]:
+        for outcome in runner.run_rows(rows):
+            yield self._entry(outcome, _printed(outcome), runner.log)
 
     def _other_tilings(self, runner: CaseRunner, group: Group) -> Iterator[Entry]:
         outcome = sweep_tilings(

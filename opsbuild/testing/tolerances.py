@@ -45,14 +45,22 @@ class Allowance:
     by_one_step: bool = False
     mean: float | None = None
     """For the mean error."""
+    mean_floor: float | None = None
+    """With one, each error in the mean is relative: over the expected size plus this."""
+    cap: float | None = None
+    """TTK's rule, in place of `factor`: no error is larger, and the share that may miss is rounded down."""
+    tells_zeros_apart: bool = False
 
     def spare(self, count: int) -> int:
         """How many of so many elements may miss."""
-        return min(math.ceil(round(self.outliers * count, 6)), count)
+        whole = math.ceil if self.cap is None else math.floor
+        return min(whole(round(self.outliers * count, 6)), count)
 
     def __str__(self) -> str:
         how_far = "by one" if self.by_one_step else f"by up to {self.factor:g} times that"
         outliers = f"; {100 * self.outliers:g}% may be off {how_far}" if self.outliers else ""
+        if self.cap is not None:
+            outliers = f"; {100 * self.outliers:g}% may miss, and none by more than {self.cap:g}"
         return f"rtol {self.rtol:.3g}, atol {self.atol:.3g}{outliers}"
 
 
@@ -105,23 +113,35 @@ def measure(actual: Array, expected: Array, allowance: Allowance) -> Measured:
     if not errors.size:
         return Measured(np.zeros(0, bool), 0.0, 0.0)
     with np.errstate(all="ignore"):
+        if allowance.tells_zeros_apart:
+            got, right = comparable(actual), comparable(expected)
+            errors[(right == 0) & (np.signbit(got) != np.signbit(right))] = np.inf
         allowed = allowance.atol + allowance.rtol * sizes
         used = _ratios(errors, allowed)
-        if spare := allowance.spare(errors.size):
-            furthest = allowed * allowance.factor
+        if (spare := allowance.spare(errors.size)) or allowance.cap is not None:
+            furthest = allowed * allowance.factor if allowance.cap is None else np.asarray(allowance.cap)
             if allowance.by_one_step:
                 furthest = np.maximum(furthest, _step_towards(actual, expected))
             capped = _ratios(errors, furthest)
-            outliers = np.argpartition(used, -spare)[-spare:]
+            outliers = np.argpartition(used, -spare)[used.size - spare :]
             misses = used > 1
             used[outliers] = capped[outliers]
             # Of too many outliers, none is more wrong than another.
-            wrong = misses if misses.sum() > spare else capped > 1
+            wrong = (capped > 1) | (misses if misses.sum() > spare else False)
             most = max(used.max(), capped.max())
         else:
             wrong, most = used > 1, used.max()
-        mean_error = float(errors[np.isfinite(comparable(expected))].mean()) if allowance.mean else 0.0
+        if allowance.mean_floor is not None:
+            errors = errors / (sizes + allowance.mean_floor)
+        counted = errors[np.isfinite(comparable(expected))] if allowance.mean else errors[:0]
+        mean_error = float(counted.mean()) if counted.size else 0.0
     return Measured(wrong, max(float(most), mean_error / (allowance.mean or 1)), mean_error)
+
+
+def far_outliers(actual: Array, expected: Array, allowance: Allowance) -> int:
+    """How many elements are further off than the default tolerances let any outlier be."""
+    rtol, atol = (_OUTLIER_FACTOR * each for each in (allowance.rtol, allowance.atol))
+    return int((~within(actual, expected, rtol, atol)).sum())
 
 
 def within(actual: Array, expected: Array, rtol: float, atol: float) -> Array:

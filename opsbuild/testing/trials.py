@@ -19,6 +19,7 @@ from opsbuild.call.signature import Launch
 from opsbuild.dtypes import find_dtype
 from opsbuild.errors import UsageError, unknown_name
 from opsbuild.testing.arithmetic import Formula, evaluate_all, solve
+from opsbuild.testing.ttk.row import Row
 
 MAX_ELEMENTS = 1 << 26
 MAX_CALL_ELEMENTS = 1 << 29
@@ -109,22 +110,24 @@ class Case:
     golden: str
     seed: int
     dtypes: tuple[str, ...]
-    shapes: tuple[tuple[int, ...], ...]
+    shapes: tuple[tuple[int, ...], ...] = ()
     """Empty if there is a `sized_shape`, or every input has a shape of its own."""
-    sizes: Mapping[str, int | tuple[int, ...]]
-    range: Range | None
-    inputs: Mapping[str, Input | tuple[Input, ...] | None]
-    attributes: Mapping[str, Any]
-    outputs: Mapping[str, Output | None]
-    rtol: float | None
-    atol: float | None
-    sweep: bool
+    sizes: Mapping[str, int | tuple[int, ...]] = field(default_factory=dict)
+    range: Range | None = None
+    inputs: Mapping[str, Input | tuple[Input, ...] | None] = field(default_factory=dict)
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+    outputs: Mapping[str, Output | None] = field(default_factory=dict)
+    rtol: float | None = None
+    atol: float | None = None
+    sweep: bool = False
     sized_shape: Formulas | None = None
     """For every input that has none, if it is made of `sizes`."""
     limits: SweepLimits = field(default_factory=SweepLimits)
     refusal: Refusal | None = None
     has_old_tolerances: bool = False
     """Its defaults are those of version 1 of cases.yaml."""
+    row: Row | None = None
+    """From a TTK file. It describes the one call, in place of the shapes, tensors and tolerances above."""
 
     @property
     def input_specs(self) -> list[Input]:
@@ -180,6 +183,8 @@ class Trial:
     @property
     def label(self) -> str:
         """Such as tail/float16/7x3/k=5."""
+        if self.case.row:
+            return self.case.name
         shape = [] if self.shape is None else [shape_text(self.shape)]
         return "/".join([self.case.name, self.dtype, *shape, *(f"{n}={size}" for n, size in self.sizes)])
 
@@ -195,7 +200,7 @@ class Trial:
     @property
     def elements(self) -> int:
         """Of its largest tensor, gaps included. Raises if its arithmetic does not work out."""
-        return max(self._rooms())
+        return self.case.row.elements if self.case.row else max(self._rooms())
 
     def check_size(self) -> None:
         rooms = self._rooms()

@@ -10,7 +10,7 @@ from opsbuild.call.signature import Parameter
 from opsbuild.dtypes import Array, dtype_of, find_dtype, widened
 from opsbuild.testing.binding import Binding
 from opsbuild.testing.golden import Expected
-from opsbuild.testing.tolerances import NOISE, Allowance, allowance_for, measure, with_case_tolerances, within
+from opsbuild.testing.tolerances import NOISE, Allowance, measure, with_case_tolerances, within
 
 # So few random elements can all miss the function's domain, or all stay as they are, by chance.
 _FEW = 32
@@ -87,9 +87,7 @@ def _bluntness(binding: Binding, parameter: Parameter, arrays: list[Array]) -> V
 
 
 def _allowance(binding: Binding, parameter: Parameter, expected: Array) -> Allowance:
-    case = binding.trial.case
-    output = with_case_tolerances(binding.outputs[parameter], expected, case)
-    return allowance_for(expected, output, case.has_old_tolerances)
+    return binding.allowance(parameter, expected, binding.trial.case.has_old_tolerances)
 
 
 def _is_same(left: Array, right: Array) -> bool:
@@ -113,9 +111,11 @@ def _count(arrays: list[Array]) -> int:
 
 def _admits_anything(binding: Binding, parameter: Parameter, expected: Array) -> bool:
     output = with_case_tolerances(binding.outputs[parameter], expected, binding.trial.case)
-    if output.rtol is None and output.atol is None:
+    if output.rtol is None and output.atol is None and not binding.allowances:
         return False
     dtype, allowance = dtype_of(expected), _allowance(binding, parameter, expected)
+    if allowance.cap is not None and allowance.cap < _FAR:
+        return False
     rtol, atol = allowance.rtol, allowance.atol
     finite = expected[np.isfinite(expected)]
     far = _FAR * max(1.0, float(np.abs(finite.astype(np.complex128)).max(initial=0)))
@@ -129,7 +129,10 @@ def _is_meant(binding: Binding, expected: Expected) -> bool:
     trial, arguments = binding.trial, binding.inputs.values()
     specs = [spec for spec in trial.case.input_specs if spec.values is not None]
     # Those from a file or a function were not written out, and may be there by mistake.
-    if specs and not all(np.isfinite(t.array).all() for argument in arguments for t in tensors_of(argument)):
+    is_written = specs or trial.case.row
+    if is_written and not all(
+        np.isfinite(t.array).all() for argument in arguments for t in tensors_of(argument)
+    ):
         return True
     items = (
         item for argument in arguments for item in (argument if isinstance(argument, list) else [argument])

@@ -60,6 +60,17 @@ def summary(name: str, passed: Sequence["Checked"], is_sweep: bool) -> Outcome:
     return replace(outcome, verdict="verified", evidence=evidence, reason=ignored and f"ignored: {ignored}")
 
 
+def of_row(checked: "Checked") -> Outcome:
+    """TTK passes a row that proves nothing, so here that has only run."""
+    if checked.failed_at:
+        return replace(checked.outcome, calls=(checked.record,))
+    vacuity = checked.vacuity and replace(checked.vacuity, cause="blunt", hint="")
+    outcome = summary("", [replace(checked, vacuity=vacuity)], is_sweep=False)
+    reason = outcome.reason.removeprefix(f"{checked.trial.label}: ")
+    evidence = outcome.evidence and "its outputs matched the golden's, within TTK's tolerance"
+    return replace(outcome, reason=reason, evidence=evidence, calls=(checked.record,))
+
+
 def vacuous(passed: Sequence["Checked"], is_sweep: bool) -> "Checked | None":
     """The trial for which the case is at fault."""
     if is_sweep and not all(each.vacuity for each in passed):

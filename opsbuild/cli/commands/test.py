@@ -8,6 +8,7 @@ from opsbuild.api.test import EXAMPLES, LARGEST_SWEEP, Selection, UnitSelection,
 from opsbuild.cli.help import UNIT
 from opsbuild.cli.options import NoBuild, Ops, RunFlags, flag
 from opsbuild.cli.reporting import ReportFlags, show_entry
+from opsbuild.project.goldens import ROW_ELEMENTS
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,9 @@ def command(
     seed: Annotated[
         int | None, typer.Option("--seed", min=0, metavar="N", help="In place of the cases' own seeds.")
     ] = None,
+    max_elements: Annotated[
+        int, typer.Option("--max-elements", min=0, metavar="N", help="Skip TTK rows with a larger tensor.")
+    ] = ROW_ELEMENTS,
     no_build: NoBuild = False,
     coverage: Annotated[
         bool,
@@ -79,6 +83,7 @@ def command(
         no_build,
         coverage=coverage or bool(report_flags.lcov),
         unit=unit_flags.selection,
+        max_elements=max_elements,
     )
     report = run_tests(flags.settings, selection, show_entry)
     return 0 if flags.dry_run else report_flags.publish(report)

@@ -30,6 +30,13 @@ cases:
   - {name: long, shape: [101], refused: too long}
   - {name: by hand, shape: [8], api: aclnnInplaceTwice}
 """
+ROWS = """testcase_name,api_name,tensor_view_shapes,tensor_dtypes,attributes
+row,aclnnTwice,"((2, 3), (2, 3))",fp32,
+wrong row,aclnnTwice,"((2, 3), (2, 3))",fp32,{'factor': 3}
+"""
+ROWS_GOLDEN = """__golden__ = {"aclnn": {"aclnnTwice": "golden"}}
+def golden(x, out, *, factor=2): return factor * x
+"""
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +52,8 @@ def run(tmp_path_factory):
         "twice/op_host/twice_tiling.cpp": TILING,
         "twice/op_kernel/twice.cpp": "",
         "twice/tests/cases.yaml": CASES,
+        "twice/tests/st/ttk_aclnn_twice.csv": ROWS,
+        "twice/tests/assets/golden.py": ROWS_GOLDEN,
         "twice/tests/golden.py": "def golden(x): return 2 * x\n",
     }
     root = write_files(folder / "project", files)
@@ -85,3 +94,8 @@ def test_tiling_comes_from_the_runtime_and_its_log(run):
     assert (
         "hand-written API, such as aclnnInplaceTwice" in run("tiling", "--case", "by hand", status=2).stderr
     )
+
+
+def test_ttk_rows(run):
+    assert "case row ran, and its check passed" in run("run", "--case", "row").stderr
+    assert "elements of out are wrong" in run("run", "--case", "wrong row", status=1).stderr

@@ -1,0 +1,101 @@
+"""TTK's rows on the emulator, by OpDef and by aclnn."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from support.cli import opsbuild, write_files
+
+HERE = Path(__file__).parent
+API_ROWS = """\
+testcase_name,api_name,tensor_view_shapes,tensor_dtypes,attributes,scalar_dtypes,output_tensor_indexes
+generated,aclnnAffine,"((3, 5), (3, 5), (3, 5))","('bf16', 'bf16', 'fp32')",\
+"{'scale': 2, 'shifts': [1, 2], 'negate': 1, 'when_long': ''}",,
+in place,aclnnInplaceAffine,"((40,), ((40,),))","('fp16', 'fp32')",{'shifts': [4]},"('fp32',)","(0, -1)"
+framework,torch.add,"((1,),)",fp16,,,
+"""
+SPECS = """\
+import torch
+
+__spec__ = {"aclnnAffine": "Generated", "aclnnInplaceAffine": "InPlace"}
+
+
+class Generated:
+    tolerance = {"bfloat16": {"standard": "binary_equal"}}
+
+    def golden(self, scale, shifts, negate, **kwargs):
+        assert self.dtype == torch.bfloat16
+        return [self.float() * (-scale if negate else scale) + sum(shifts)] * 2
+
+
+class InPlace:
+    class golden:
+        def __init__(self, shifts):
+            self.shift = sum(shifts)
+
+        def __call__(self, selfRef, scale):
+            assert selfRef[0] == 7
+            result = selfRef.float() * scale + self.shift
+            return result, [result]
+
+    def customize_inputs(selfRef, **kwargs):
+        selfRef[0] = 7
+"""
+
+
+def results(root, *arguments, status):
+    report = json.loads(opsbuild("test", "--json", *arguments, cwd=root, status=status).stdout)
+    return {entry["name"].removeprefix("case "): entry for entry in report["results"]}
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = shutil.copytree(HERE.parent / "call/fixtures/project", tmp_path_factory.mktemp("ttk") / "project")
+    shutil.copytree(HERE / "fixtures/ttk", root / "tally/tests")
+    shutil.copytree(HERE / "fixtures/project/affine", root / "affine", ignore=shutil.ignore_patterns("tests"))
+    with (root / "opsbuild.yaml").open("a") as settings:
+        settings.write("  affine:\n    api: aclnn\n")
+    return write_files(
+        root, {"affine/tests/st/ttk_aclnn_affine.csv": API_ROWS, "affine/tests/assets/specs.py": SPECS}
+    )
+
+
+@pytest.fixture(scope="module")
+def tested(root):
+    return results(root, "--max-elements", "1000", status=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict", "text"),
+    [
+        ("defaults", "verified", "within TTK's tolerance"),
+        ("attributes", "verified", ""),
+        ("dies", "failed", "the golden function's process"),
+        ("wrong", "failed", "1 of 200 elements of total are wrong: at [199]"),
+        ("outlier", "ran", "TTK's rule accepts it, but 1 of 200 elements of total are far outside"),
+        ("missing module", "failed", "needs the Python module no_such_framework"),
+        ("missing module", "failed", "set `python` in opsbuild.yaml"),
+        ("refused", "failed", "its tiling function failed"),
+        ("overruns", "failed", "its values are right here"),
+        ("other dtype", "skipped", "written for arch35, and on ascend910b the OpDef does not take"),
+        ("other place", "failed", "line 11: output_inplace_indexes"),
+        ("large", "skipped", "4000 elements, and --max-elements is 1000"),
+        ("generated", "verified", ""),
+        ("in place", "verified", ""),
+        ("framework", "skipped", "it tests torch.add"),
+    ],
+)
+def test_verdicts(tested, name, verdict, text):
+    entry = tested[name]
+    assert entry["verdict"] == verdict, entry
+    assert text in entry["evidence"] + entry["reason"]
+    assert verdict != "verified" or entry["kernels"] == 1
+
+
+def test_a_row_is_a_case_like_any_other(root, tested):
+    assert tested["wrong"]["hint"].endswith("opsbuild test --ops tally --case wrong")
+    chosen = results(root, "--ops", "tally", "--case", "large", "--max-elements", "1000", status=0)
+    assert {name: entry["verdict"] for name, entry in chosen.items()} == {"large": "verified"}
+    assert "case defaults ran, and its check passed" in opsbuild("run", "tally", cwd=root).stderr
+    assert "Did you mean large?" in opsbuild("run", "tally", "--case", "larg", cwd=root, status=2).stderr
