@@ -158,7 +158,9 @@ def test_like_is_compared_with_like(profile, column):
     new = summary(column, "add,10,a", "add,80,b", "add,7,c")
     old = summary(column, "add,100,a", "add,50,b", "add,9,d")
     assert changes(profile, new, old) == ([(80, 50), (10, 100)], ["profile", "baseline"])
-    assert f"not in the baseline with {column.lower()} c" in profile("--from", "new", "--compare", "old").out
+    assert (
+        f"not in the baseline (it has {column.lower()} c" in profile("--from", "new", "--compare", "old").out
+    )
 
 
 @pytest.mark.parametrize(

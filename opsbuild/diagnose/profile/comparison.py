@@ -70,7 +70,7 @@ def _alone(kernel: KernelView, remark: str, other_names: set[str]) -> KernelView
     if kernel.name in other_names and kernel.work:
         # The subtitle has the tensors already.
         unsaid = (f"{name} {value}" for name, value in kernel.work.items() if name != "tensors")
-        remark += " with " + ", ".join(unsaid)
+        remark += f" (it has {', '.join(unsaid)})"
     return replace(kernel, subtitle="; ".join(filter(None, [kernel.subtitle, remark])))
 
 
