@@ -23,7 +23,7 @@ inline constexpr Rule kCopyPastEnd{"copy-past-end", Weight::kBreach, Effect::kWa
     "A copy to the host that reads past an allocation's padding, but not past its last 4 KB page. Those bytes are 0xA5."};
 inline constexpr Rule kStreamRace{"stream-race", Weight::kFault, Effect::kNeedsChecker,
     "Two streams use the same bytes, one of them writes, and no event orders them."};
-inline constexpr Rule kTaskQueue{"task-queue", Weight::kBreach, Effect::kNeedsChecker,
+inline constexpr Rule kTaskQueue{"task-queue", Weight::kFault, Effect::kNeedsChecker,
     "A launch that goes around torch_npu's task queue, and uses the same bytes as work that may still be in it."};
 inline constexpr Rule kBatchMode{"batch-mode", Weight::kFault, Effect::kNeedsChecker,
     "Launches on several streams that call SyncAll or set flags in mode 0, together need more cores than the chip has, "
