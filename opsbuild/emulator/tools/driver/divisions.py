@@ -2,7 +2,8 @@
 
 Pipelined kernels work out the next tile's index before they ask whether there is a next tile. What a device
 gives for such a division is not documented, so any statement that names the variable stops the kernel.
-Only `type name = ... / divisor;` is handled. Any other division stops it at once.
+Only `type name = ... / divisor;` is handled, and `type name = 0; if (...) { name = ... / divisor; }`.
+Any other division stops it at once.
 """
 
 import re
@@ -14,8 +15,11 @@ from opsbuild.emulator.tools.driver.scanning import Source, SourceError
 
 _DIVISION = re.compile(
     r"[;{}]\s*(?P<declaration>(?:const\s+)?(?:u?int\d+_t|size_t|int|unsigned|auto)\s+(?P<name>\w+)\s*=)"
+    r"(?:\s*\d\w*\s*;\s*if(?:\s+constexpr)?\s*\([^(){};]*\)\s*\{\s*(?P<assignment>(?P=name)\s*=))?"
     r"(?P<value>[\w\s.:+\-*/%()>]+[/%]\s*(?P<divisor>[A-Za-z_](?:[\w.]|::|->)*))\s*;"
+    r"(?(assignment)\s*\}(?!\s*else\b))"
 )
+_CORE_QUERY = re.compile(r"\bGet(?:Sub)?Block(?:Idx|Num)\(\)")
 # The divisor is read first, so nothing before it may change it, or guard the division.
 _MAY_HAVE_EFFECTS = re.compile(r"[\w>)]\s*\(|\+\+|--|\b(?:and|or)\b")
 # In these, the start of a statement is not where it seems, or can be jumped over.
@@ -43,7 +47,7 @@ def _divisions(source: Source) -> Iterator[tuple[re.Match[str], list[int]]]:
     for start, end in source.user_ranges:
         while division := _DIVISION.search(source.code, start, end):
             start = division.end() - 1
-            if _MAY_HAVE_EFFECTS.search(division["value"]):
+            if _MAY_HAVE_EFFECTS.search(_CORE_QUERY.sub("0", division["value"])):
                 continue
             uses = list(_uses(source, re.compile(rf"\b{division['name']}\b"), division.end()))
             if not uses or _BRANCHES.search(source.code, division.end(), uses[0]):
@@ -102,7 +106,11 @@ def _defer(source: Source, division: re.Match[str], uses: list[int]) -> None:
     name, result = division["name"], f"decltype({source.one_line(*division.span('value'))})"
     is_undefined = f"opsbuild_undefined_{name}"
     test = f'::opsbuild::emu::DividesByZero<{result}>({division["divisor"]}, "{name}")'
-    source.insert(division.start("declaration"), f"const bool {is_undefined} = {test}; ")
+    if division["assignment"]:
+        source.insert(division.start("declaration"), f"[[maybe_unused]] bool {is_undefined} = false; ")
+        source.insert(division.start("assignment"), f"{is_undefined} = {test}; ")
+    else:
+        source.insert(division.start("declaration"), f"const bool {is_undefined} = {test}; ")
     source.insert(division.start("value"), f" {is_undefined} ? ::opsbuild::emu::Undefined<{result}>() :")
     for use in uses:
         source.insert(use, f' if ({is_undefined}) ::opsbuild::emu::UseUndefined("{name}"); ')

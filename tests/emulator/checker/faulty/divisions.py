@@ -27,5 +27,17 @@ FAULTY = [
         auto next = (tiles + 7) / tiles;
         if (tiles == 9) return;
         {use}""") for name, use in USES.items()),
+    *(faulty(f"assigned-remainder-{name}", rule, ending, f"""
+        const uint32_t tiles = FIXED ? 4 : 0;
+        uint32_t first = 0;
+        if constexpr (kTwo == 2) {{
+            first = GetBlockIdx() % tiles;  {at_division}
+        }}
+        for (uint32_t i = 0; i < {turns}; ++i) {{
+            zGm.SetValue(first + i, 1);  {at_use}
+        }}""") for name, rule, ending, turns, at_division, at_use in [
+            ("unused", "division-by-zero/unused", SILENT, "tiles", "// here", ""),
+            ("used", "division-by-zero", FAULT, "2", "", "// here"),
+        ]),
 ]  # fmt: skip
 PRELUDE = "constexpr int kTwo = 2;\n"
