@@ -227,7 +227,7 @@ def _toolkit_variables(workspace: Workspace, folder: Path) -> dict[str, str]:
     if uses_older_rules(folder):
         variables[names[0]] = str(toolkit.home)
         variables["SOC_VERSION"] = options.soc.chip
-        # Their `cpu` is CANN's CPU debugger. The emulator runs what they build for a device.
+        # Their `cpu` is the CPU debugger, which would accept code that a device's compiler refuses.
         variables["RUN_MODE"] = options.mode if toolkit.has_device_compiler else "npu"
     return variables
 

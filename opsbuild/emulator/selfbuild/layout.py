@@ -103,6 +103,8 @@ def _links(processor: str) -> dict[str, str]:
         f"{processor}-linux/ccec_compiler/bin": "bin",
         "compiler/ccec_compiler/bin": "bin",
         "compiler/tikcpp/ascendc_kernel_cmake": "lib64/cmake",
+        "tools/tikicpulib/lib/cmake": "lib64/cmake",
+        "tools/cpudebug/cmake": "lib64/cmake",
         "tools/tikcpp/ascendc_kernel_cmake": "lib64/cmake",
         "tikcpp/ascendc_kernel_cmake": "lib64/cmake",
     }

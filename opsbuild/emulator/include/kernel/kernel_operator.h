@@ -10,3 +10,8 @@
 #include "opsbuild_emu/inner_vector_apis.h"
 #include "utils/std/algorithm.h"
 #include "utils/std/type_traits.h"
+
+// No earlier, since a test may have the host's enumerators of these names beside tikicpulib.h.
+#ifdef OPSBUILD_EMU_CPU_DEBUG
+#include "opsbuild_emu/type_ids.h"
+#endif

@@ -91,7 +91,11 @@ void OpenAll() {
 void CloseAll() {
     for (Allocation* allocation : TheHeap().open) {
         Protect(allocation->WithGuards(), PROT_NONE);
-        allocation->state = Allocation::State::kClosed;
+        if (allocation->isShared) {
+            Protect(allocation->pages, PROT_READ | PROT_WRITE);
+        } else {
+            allocation->state = Allocation::State::kClosed;
+        }
     }
     TheHeap().open.clear();
 }

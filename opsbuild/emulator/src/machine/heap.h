@@ -26,6 +26,7 @@ struct Allocation {
     std::string name;
     State state = State::kClosed;
     bool isLaunchData = false;
+    bool isShared = false;  // With the host, so it is never closed.
 
     GlobalBuffer WithGuards() const { return {pages.start - kGuardBefore, kGuardBefore + pages.bytes + kGuardAfter}; }
     GlobalBuffer MarginBefore() const { return {pages.start, static_cast<size_t>(buffer.start - pages.start)}; }

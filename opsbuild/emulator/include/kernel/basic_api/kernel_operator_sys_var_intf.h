@@ -34,8 +34,12 @@ inline void SetSysWorkspace(GM_ADDR workspace) {
 }
 // An operator's kernel is given the user's part already, so the system's pointer decides where it is known.
 inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
+#ifdef OPSBUILD_EMU_CPU_DEBUG
+    return workspace;  // ICPU_RUN_KF brings a system workspace of its own.
+#else
     GM_ADDR system = GetSysWorkSpacePtr() != nullptr ? GetSysWorkSpacePtr() : workspace;
     return reinterpret_cast<GM_ADDR>(reinterpret_cast<uintptr_t>(system) + RESERVED_WORKSPACE);
+#endif
 }
 
 inline void SetMaskCount() { set_mask_count(); }

@@ -61,3 +61,7 @@ inline void set_atomic_none() {
 }  // namespace opsbuild::emu
 
 using namespace opsbuild::emu::builtins;
+
+#ifdef OPSBUILD_EMU_CPU_DEBUG
+#include "opsbuild_emu/cpu_debug.h"
+#endif
