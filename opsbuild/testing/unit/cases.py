@@ -1,19 +1,24 @@
 """Lists a gtest program's cases, and runs and judges each in a process of its own."""
 
+import os
 import re
+from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from opsbuild import process
 from opsbuild.builder.failure import unsupported_apis, with_original_paths
+from opsbuild.emulator.tools.coverage.probes import FOLDER_VARIABLE
 from opsbuild.errors import OpsbuildError
 from opsbuild.runner.environment import run_environment, run_settings
 from opsbuild.runner.journal import Journal, add_events
 from opsbuild.runner.judging import describe, fatal_findings
 from opsbuild.runner.options import RunOptions
-from opsbuild.runner.outcome import Outcome, Site
+from opsbuild.runner.outcome import Finding, Outcome, Site
 from opsbuild.testing.unit.protocol import Case, Job, Program
 
 _LONGEST_REASON = 300
@@ -75,8 +80,9 @@ class CaseRunner:
         return list(tests)
 
     def run(self, name: str) -> Case:
+        again = partial(self._again, name)
         if any(part.startswith("DISABLED_") for part in name.replace(".", "/").split("/")):
-            return Case(Outcome(name, "skipped", "it is disabled"), (), "")
+            return Case(Outcome(name, "skipped", "it is disabled"), (), "", self.cwd, again)
         result, tests = self._run(f"--gtest_filter={name}")
         journal = Journal()
         add_events(journal, _content(self.journal), self.program.source_map)
@@ -88,11 +94,20 @@ class CaseRunner:
             "ran",
             result=replace(result, stdout=with_original_paths(result.stdout, self.program.source_map)),
             launches=tuple(journal.launches),
-            findings=tuple(journal.findings),
+            findings=tuple(map(_with_plain_paths, journal.findings)),
             unsupported=tuple(dict.fromkeys([*journal.unsupported, *unsupported_apis(result.stdout)])),
         )
         judged = self._judged(outcome, result, (tests or {}).get(name), len(assertions))
-        return Case(judged, assertions, _text(self.notes))
+        return Case(judged, assertions, _text(self.notes), self.cwd, again)
+
+    def _again(self, name: str, cwd: Path, variables: Mapping[str, str]) -> Case:
+        other = copy(self)
+        other.cwd, other.log = cwd, self.log.with_suffix(".again.log")
+        other.env = {key: value for key, value in self.env.items() if key != FOLDER_VARIABLE} | dict(
+            variables
+        )
+        other.log.unlink(missing_ok=True)
+        return other.run(name)
 
     def _judged(self, outcome: Outcome, result: process.Result, test: _Test | None, asserted: int) -> Outcome:
         def failed(reason: str, hint: str = "") -> Outcome:
@@ -141,6 +156,11 @@ def _can_fail(site: Site) -> bool:
     line = "".join(_text(Path(site.file)).split("\n")[site.line - 1 : site.line])
     rest, count = _ALWAYS_TRUE.subn("", line.replace(" ", "").partition("//")[0])
     return not count or "(" in rest.rpartition("{")[2] or "EXPECT_" in rest or "ASSERT_" in rest
+
+
+def _with_plain_paths(finding: Finding) -> Finding:
+    """ccache gives the compiler paths that start from the object's folder."""
+    return replace(finding, sites=tuple(Site(os.path.normpath(s.file), s.line) for s in finding.sites))
 
 
 def _last_words(result: process.Result) -> str:

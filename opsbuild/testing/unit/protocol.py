@@ -7,7 +7,7 @@ verdict. An OpsbuildError from `build` fails that file alone, and NotForThisSoc 
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -119,6 +119,9 @@ class Case:
     """Those that it reached."""
     notes: str
     """What the program appended to the file $OPSBUILD_UNIT_NOTES, for its suite."""
+    cwd: Path
+    again: Callable[[Path, Mapping[str, str]], "Case"]
+    """Runs it once more in that folder, with those variables as well. No line of that run is counted."""
 
 
 class Suite(ABC):

@@ -1,0 +1,183 @@
+"""--opkernel: tests that launch an operator's kernel with ICPU_RUN_KF, from tikicpulib.h."""
+
+import os
+import re
+import sys
+from functools import cached_property
+from pathlib import Path
+
+from opsbuild.builder.failure import BuildError
+from opsbuild.builder.plan import host_search_path
+from opsbuild.builder.third_party import JSON
+from opsbuild.emulator.tools.driver.cpu_debug import CpuDebugCompile
+from opsbuild.emulator.tools.driver.missing_names import explain
+from opsbuild.emulator.tools.driver.options import arch_of
+from opsbuild.emulator.tools.driver.toolkit import RUNTIME_LIBRARIES, Toolkit
+from opsbuild.project.discovery import read_source
+from opsbuild.project.sources import OperatorSources
+from opsbuild.runner.outcome import Outcome
+from opsbuild.testing.unit.host_library import host_library
+from opsbuild.testing.unit.kernel_folder import copied_folder, fresh_folder, python_folder
+from opsbuild.testing.unit.kernel_registration import Registration, read_registration
+from opsbuild.testing.unit.kernel_tiling import code_of, source_files, tiling_header
+from opsbuild.testing.unit.kernel_verdicts import SKIP_KERNELS, judge_kernel_case
+from opsbuild.testing.unit.protocol import Case, Job, Program, Suite, files_with_cases
+
+_LOADER = Path(__file__).with_name("runtime") / "host_loader.cpp"
+_INCLUDED_SOURCE = re.compile(r'^\s*#\s*include\s*"([^"]*\.cpp)"', re.MULTILINE)
+_RUNS_TILING = re.compile(r"\b(?:ExecuteTiling|ExecuteTestCase\w*|GetOpImpl)\b")
+
+
+class KernelSuite(Suite):
+    part = "opkernel"
+
+    def files(self, job: Job) -> list[Path]:
+        return _Build(job).test_files
+
+    def build(self, job: Job, file: Path) -> Program:
+        build = _Build(job)
+        program = build.program(file)
+        cwd = fresh_folder(job.folder / "run", job.workspace.project.root, build.folder)
+        path = [str(python_folder(job.folder / "bin", _python(job))), os.environ.get("PATH", os.defpath)]
+        env = {"PATH": os.pathsep.join(path)}
+        if not build.runs_tiling:
+            return Program(program, cwd, env)
+        library = build.tiling_library
+        return Program(program, cwd, {**env, "OPSBUILD_UNIT_LIBRARY": str(library)}, (library,))
+
+    def refine(self, job: Job, case: Case) -> Outcome:
+        def without_kernels() -> Case:
+            cwd = copied_folder(job.folder / "control", job.workspace.project.root, case.cwd)
+            return case.again(cwd, SKIP_KERNELS)
+
+        return judge_kernel_case(case, _python(job), without_kernels)
+
+
+SUITE = KernelSuite()
+
+
+def _python(job: Job) -> str:
+    return job.workspace.toolkit.python or sys.executable
+
+
+class _Build:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.folder = job.tests / "op_kernel"
+        self.project = job.workspace.project
+
+    @cached_property
+    def registration(self) -> Registration | None:
+        """As upstream, a checkout's test runs only where it is registered. Others need no CMake."""
+        if not self.project.upstream and not (self.folder / "CMakeLists.txt").is_file():
+            return Registration()
+        return read_registration(self.project.root, self.folder, self.job.soc)
+
+    @cached_property
+    def listed(self) -> list[Path]:
+        if not self.folder.is_dir() or self.registration is None:
+            return []
+        pattern = f"test_{self.job.operator.name if self.project.upstream else ''}*.cpp"
+        return list(self.registration.sources) or sorted(self.folder.glob(pattern))
+
+    @cached_property
+    def test_files(self) -> list[Path]:
+        return [file for file in self.listed if files_with_cases(file.parent, file.name)]
+
+    @cached_property
+    def runs_tiling(self) -> bool:
+        return bool(_RUNS_TILING.search(code_of(source_files(self.folder))))
+
+    @cached_property
+    def tiling_library(self) -> Path:
+        return host_library(self.job, self.job.plan, self.job.folder / "libtiling.so", with_tiling=True)
+
+    def program(self, file: Path) -> Path:
+        job, registration = self.job, self.registration
+        assert registration is not None
+        options = [*registration.options, *job.workspace.options.kernel_options]
+        header = tiling_header(job, self._op_type, self._entry, options, lambda: self.tiling_library)
+        flags = [
+            *self._include_flags,
+            "-include",
+            str(header),
+            f'-DUT_SOC_VERSION="{job.soc.chip}"',
+            *options,
+        ]
+        others = [source for source in self.listed if source not in self.test_files]
+        objects = self._debugged([file, *others], [*job.test_flags, *flags], self._tests_have_kernel)
+        if not self._tests_have_kernel and self._entry.is_file():
+            objects += self._debugged([self._entry], flags, has_kernel=True)
+        Toolkit(job.workspace.toolkit.home).provide(objects)
+        libraries = [f"-l{name}" for name in (*RUNTIME_LIBRARIES, "nnopbase")]
+        inputs = [*objects, *self._helpers()]
+        return job.link_tests(job.folder / file.stem, inputs, [*libraries, "-Wl,--wrap=system"])
+
+    def _helpers(self) -> list[Path]:
+        job = self.job
+        flags = [*self._toolkit_flags, "-w"]
+        sources = [job.helpers / "op_kernel/data_utils.cpp"]
+        objects = job.compiler.objects(filter(Path.is_file, sources), flags)
+        # A test may define these functions itself.
+        objects = objects and [job.compiler.archive(job.folder / "helpers.a", objects)]
+        if not self.runs_tiling:
+            return objects
+        if sources := sorted(job.helpers.glob("common/tiling_*.cpp")):
+            more = [*job.test_flags, *job.third_party.flags(JSON), f"-DBUILD_SOC_VERSION={job.soc.name}"]
+            objects += job.compiler.objects(sources, [*flags, *more])
+        return [*job.compiler.objects([_LOADER], flags), *objects]
+
+    @cached_property
+    def _sources(self) -> OperatorSources:
+        return self.project.sources(self.job.operator, (self.job.soc,))
+
+    @property
+    def _op_type(self) -> str:
+        defined = (definition.op_type for definition, _ in self._sources.definitions)
+        return next(defined, self.job.operator.name.title().replace("_", ""))
+
+    @property
+    def _entry(self) -> Path:
+        named = (kernel.entry for kernel in self._sources.kernels)
+        return self.job.operator.folder / "op_kernel" / next(named, f"{self.job.operator.name}.cpp")
+
+    @cached_property
+    def _tests_have_kernel(self) -> bool:
+        """They include or list its source, as they must for a template."""
+        kernels = (self.job.operator.folder / "op_kernel").resolve()
+        included = (
+            file.parent / name
+            for file in source_files(self.folder)
+            for name in _INCLUDED_SOURCE.findall(read_source(file))
+        )
+        files = (*self.listed, *included)
+        return any(file.resolve().is_relative_to(kernels) or file.name == self._entry.name for file in files)
+
+    @property
+    def _toolkit_flags(self) -> list[str]:
+        return [*self.job.toolkit_flags, f"-I{self.job.workspace.toolkit.home}/include/base/context_builder"]
+
+    @property
+    def _include_flags(self) -> list[str]:
+        job = self.job
+        folders = [job.helpers / "op_kernel", job.helpers / "common"]
+        folders += [*host_search_path(self.project, [self._sources]), job.operator.folder / "op_kernel"]
+        # Some of the toolkit's headers for the host have the names of those for kernels.
+        host = [re.sub(r"^-I", "-idirafter", flag) for flag in self._toolkit_flags]
+        return [*(f"-I{folder}" for folder in folders if folder.is_dir()), *host]
+
+    def _debugged(self, sources: list[Path], flags: list[str], has_kernel: bool) -> list[Path]:
+        """Their objects, with the checker's hooks."""
+        job = self.job
+        toolkit = Toolkit(job.workspace.toolkit.home)
+        step = CpuDebugCompile(toolkit, arch_of(job.soc.chip), [*job.compiler.command, *flags])
+        try:
+            objects = job.compiler.objects(sources, [*flags, *step.flags()], counted=has_kernel)
+        except BuildError as error:
+            printed = error.log.read_text(encoding="utf-8", errors="replace")
+            explained = "\n".join([printed, *explain(printed, toolkit.home)])
+            raise BuildError("the kernel's test", explained, error.log) from None
+        hooked = [plain.with_name("hooked.o") for plain in objects]
+        for plain, output in zip(objects, hooked, strict=True):
+            job.compiler.step(plain.parent / "hooks", step.hooking(plain, output), [plain], [output])
+        return hooked
