@@ -9,13 +9,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from opsbuild.builder.failure import BuildError, headline
 from opsbuild.builder.operators import build_operator
 from opsbuild.builder.plan import HostCode
 from opsbuild.builder.third_party import JSON, Package
+from opsbuild.cpp_text import only_code
 from opsbuild.errors import OpsbuildError
+from opsbuild.project.cmake_text import read_calls
+from opsbuild.project.discovery import read_source
 from opsbuild.project.includes import included_names
 from opsbuild.project.sources import API_FOLDERS
 from opsbuild.runner.environment import vendor_libraries
+from opsbuild.runner.examples import NothingToRun
 from opsbuild.runner.outcome import Outcome
 from opsbuild.testing.unit.protocol import Case, Job, Program, Suite, files_with_cases
 
@@ -23,6 +28,7 @@ _IN_PLACE_OF_STUBS = Path(__file__).with_name("runtime") / "op_api"
 _LIBRARIES = ("-lopapi", "-lnnopbase", "-lascendcl", "-lc_sec")
 # An API may name built-in operators that the emulator lacks, on paths that no case takes.
 _LAZY = "-Wl,--allow-shlib-undefined,-z,lazy"
+_LEFT_OUT = "the checkout's CMake leaves it out"
 
 
 class ApiSuite(Suite):
@@ -35,7 +41,15 @@ class ApiSuite(Suite):
 
     def build(self, job: Job, file: Path) -> Program:
         job.workspace.toolkit.prepare_builtin_api()
-        return _Build(job).program(file)
+        if not job.workspace.project.upstream or _is_registered(job, file.parent):
+            return _Build(job).program(file)
+        # Of the files that a checkout's CMake leaves out, some are sound and others long stale.
+        if "TestPrecision(" in only_code(read_source(file)):
+            raise NothingToRun(f"{_LEFT_OUT}, and its TestPrecision cannot work with the checkout's stubs")
+        try:
+            return _Build(job).program(file)
+        except BuildError as error:
+            raise NothingToRun(f"{_LEFT_OUT}, and it does not build: {headline(error.first_error)}") from None
 
     def refine(self, job: Job, case: Case) -> Outcome:
         if case.outcome.verdict == "verified" and _stubs(job):
@@ -44,6 +58,14 @@ class ApiSuite(Suite):
 
 
 SUITE = ApiSuite()
+
+
+def _is_registered(job: Job, folder: Path) -> bool:
+    calls = job.workspace.project.sources(job.operator, (job.soc,)).description.calls
+    if folder == job.tests / "op_api" and any(call.name == "add_all_ut_sources" for call in calls):
+        return True
+    script = folder / "CMakeLists.txt"
+    return script.is_file() and any(call.name == "add_modules_ut_sources" for call in read_calls(script))
 
 
 def _stubs(job: Job) -> Path | None:

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 from support.cli import opsbuild, replace_in, sample_project, write_files
-from support.operators import operator
+from support.operators import checkout, operator
 from support.programs import shell
 
 import opsbuild as library
@@ -14,7 +14,9 @@ from opsbuild.builder.third_party import EIGEN, GTEST, JSON, ThirdParty
 
 STUBS = {
     "tests/ut/op_api/stub/opdev/make_op_executor.h": "#error written against CANN's internals\n",
-    "tests/ut/op_api/stub/opdev/platform.h": "namespace op { extern bool isNewChip; }\n",
+    "tests/ut/op_api/stub/opdev/platform.h": (
+        "namespace op { extern bool isNewChip; enum class SocVersion { OLD, NEW }; }\n"
+    ),
     "tests/ut/op_api/stub/opdev/platform.cpp": "namespace op { bool isNewChip = false; }\n",
 }
 API = """#include "opdev/make_op_executor.h"
@@ -57,7 +59,7 @@ TEST_F(Api, crashes) { EXPECT_EQ(ten, 10); abort(); }
 TEST_F(Api, exits) { EXPECT_EQ(ten, 10); exit(0); }
 TEST_F(Api, good_chip) { op::isNewChip = true; EXPECT_EQ(Halve(x, &length, &executor), 161002); }
 TEST_F(Api, good_shape) { ASSERT_EQ(Halve(x, &length, &executor), 0); EXPECT_EQ(length, 5); }
-TEST_F(Api, wrong) { EXPECT_EQ(length, 7) << "<&>"; }
+TEST_F(Api, wrong) { EXPECT_EQ(length, 7) << "<&>" << op::SocVersion::NEW; }
 TEST_F(Api, idle) { if (length) EXPECT_EQ(ten, 10); SUCCEED(); }
 TEST_F(Api, launches) {
     aclInit(nullptr), aclrtSetDevice(0), Halve(x, &length, &executor);
@@ -113,6 +115,7 @@ def test_each_case_gets_its_own_verdict(root, tmp_path):
     }
     assert found["Api.good_shape"]["evidence"] == "1 assertion held, with launches stubbed"
     assert "test_halve.cpp:15" in found["Api.wrong"]["reason"]
+    assert found["Api.wrong"]["reason"].endswith("<&>1")
     assert "mistake" in found["test_a.cpp"]["reason"]
     assert len(ElementTree.parse(tmp_path / "j.xml").findall(".//testcase")) == len(found)
 
@@ -194,6 +197,15 @@ def test_changed_follows_helpers_and_borrowed_code(tmp_path, edited, affected):
         shell("git", *command.split(), cwd=tmp_path)
     write_files(tmp_path, {edited: "// Edited.\n"})
     assert sorted(rows(tmp_path, "--changed", "HEAD", status=0)) == affected
+
+
+def test_a_stale_file_fails_only_if_the_checkout_builds_it(tmp_path):
+    tests = operator(checkout(tmp_path) / "math/stale") / "tests/ut/op_api"
+    write_files(tmp_path, STUBS)
+    write_files(tests, {"test_aclnn_stale.cpp": "TEST(A, b) { mistake; }\n"})
+    assert rows(tmp_path, status=1)["test_aclnn_stale.cpp"]["verdict"] == "skipped"
+    write_files(tests, {"CMakeLists.txt": "add_modules_ut_sources(UT_NAME api)\n"})
+    assert rows(tmp_path, status=1)["test_aclnn_stale.cpp"]["verdict"] == "failed"
 
 
 def test_packages_come_from_the_users_folder_or_are_named(root, tmp_path, monkeypatch):

@@ -23,6 +23,12 @@ namespace op {
 using complex64 = std::complex<float>;
 using complex128 = std::complex<double>;
 
+// On CANN it prints as a number too, by way of op::bfloat16.
+enum class SocVersion;
+inline std::ostream& operator<<(std::ostream& stream, SocVersion version) {
+    return stream << static_cast<int>(version);
+}
+
 // Bytes; for a dtype narrower than a byte, 1000 plus its bits. One without a size gets that of the widest.
 inline size_t TypeSize(DataType dtype) {
     const int size = ge::GetSizeByDataType(dtype);
