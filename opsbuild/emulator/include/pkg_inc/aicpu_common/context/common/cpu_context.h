@@ -5,9 +5,13 @@
 #include <unordered_map>
 #include <vector>
 
-#include "../cpu_proto/cpu_attr_value.h"
+#include "../cpu_proto/cpu_node_def.h"
+#include "../utils/status.h"
 
 namespace aicpu {
+
+// Stands for the cores. Tests take a context's away, to see what its kernel does when it cannot split its work.
+class Device {};
 
 class CpuKernelContext {
 public:
@@ -16,7 +20,20 @@ public:
         for (const auto& output : call.outputs) outputs_.push_back(opsbuild::emu::ToKernelTensor(output));
         for (const auto& attr : call.attrs) attrs_[attr.name] = std::make_shared<AttrValue>(attr);
     }
+    explicit CpuKernelContext(DeviceType) {}
     CpuKernelContext(const CpuKernelContext&) = delete;
+
+    // The node's tensors are shared, so a test sees the shapes that the kernel gives them.
+    uint32_t Init(NodeDef* node) {
+        if (node == nullptr) return KERNEL_STATUS_PARAM_INVALID;
+        type_ = node->GetOpType();
+        for (int32_t index = 0; index < node->InputsSize(); ++index) inputs_.push_back(node->MutableInputs(index));
+        for (int32_t index = 0; index < node->OutputsSize(); ++index) outputs_.push_back(node->MutableOutputs(index));
+        for (const auto& attr : node->Attrs()) {
+            if (!attrs_.insert(attr).second) return KERNEL_STATUS_INNER_ERROR;
+        }
+        return KERNEL_STATUS_OK;
+    }
 
     std::string GetOpType() const { return type_; }
     uint32_t GetInputsSize() const { return static_cast<uint32_t>(inputs_.size()); }
@@ -29,6 +46,9 @@ public:
     }
 
 private:
+    friend class CpuKernelUtils;
+
+    std::shared_ptr<Device> device_ = std::make_shared<Device>();
     std::string type_;
     std::vector<std::shared_ptr<Tensor>> inputs_;
     std::vector<std::shared_ptr<Tensor>> outputs_;
