@@ -9,12 +9,13 @@ KERNEL = """#include "cpu_kernel.h"
 #include "cpu_kernel_utils.h"
 #include "log.h"
 #include "scaling.h"
-#include "status.h"
+#include "utils/kernel_util.h"
 namespace aicpu {
 static const char* const kAbove = "Above";
 // Keeps the values above `limit`, times each of `factors`.
 struct Above : CpuKernel {
     uint32_t Compute(CpuKernelContext& ctx) override {
+        if (const uint32_t status = NormalCheck(ctx, 1, 1)) return status;
         if (ctx.Input(0)->GetDataType() != DT_FLOAT) return KERNEL_STATUS_PARAM_INVALID;
         const float* x = static_cast<float*>(ctx.Input(0)->GetData());
         float* y = static_cast<float*>(ctx.Output(0)->GetData());
@@ -66,6 +67,11 @@ TEST(Cores, lost) {
 }
 TEST_F(Node, refusal) {
     Describe("Above", DT_INT32);
+    EXPECT_EQ(RunNode(node.get()), KERNEL_STATUS_PARAM_INVALID);
+}
+TEST_F(Node, null) {
+    Describe();
+    node->MutableOutputs(0)->SetData(nullptr);
     EXPECT_EQ(RunNode(node.get()), KERNEL_STATUS_PARAM_INVALID);
 }
 TEST_F(Node, misnamed) { Describe("Abov"); EXPECT_NE(RunNode(node.get()), 0); }
@@ -129,6 +135,7 @@ def tested(root):
         ("attributes", "verified", ""),
         ("found", "verified", ""),
         ("lost", "verified", ""),
+        ("null", "verified", ""),
     ],
 )
 def test_verdicts(tested, name, verdict, reason):

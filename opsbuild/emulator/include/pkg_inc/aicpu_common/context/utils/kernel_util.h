@@ -137,7 +137,7 @@ inline bool BiggerMemSet(void* to, size_t room, int value, size_t bytes) {
     return true;
 }
 
-// There are at least this many inputs, exactly this many outputs, and these attributes.
+// There are at least this many inputs, exactly this many outputs, and these attributes. Those tensors have data.
 inline uint32_t NormalCheck(CpuKernelContext& ctx, uint32_t inputs, uint32_t outputs,
                             const std::vector<std::string>& attrs = {}) {
     const std::string type = ctx.GetOpType();
@@ -147,6 +147,15 @@ inline uint32_t NormalCheck(CpuKernelContext& ctx, uint32_t inputs, uint32_t out
     KERNEL_CHECK_FALSE(static_cast<int32_t>(outputs) == kDynamicOutput || ctx.GetOutputsSize() == outputs,
                        KERNEL_STATUS_PARAM_INVALID, "%s has %u outputs and not %u", type.c_str(), ctx.GetOutputsSize(),
                        outputs)
+    const auto hasData = [](Tensor* tensor) { return tensor->GetData() != nullptr || IsEmptyTensor(tensor); };
+    for (uint32_t index = 0; static_cast<int32_t>(inputs) != kDynamicInput && index < inputs; ++index) {
+        KERNEL_CHECK_FALSE(hasData(ctx.Input(index)), KERNEL_STATUS_PARAM_INVALID, "input %u of %s has no data", index,
+                           type.c_str())
+    }
+    for (uint32_t index = 0; static_cast<int32_t>(outputs) != kDynamicOutput && index < outputs; ++index) {
+        KERNEL_CHECK_FALSE(hasData(ctx.Output(index)), KERNEL_STATUS_PARAM_INVALID, "output %u of %s has no data",
+                           index, type.c_str())
+    }
     for (const std::string& name : attrs) {
         KERNEL_CHECK_NULLPTR(ctx.GetAttr(name), KERNEL_STATUS_PARAM_INVALID, "%s lacks the attribute %s", type.c_str(),
                              name.c_str())
