@@ -43,18 +43,32 @@ class HostSuite(Suite):
         return [file for file in files if not file.name.startswith("test_aclnn_")]
 
     def build(self, job: Job, file: Path) -> Program:
-        if not job.workspace.project.upstream or file in registered_tests(job):
-            return _program(job, file)
-        if is_for_other_socs(job, file):
+        is_left_out = job.workspace.project.upstream and file not in registered_tests(job)
+        if is_left_out and is_for_other_socs(job, file):
             raise NothingToRun(f"the checkout's CMake does not build it for {job.soc.name}")
-        # Of the files that a checkout's CMake leaves out, some are sound and others long stale.
+        with_tiling = not file.match(SHAPE_TESTS) or bool(_TILING.search(only_code(read_source(file))))
+        plan = job.plan if with_tiling else _plan_for_shapes(job)
+        # Upstream's mains look for the library beside the program, or at this place below $BUILD_PATH.
+        build = job.folder / "-".join(file.relative_to(job.tests / "op_host").with_suffix("").parts)
+        folder = build / "tests/ut/op_host"
+        folder.mkdir(parents=True, exist_ok=True)
+        mains = files_in(job.helpers / "op_host", HOST_SUFFIXES)
+        mains = [main for main in mains if main not in files_with_cases(main.parent)]
+        names = [name for main in mains for name in _LIBRARY_NAME.findall(read_source(main))]
+        library = host_library(job, plan, folder / next(iter(names), "libophost_ut.so"), with_tiling)
         try:
-            return _program(job, file)
+            objects = _test_objects(job, plan, file, mains if names else [*mains, _DEFAULT_LOADER])
+            program = job.link_tests(folder / file.stem, objects, ["-rdynamic", "-lregister", "-lnnopbase"])
         except BuildError as error:
-            problem = headline(error.first_error)
-            raise NothingToRun(
-                f"the checkout's CMake leaves it out, and it does not build: {problem}"
-            ) from None
+            # Of the files that a checkout's CMake leaves out, some are sound and others long stale.
+            if not is_left_out:
+                raise
+            reason = (
+                f"the checkout's CMake leaves it out, and it does not build: {headline(error.first_error)}"
+            )
+            raise NothingToRun(reason) from None
+        env = {"BUILD_PATH": str(build), "OPSBUILD_UNIT_LIBRARY": str(library)}
+        return Program(program, env=env, libraries=(library,))
 
     def refine(self, job: Job, case: Case) -> Outcome:
         outcome = case.outcome
@@ -64,22 +78,6 @@ class HostSuite(Suite):
         if any(_MATMUL.search(only_code(read_source(file))) for file in tiling):
             return replace(outcome, hint=_MATMUL_HINT)
         return outcome
-
-
-def _program(job: Job, file: Path) -> Program:
-    with_tiling = not file.match(SHAPE_TESTS) or bool(_TILING.search(only_code(read_source(file))))
-    plan = job.plan if with_tiling else _plan_for_shapes(job)
-    # Upstream's mains look for the library beside the program, or at this place below $BUILD_PATH.
-    build = job.folder / "-".join(file.relative_to(job.tests / "op_host").with_suffix("").parts)
-    folder = build / "tests/ut/op_host"
-    folder.mkdir(parents=True, exist_ok=True)
-    mains = [each for each in files_in(job.helpers / "op_host", HOST_SUFFIXES) if each != file]
-    names = [name for main in mains for name in _LIBRARY_NAME.findall(read_source(main))]
-    library = host_library(job, plan, folder / next(iter(names), "libophost_ut.so"), with_tiling)
-    objects = _test_objects(job, plan, file, mains if names else [*mains, _DEFAULT_LOADER])
-    program = job.link_tests(folder / file.stem, objects, ["-rdynamic", "-lregister", "-lnnopbase"])
-    env = {"BUILD_PATH": str(build), "OPSBUILD_UNIT_LIBRARY": str(library)}
-    return Program(program, env=env, libraries=(library,))
 
 
 def _plan_for_shapes(job: Job) -> OperatorPlan:
