@@ -17,12 +17,13 @@ from opsbuild.project.discovery import read_source
 from opsbuild.project.sources import OperatorSources
 from opsbuild.runner.outcome import Outcome
 from opsbuild.testing.unit.host_library import host_library
-from opsbuild.testing.unit.kernel_folder import copied_folder, fresh_folder, python_folder
+from opsbuild.testing.unit.kernel_folder import copy_folder, fresh_folder, python_folder, tests_folder
 from opsbuild.testing.unit.kernel_registration import Registration, read_registration
 from opsbuild.testing.unit.kernel_tiling import code_of, source_files, tiling_header
 from opsbuild.testing.unit.kernel_verdicts import SKIP_KERNELS, judge_kernel_case
 from opsbuild.testing.unit.protocol import Case, Job, Program, Suite, files_with_cases
 
+_CONTROL = "control"
 _LOADER = Path(__file__).with_name("runtime") / "host_loader.cpp"
 _INCLUDED_SOURCE = re.compile(r'^\s*#\s*include\s*"([^"]*\.cpp)"', re.MULTILINE)
 _RUNS_TILING = re.compile(r"\b(?:ExecuteTiling|ExecuteTestCase\w*|GetOpImpl)\b")
@@ -38,6 +39,7 @@ class KernelSuite(Suite):
         build = _Build(job)
         program = build.program(file)
         cwd = fresh_folder(job.folder / "run", job.workspace.project.root, build.folder)
+        _renew_control(job, cwd)
         path = [str(python_folder(job.folder / "bin", _python(job))), os.environ.get("PATH", os.defpath)]
         env = {"PATH": os.pathsep.join(path)}
         if not build.runs_tiling:
@@ -46,14 +48,18 @@ class KernelSuite(Suite):
         return Program(program, cwd, {**env, "OPSBUILD_UNIT_LIBRARY": str(library)}, (library,))
 
     def refine(self, job: Job, case: Case) -> Outcome:
-        def without_kernels() -> Case:
-            cwd = copied_folder(job.folder / "control", job.workspace.project.root, case.cwd)
-            return case.again(cwd, SKIP_KERNELS)
-
-        return judge_kernel_case(case, _python(job), without_kernels)
+        control = tests_folder(job.folder / _CONTROL)
+        outcome = judge_kernel_case(case, _python(job), lambda: case.again(control, SKIP_KERNELS))
+        _renew_control(job, case.cwd)
+        return outcome
 
 
 SUITE = KernelSuite()
+
+
+def _renew_control(job: Job, cwd: Path) -> None:
+    """The run without kernels must find the files that its case found, and leave none for later cases."""
+    copy_folder(job.folder / _CONTROL, job.workspace.project.root, cwd)
 
 
 def _python(job: Job) -> str:

@@ -8,7 +8,9 @@ import shlex
 import shutil
 from pathlib import Path
 
-_PLACE = "build/tests/ut/op_kernel"
+
+def tests_folder(top: Path) -> Path:
+    return top / "build/tests/ut/op_kernel"
 
 
 def fresh_folder(top: Path, root: Path, tests: Path) -> Path:
@@ -20,9 +22,8 @@ def fresh_folder(top: Path, root: Path, tests: Path) -> Path:
     return folder
 
 
-def copied_folder(top: Path, root: Path, original: Path) -> Path:
-    """For a run whose files the later cases must not find."""
-    return Path(shutil.copytree(original, _mirror(top, root), symlinks=True))
+def copy_folder(top: Path, root: Path, original: Path) -> None:
+    shutil.copytree(original, _mirror(top, root), symlinks=True)
 
 
 def python_folder(folder: Path, python: str) -> Path:
@@ -41,4 +42,4 @@ def _mirror(top: Path, root: Path) -> Path:
     for entry in root.iterdir():
         if entry.name != "build" and not top.is_relative_to(entry):
             (top / entry.name).symlink_to(entry)
-    return top / _PLACE
+    return tests_folder(top)

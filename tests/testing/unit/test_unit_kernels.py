@@ -59,6 +59,7 @@ struct K : testing::Test {
 TEST_F(K, asserts) { Launch(); EXPECT_EQ(y[7], 14); }
 TEST_F(K, asserts_no_result) { Launch(); EXPECT_EQ(x[7], 7); }
 TEST_F(K, checks_nothing) { Launch(); }
+TEST_F(K, runs_only_once) { EXPECT_EQ(system("mkdir once"), 0); Launch(); }
 TEST_F(K, misses_its_key) { Launch(8, 4); EXPECT_EQ(y[0], 0); }
 TEST_F(K, overruns) { Launch(30); EXPECT_EQ(y[7], 14); }
 TEST_F(K, script_passes) { Launch(); system("cd data && python3 compare.py 2 exit"); }
@@ -88,6 +89,7 @@ EXPECTED = {
     "asserts": ("verified", "its assertions passed"),
     "asserts_no_result": ("ran", "also passes when its kernel does not run"),
     "checks_nothing": ("ran", "it checks no value"),
+    "runs_only_once": ("ran", "also passes when its kernel does not run"),
     "misses_its_key": ("ran", "also passes when its kernel does not run"),
     "overruns": ("failed", "gm-bounds"),
     "script_passes": ("verified", "compare.py passed"),
