@@ -111,7 +111,10 @@ class _Build:
             *options,
         ]
         others = [source for source in self.listed if source not in self.test_files]
-        objects = self._debugged([file, *others], [*job.test_flags, *flags], self._tests_have_kernel)
+        # Most of the toolkit's headers bring in all the rest, with macros that clash with ge::DT_FLOAT.
+        for_host = [] if self._tests_have_kernel or others else ["-DOPSBUILD_NO_TYPE_IDS"]
+        test_flags = [*job.test_flags, *flags, *for_host]
+        objects = self._debugged([file, *others], test_flags, self._tests_have_kernel)
         if not self._tests_have_kernel and self._entry.is_file():
             objects += self._debugged([self._entry], flags, has_kernel=True)
         Toolkit(job.workspace.toolkit.home).provide(objects)

@@ -39,6 +39,7 @@ extern "C" __global__ __aicore__ void twice(GM_ADDR x, GM_ADDR y, GM_ADDR worksp
 }
 """
 CASES = """#include <fstream>
+#include "kernel_log.h"
 #include "base/registry/op_impl_space_registry_v2.h"
 #include "gtest/gtest.h"
 #include "tikicpulib.h"

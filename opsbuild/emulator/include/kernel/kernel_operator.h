@@ -12,6 +12,6 @@
 #include "utils/std/type_traits.h"
 
 // No earlier, since a test may have the host's enumerators of these names beside tikicpulib.h.
-#ifdef OPSBUILD_EMU_CPU_DEBUG
+#if defined(OPSBUILD_EMU_CPU_DEBUG) && !defined(OPSBUILD_NO_TYPE_IDS)
 #include "opsbuild_emu/type_ids.h"
 #endif
