@@ -31,7 +31,8 @@ class Compiler:
         # It would make __FILE__, by which assertions are found, relative to each object's folder.
         self.environment.pop("CCACHE_BASEDIR", None)
         compiler = find_compiler()
-        self.command = (*compiler.command, *compiler.flags, *(ASAN_FLAGS if asan else ()))
+        debug = ["-g"] if workspace.options.build_type in ("Debug", "RelWithDebInfo") else []
+        self.command = (*compiler.command, *compiler.flags, *(ASAN_FLAGS if asan else ()), *debug)
         """The host's compiler."""
         self._launcher = find_launcher(workspace)
         self._slots = threading.Semaphore(workspace.options.jobs)
