@@ -145,7 +145,7 @@ def _unit_tests(
 ) -> "UnitTests":
     from opsbuild.builder.third_party import GTEST, ThirdParty
     from opsbuild.testing.unit.driver import UnitTests
-    from opsbuild.testing.unit.suites import FOLDERS, require_suites
+    from opsbuild.testing.unit.suites import SUITES
 
     if workspace.toolkit.kind != "emu":
         checkouts = ", or run the checkout's own with `opsbuild -u`" * workspace.uses_checkout_cmake
@@ -164,13 +164,12 @@ def _unit_tests(
     }
     for flag in filter(others.get, others):
         raise UsageError(f"{flag} does not apply to unit tests", f"Drop {flag.split()[0]}.")
-    parts = tuple(one_of("suite", name, FOLDERS) for name in unit.suites)
-    require_suites(parts)
+    parts = tuple(one_of("suite", name, SUITES) for name in unit.suites)
     if unit.third_party and not unit.third_party.is_dir():
         raise UsageError(f"--cann_3rd_lib_path {unit.third_party} is not a folder", "Correct it, or drop it.")
     third_party = ThirdParty((unit.third_party or workspace.project.root / "third_party").absolute())
     third_party.require(GTEST)
-    chosen = tuple(part for part in FOLDERS if part in parts or not parts)
+    chosen = tuple(part for part in SUITES if part in parts or not parts)
     return UnitTests(
         options.run, chosen, third_party, unit.gtest_filter, unit.noexec, unit.asan, options.coverage
     )

@@ -22,7 +22,7 @@ from opsbuild.testing.report import NOT_RUN, Entry, entry_of
 from opsbuild.testing.unit.cases import CaseRunner, ProgramDied
 from opsbuild.testing.unit.compiling import Compiler
 from opsbuild.testing.unit.protocol import Job, Suite, files_with_cases
-from opsbuild.testing.unit.suites import FOLDERS, find_suite
+from opsbuild.testing.unit.suites import SUITES
 from opsbuild.workspace import Workspace, locked
 
 
@@ -50,11 +50,15 @@ class UnitTests:
         jobs = {part: Job(workspace, item, folder / part, compiler, self.third_party) for part in self.parts}
         run = ItemRun(workspace, item, with_own_timeout(workspace, item, self.run), "sources")
         try:
-            with self._measuring(run, item) as run:
+            # The lock tells `clean` that the folder is ours, and in use.
+            with locked(compiler.folder, shared=True), self._measuring(run, item) as run:
                 runs = (_SuiteRun(self, job, part, run.options) for part, job in jobs.items())
                 entries = [entry for each in runs for entry in each.entries()]
         except OpsbuildError as error:
             return [entry_of(workspace, item, Outcome(item.name, "failed", error.message, error.hint))]
+        if len(self.parts) == len(SUITES) and files_with_cases(item.folder / "tests/ut/op_graph"):
+            graph = Outcome("opgraph", "skipped", "these tests link CANN's graph compiler")
+            entries.append(entry_of(workspace, item, graph))
         wanted = f" that matches {self.gtest_filter}" if self.gtest_filter else ""
         nothing = Outcome(
             item.name, "skipped", f"it has no unit test for {workspace.options.soc.name}{wanted}"
@@ -78,11 +82,7 @@ class _SuiteRun:
         self.part = part
 
     def entries(self) -> Iterator[Entry]:
-        suite, job = find_suite(self.part), self.job
-        if suite is None:
-            if any(files_with_cases(job.tests / folder) for folder in FOLDERS[self.part]):
-                yield self._entry(Outcome(self.part, "skipped", "the emulator cannot run this suite"))
-            return
+        suite, job = SUITES[self.part], self.job
         try:
             files = suite.files(job)
         except (OpsbuildError, OSError) as error:

@@ -206,6 +206,8 @@ def test_a_stale_file_fails_only_if_the_checkout_builds_it(tmp_path):
     assert rows(tmp_path, status=1)["test_aclnn_stale.cpp"]["verdict"] == "skipped"
     write_files(tests, {"CMakeLists.txt": "add_modules_ut_sources(UT_NAME api)\n"})
     assert rows(tmp_path, status=1)["test_aclnn_stale.cpp"]["verdict"] == "failed"
+    opsbuild("clean", cwd=tmp_path)
+    assert not (tmp_path / "build").exists()
 
 
 def test_packages_come_from_the_users_folder_or_are_named(root, tmp_path, monkeypatch):
