@@ -39,6 +39,9 @@ def prepare_rows(
         except UsageError as error:
             prepared[index] = error
             continue
+        except MemoryError:
+            prepared[index] = OpsbuildError("its inputs do not fit in memory", "Lower --max-elements.")
+            continue
         waiting.append((index, _Question(binding, trial.case.row, functions.folder / str(index))))
         waiting[-1][1].write()
     while waiting:
@@ -145,7 +148,8 @@ class _Question:
             own = [next(rest, None) for _ in range(len(specs) or has_gaps)][: len(specs)]
             if None in own or (before and len(before) != len(own) > 0):
                 raise UsageError(
-                    f"it must return {len(before or specs)} for {parameter.name}", "Return a list of arrays."
+                    f"it returned too few arrays: {parameter.name} needs {len(before or specs)}",
+                    "Return a list with one for each tensor of each output.",
                 )
             results = [np.load(self.folder / file) for file in own if file]
             shapes = before or [spec.shape if self.row.launch == "aclnn" else None for spec in specs]
