@@ -1,7 +1,9 @@
 """Tensors that are on the NPU already, and what `opsbuild.load` does for CANN."""
 
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from support.cann import make_cann
@@ -52,9 +54,32 @@ stream.synchronize()
 assert torch.equal(y.cpu(), torch.stack([2 * host] * 2))
 assert scale(host.numpy()).tolist() == (2 * host).tolist() and "aclrtMemcpy" in calls
 
-sys.modules["torch_npu"].get_npu_format = lambda _: 29
-with pytest.raises(runtime.ArgumentError, match="private format 29"):
+sys.modules["torch_npu"].get_npu_format = lambda _: 4
+with pytest.raises(runtime.ArgumentError, match="private format 4"):
     scale(x)
+"""
+IN_BLOCKS = """
+import sys, pytest, torch, opsbuild, opsbuild.npu
+opsbuild.npu.provide()
+import torch_npu
+
+torch.npu.config.allow_internal_format = True
+ops, host = opsbuild.load(sys.argv[1]), torch.arange(1024.0).reshape(32, 32)
+plain, blocked = host.npu(), torch_npu.npu_format_cast(host.npu(), 29)
+# The kernel takes elements as they lie.
+stored = torch.cat([host[:, :16], host[:, 16:]]).reshape(32, 32)
+assert torch.equal(ops.scale(blocked, plain).cpu(), 2 * stored + host)
+assert torch.equal(ops.scale(plain).cpu(), 2 * host)
+ops.aclnn.ScaleBy(result := torch.empty_like(plain), 3.0, None, blocked)
+assert torch.equal(result.cpu(), 3 * stored)
+for arguments, words in [
+    ((plain, blocked), "bias: .* 29 .FRACTAL_NZ., which it is not declared with"),
+    ((blocked.T,), "x: it is a view of a tensor in FRACTAL_NZ"),
+    ((blocked.view(16, 64),), "x: it is a view"),
+    ((torch_npu.npu_format_cast(plain.bfloat16(), 29),), "does not take x in FRACTAL_NZ"),
+]:
+    with pytest.raises(opsbuild.UsageError, match=words):
+        ops.scale(*arguments)
 """
 ON_CANN = """
 import os, sys, types, pytest, opsbuild
@@ -93,6 +118,15 @@ def python(script, *arguments):
 @pytest.mark.usefixtures("loaded")
 def test_npu_tensors_are_not_copied_and_use_the_current_stream(functions_root):
     python(ON_THE_NPU, functions_root)
+
+
+def test_fractal_nz_reaches_only_what_is_declared_with_it(tmp_path):
+    root = shutil.copytree(Path(__file__).with_name("fixtures") / "functions", tmp_path / "project")
+    definition = root / "scale/op_host/scale_def.cpp"
+    text = definition.read_text().replace("ge::DT_BF16}", "ge::DT_BF16, ge::DT_FLOAT}")
+    formats = "Format({ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_FRACTAL_NZ}).Auto"
+    definition.write_text(text.replace("FormatList({ge::FORMAT_ND}).Auto", formats))
+    python(IN_BLOCKS, root)
 
 
 def test_cann_gets_its_vendors_at_once_and_never_a_second_version(tmp_path):

@@ -38,6 +38,10 @@ def test_torchs_own_operators():
     assert passes("test_operators.py")
 
 
+def test_fractal_nz():
+    assert passes("test_formats.py")
+
+
 def test_run_builds_an_extension_and_runs_the_script_that_its_readme_names(extension):
     assert re.search(r"Ran 1 test in .*\n+OK\n", extension[0])
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from .arrays import main_library
 from .device import Vendor
-from .functions import Function, Passed, arrays_of, blamed, one_or_list, results
+from .functions import Function, Passed, are_blocked, arrays_of, blamed, one_or_list, results
 from .launching import launch
 from .preparing import Argument
 from .presenting import distinct_names, positional
-from .signature import Parameter, Signature
+from .signature import NZ, Parameter, Signature
 from .tensors import Tensor, Use
 from .values import DTYPE_TYPES, checked_value
 
@@ -32,6 +32,9 @@ class Api(Function):
         # A hand-written function follows strides itself, and its header does not say for sure what it writes.
         views = [each.takes_views for each in opdef.parameters] if opdef else [True] * len(parameters)
         self._takes_views = dict(zip(parameters, views, strict=True))
+        blocks = [NZ in each.formats for each in opdef.parameters] if opdef else [True] * len(parameters)
+        self._takes_blocks = dict(zip(parameters, blocks, strict=True))
+        self._is_hand_written = opdef is None
         self._other_use = Use.READ if opdef and vendor.is_checked else Use.UNKNOWN
 
     def _call(self, values: Sequence[Any]) -> Any:
@@ -45,7 +48,7 @@ class Api(Function):
         library, passed = main_library(each for items in arrays.values() for each in items), Passed()
         with library.current():
             tensors = {
-                p.name: [blamed(p.name, self._tensor, passed, p, each) for each in arrays[p.name]]
+                p.name: blamed(p.name, self._tensors_of, passed, p, arrays[p.name])
                 for p in signature.parameters
                 if p.holds_tensors
             }
@@ -55,10 +58,15 @@ class Api(Function):
             passed.write_back()
             return results(signature.outputs, arrays, tensors)
 
-    def _tensor(self, passed: Passed, parameter: Parameter, array: Any) -> Tensor:
-        layout = self._formats.get(parameter.name) or _FORMAT_BY_RANK.get(len(array.shape), "ND")
+    def _tensors_of(self, passed: Passed, parameter: Parameter, arrays: Sequence[Any]) -> list[Tensor]:
+        chosen, takes_views = self._formats.get(parameter.name), self._takes_views[parameter]
+        if not chosen and self._takes_blocks[parameter] and are_blocked(arrays):
+            chosen, takes_views = NZ, self._is_hand_written
         use = Use.WRITE if parameter in self.signature.outputs else self._other_use
-        return passed.tensor(array, use, self._takes_views[parameter], layout)
+        return [
+            passed.tensor(array, use, takes_views, chosen or _FORMAT_BY_RANK.get(len(array.shape), "ND"))
+            for array in arrays
+        ]
 
 
 def _argument(parameter: Parameter, value: Any, tensors: Sequence[Tensor] | None) -> Argument:

@@ -1,6 +1,7 @@
 """NumPy's arrays and torch's tensors. Whoever passes one has imported its library."""
 
 import ctypes
+import math
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -10,12 +11,14 @@ from importlib import import_module
 from typing import Any
 
 from .errors import ArgumentError, no_tensors_of
+from .signature import NZ, NZ_NUMBER
 from .staging import Queue
 from .tensors import Spec, Tensor
 from .values import dtype_name
 
 # The storage formats of torch_npu that keep elements in the usual order: NCHW, NHWC, ND, NCDHW and NCL.
 _PLAIN_FORMATS = (0, 1, 2, 30, 47)
+_TO_ND = "Convert it with torch_npu.npu_format_cast(tensor, 2)."
 _dtype_name = cache(dtype_name)
 
 
@@ -37,6 +40,14 @@ class Library(ABC):
     @abstractmethod
     def tensor(self, array: Any, takes_views: bool) -> Tensor:
         """Its `owner` is `array`, or else a contiguous copy."""
+
+    def is_blocked(self, array: Any) -> bool:
+        """Whether its storage is in FRACTAL_NZ."""
+        return False
+
+    def blocks(self, array: Any, takes_views: bool) -> Tensor:
+        """As `tensor`, for such an array. It is never copied."""
+        raise NotImplementedError
 
     @abstractmethod
     def is_read_only(self, array: Any) -> bool: ...
@@ -120,10 +131,10 @@ class Torch(Library):
         if array.layout != self._torch.strided:
             raise ArgumentError(f"its layout is {array.layout}", "Call to_dense() on it.")
         if self.queue and (layout := sys.modules["torch_npu"].get_npu_format(array)) not in _PLAIN_FORMATS:
-            raise ArgumentError(
-                f"its storage has torch_npu's private format {layout}",
-                "Convert it with torch_npu.npu_format_cast(tensor, 2).",
+            name = (
+                f"{int(layout)} ({NZ}), which it is not declared with" if layout == NZ_NUMBER else int(layout)
             )
+            raise ArgumentError(f"its storage has torch_npu's private format {name}", _TO_ND)
         if array.is_conj() or array.is_neg():
             array = array.detach().resolve_conj().resolve_neg()
         strides = None if array.is_contiguous() else array.stride()
@@ -133,6 +144,27 @@ class Torch(Library):
         if not (address := array.data_ptr()) and 0 not in shape:
             raise ArgumentError(f"it is a {type(array).__name__} with no memory", "Pass a plain tensor.")
         return Tensor(address, shape, dtype, strides, self.queue is not None, owner=array)
+
+    def is_blocked(self, array: Any) -> bool:
+        if self.queue is None or array.layout != self._torch.strided:
+            return False
+        return bool(sys.modules["torch_npu"].get_npu_format(array) == NZ_NUMBER)
+
+    def blocks(self, array: Any, takes_views: bool) -> Tensor:
+        storage = array.untyped_storage()
+        base = sys.modules["torch_npu"]._C._tensor_construct_from_storage(storage)
+        *batch, rows, columns = base.shape
+        width = 32 if base.itemsize == 1 else 16
+        stored = (*batch, -(-columns // width), -(-rows // 16), 16, width)
+        if array.is_conj() or array.is_neg() or math.prod(stored) * array.itemsize != storage.nbytes():
+            raise ArgumentError(f"its blocks in {NZ} are not the usual ones for its dtype", _TO_ND)
+        if not takes_views and not (array.shape == base.shape and array.is_contiguous()):
+            hint = "Cast a clone of it: torch_npu.npu_format_cast(tensor.contiguous().clone(), 29)."
+            raise ArgumentError(f"it is a view of a tensor in {NZ}", hint)
+        shape, dtype = self.spec(array)
+        tensor = Tensor(storage.data_ptr(), shape, dtype, array.stride(), True, NZ, owner=array)
+        tensor.storage, tensor.offset = stored, array.storage_offset()
+        return tensor
 
     def is_read_only(self, array: Any) -> bool:
         axes = () if array.is_contiguous() else zip(array.shape, array.stride(), strict=True)

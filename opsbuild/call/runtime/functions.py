@@ -6,10 +6,10 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from .arrays import Library, library_for
+from .arrays import Library, library_for, library_of
 from .errors import ArgumentError, CallError, KernelFault
 from .presenting import shown
-from .signature import FORMATS, Parameter
+from .signature import FORMATS, NZ, Parameter
 from .tensors import Spec, Tensor, Use
 
 _Self = TypeVar("_Self", bound="Function")
@@ -88,7 +88,7 @@ class Passed:
             library.require_writable(array)
         elif use is Use.UNKNOWN and library.is_read_only(array):
             use = Use.READ_ONLY
-        tensor = library.tensor(array, takes_views)
+        tensor = (library.blocks if layout == NZ else library.tensor)(array, takes_views)
         tensor.use, tensor.format = use, layout
         if use in (Use.WRITE, Use.UNKNOWN):
             self._changing.append((library, array, tensor))
@@ -107,6 +107,14 @@ def blamed(name: str, work: Callable[..., _Result], *arguments: Any) -> _Result:
     except ArgumentError as error:
         error.message = f"{name}: {error.message}"
         raise
+
+
+def are_blocked(arrays: Sequence[Any]) -> bool:
+    """Whether a parameter's tensors are in FRACTAL_NZ. The toolkit looks only at the first of a list."""
+    found = {bool((library := library_of(array)) and library.is_blocked(array)) for array in arrays}
+    if len(found) > 1:
+        raise ArgumentError(f"only some of its tensors are in {NZ}", "Give them all one format.")
+    return True in found
 
 
 def arrays_of(parameter: Parameter, value: Any) -> list[Any]:

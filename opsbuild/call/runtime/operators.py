@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from .arrays import library_for, library_of, main_library
 from .device import Vendor
 from .errors import ArgumentError
-from .functions import Function, Passed, arrays_of, blamed, one_or_list, results
+from .functions import Function, Passed, are_blocked, arrays_of, blamed, one_or_list, results
 from .inference import Inference
 from .launching import launch
 from .outputs import Plan, Request, make_plan
 from .preparing import HOST_ARRAYS, Argument
 from .presenting import distinct_names, keyword_only, operator_doc, positional, what_it_takes
-from .signature import Parameter, Signature
+from .signature import NZ, Parameter, Signature
 from .tensors import Spec, Tensor, Use
 from .values import NUMBERS, checked_value
 
@@ -93,10 +93,15 @@ class Operator(Function):
             self._read_values(arrays),
             tuple(values[parameter.name] for parameter in self._attributes),
             tuple(specs[parameter.name] for parameter in self.signature.outputs),
-            tuple(self._formats.items()),
+            tuple({**self._blocked(arrays), **self._formats}.items()),
         )
         # Values may be large, so a plan that rests on them is not kept.
         return _Planned(arrays, values, (self._plan if request.values else self._remembered_plan)(request))
+
+    def _blocked(self, arrays: Mapping[str, list[Any]]) -> dict[str, str]:
+        """The parameters that the OpDef allows in FRACTAL_NZ, and that are given so."""
+        allowed = (p.name for p in self.signature.parameters if NZ in p.formats and p.name in arrays)
+        return {name: NZ for name in allowed if blamed(name, are_blocked, arrays[name])}
 
     def _scalar_specs(
         self, scalar: Parameter, value: Any, specs: Mapping[str, Sequence[Any]]
@@ -158,7 +163,8 @@ class Operator(Function):
                 elif kind in NUMBERS or (parameter.is_read_by_tiling and use is read and not is_generated):
                     arguments.append(blamed(name, _host_array, kind, arrays[name]))
                 else:
-                    how = (use, parameter.takes_views and is_generated, plan.formats[name])
+                    layout = plan.formats[name]
+                    how = (use, parameter.takes_views and is_generated and layout != NZ, layout)
                     tensors[name] = [blamed(name, passed.tensor, each, *how) for each in arrays[name]]
                     arguments.append((kind, one_or_list(parameter, tensors[name])))
             reshaped = {t: p.name for p in signature.outputs if p.has_computed_shape for t in tensors[p.name]}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from .errors import ArgumentError, NeedsValues, no_tensors_of
 from .inference import Inference, Input, Probe, Question
 from .presenting import what_it_takes
-from .signature import FORMATS, Parameter, Signature
+from .signature import FORMATS, NZ, Parameter, Signature
 from .tensors import DTYPES, Spec
 
 Shape = tuple[int, ...]
@@ -46,6 +46,10 @@ class _Planner:
         given = {**{p: tuple(filter(None, specs)) for p, specs in outputs.items()}, **self._inputs}
         chosen = dict(request.formats)
         self._rows = _combinations(signature, given, chosen)
+        for p in (p for p in given if chosen.get(p.name) == NZ and p.formats[self._rows[0]] != NZ):
+            raise ArgumentError(
+                f"with these dtypes it does not take {p.name} in {NZ}", what_it_takes(signature)
+            )
         self.formats = {p.name: chosen.get(p.name) or _format(p, self._rows[0]) for p in given}
 
     def outputs(self) -> list[Spec]:
@@ -110,7 +114,9 @@ class _Planner:
             raise _needs_values(name)
         # An OpDef's own InferShape may read such an input without having said so.
         data = values.get(name) or [Probe(spec) if parameter.is_read_by_tiling else None for spec in specs]
-        return [(spec, self.formats[name], each) for spec, each in zip(specs, data, strict=True)]
+        # Inference sees the shape and the format that a tensor had before it was cut into blocks.
+        layout = "ND" if self.formats[name] == NZ else self.formats[name]
+        return [(spec, layout, each) for spec, each in zip(specs, data, strict=True)]
 
 
 def _needs_values(name: str) -> NeedsValues:

@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 Launch = Literal["aclnn", "opdef"]
 FORMATS = {"NCHW": 0, "NHWC": 1, "ND": 2, "HWCN": 16, "NDHWC": 27, "NCDHW": 30, "NCL": 47}
+# The one private format that a tensor of torch_npu's may bring along. No caller can choose it.
+NZ, NZ_NUMBER = "FRACTAL_NZ", 29
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from .device import Device
 from .errors import ArgumentError, CallError
-from .signature import FORMATS
+from .signature import FORMATS, NZ, NZ_NUMBER
 from .tensors import DTYPES, Tensor, Use, contiguous_strides
 
 _HOST_TO_DEVICE, _DEVICE_TO_HOST = 1, 2
@@ -116,7 +116,8 @@ class Staging:
         elif tensor.strides is not None:
             storage = (array_of(c_int64, [tensor.extent]), c_uint64(1))
         strides = array_of(c_int64, tensor.strides or contiguous_strides(tensor.shape))
-        layout = (DTYPES[tensor.dtype][0], strides, c_int64(tensor.offset), FORMATS[tensor.format])
+        number = NZ_NUMBER if tensor.format == NZ else FORMATS[tensor.format]
+        layout = (DTYPES[tensor.dtype][0], strides, c_int64(tensor.offset), number)
         address = c_void_p(self.addresses[tensor])
         self._handles[tensor] = self.create("Tensor", *view, *layout, *storage, address, is_owned=is_owned)
         return self._handles[tensor]

@@ -3,6 +3,8 @@
 
 #include <ATen/core/dispatch/Dispatcher.h>
 
+#include <atomic>
+
 #include "opsbuild_emu/framework.h"
 #include "opsbuild_npu/commands.h"
 
@@ -40,6 +42,18 @@ bool IsPinned(const void* address);
 at::Tensor Empty(c10::IntArrayRef sizes, c10::IntArrayRef strides, at::ScalarType type);
 // Grows the storage if the new shape needs that.
 void Reshape(const at::Tensor& tensor, c10::IntArrayRef sizes, c10::IntArrayRef strides, int64_t offset);
+// The tensor that the storage was made for.
+at::Tensor BaseOf(const c10::Storage& storage);
+
+// Null unless the storage is in FRACTAL_NZ. Its tensors' strides then tell where elements would lie in the usual order.
+const torch_npu::NPUStorageDesc* BlocksOf(const c10::Storage& storage);
+c10::DimVector BlockedSizes(c10::IntArrayRef sizes, size_t elementBytes);
+// From the second to the first. Both are bytes on the CPU, as many as the storage has.
+void Unblock(const torch_npu::NPUStorageDesc& description, const at::Tensor& plain, const at::Tensor& blocked);
+void Block(const torch_npu::NPUStorageDesc& description, const at::Tensor& blocked, const at::Tensor& plain);
+void RefuseResizingBlocks(const c10::Storage& storage);
+// torch.npu.config.allow_internal_format.
+inline std::atomic<bool> allowsPrivateFormats = false;
 
 // The generator of the CPU that draws the numbers of one of the device.
 at::Generator CpuGeneratorOf(const at::Generator& generator);

@@ -1,9 +1,11 @@
 // torch's kernels for the CPU stand in for the device's. They work on its memory in place, through CPU tensors that
 // alias it, and the checker is told which bytes they use.
 #include <ATen/CPUGeneratorImpl.h>
+#include <ATen/EmptyTensor.h>
 #include <c10/core/CPUAllocator.h>
 #include <c10/core/impl/LocalDispatchKeySet.h>
 
+#include <cstring>
 #include <map>
 #include <set>
 
@@ -27,8 +29,55 @@ bool SelectsElements(std::string name) {
     return selecting.count(name.substr(name.rfind(':') + 1)) != 0;
 }
 
+void SpoilUnwritten(const char* first, size_t bytes, at::ScalarType type) {
+    if (type == at::kBool || !c10::isIntegralType(type, true))
+        emu::OpsbuildSpoilUnwritten(const_cast<char*>(first), first, bytes, c10::elementSize(type), type == at::kBool);
+}
+
+at::Tensor CpuTensorOver(c10::Storage storage, caffe2::TypeMeta type) {
+    return at::detail::make_tensor<c10::TensorImpl>(std::move(storage), c10::DispatchKey::CPU, type);
+}
+
+at::Tensor BytesOf(const c10::Storage& storage) {
+    const at::Tensor bytes = CpuTensorOver(storage, caffe2::TypeMeta::Make<uint8_t>());
+    bytes.unsafeGetTensorImpl()->set_sizes_contiguous({static_cast<int64_t>(storage.nbytes())});
+    return bytes;
+}
+
+at::Tensor ZeroBytes(size_t count) { return BytesOf(c10::Storage({}, count, c10::GetCPUAllocator(), true)).zero_(); }
+
+size_t PlainBytes(const torch_npu::NPUStorageDesc& blocks) {
+    return c10::multiply_integers(blocks.base_sizes_) * blocks.data_type_.itemsize();
+}
+
+// Finds the bytes by marking them in the usual order, and cutting the marks into blocks.
+void NoteUseOfBlocks(const torch_npu::NPUStorageDesc& blocks, const at::Tensor& tensor, TensorUse use) {
+    const auto* const first = static_cast<const char*>(tensor.storage().data());
+    const size_t bytes = tensor.storage().nbytes();
+    // To write all of it is to write its padding too.
+    const size_t all = use == TensorUse::kWrites ? PlainBytes(blocks) : bytes;
+    if (tensor.is_non_overlapping_and_dense() && tensor.nbytes() == all) return emu::NoteTensorUse(first, bytes, use);
+    const at::Tensor plain = ZeroBytes(bytes), marked = ZeroBytes(bytes);
+    const int64_t item = tensor.itemsize();
+    c10::DimVector sizes(tensor.sizes()), strides(tensor.strides());
+    for (int64_t& stride : strides) stride *= item;
+    sizes.push_back(item), strides.push_back(1);
+    plain.as_strided(sizes, strides, tensor.storage_offset() * item).fill_(1);
+    Block(blocks, marked, plain);
+    const auto* const marks = static_cast<const char*>(marked.const_data_ptr());
+    const auto next = [&](int mark, size_t from) -> size_t {
+        const void* const found = std::memchr(marks + from, mark, bytes - from);
+        return found != nullptr ? static_cast<const char*>(found) - marks : bytes;
+    };
+    for (size_t start = next(1, 0), end; start < bytes; start = next(1, end)) {
+        end = next(0, start);
+        emu::NoteTensorUse(first + start, end - start, use);
+    }
+}
+
 void NoteUse(const at::Tensor& tensor, TensorUse use) {
     if (tensor.numel() == 0) return;
+    if (const auto* const blocks = BlocksOf(tensor.storage())) return NoteUseOfBlocks(*blocks, tensor, use);
     std::multimap<int64_t, int64_t> sizesByStride;
     for (int64_t axis = 0; axis < tensor.dim(); ++axis) {
         if (tensor.size(axis) > 1 && tensor.stride(axis) != 0)
@@ -48,37 +97,58 @@ void NoteUse(const at::Tensor& tensor, TensorUse use) {
     }
     const auto* first = static_cast<const char*>(tensor.const_data_ptr());
     const int64_t item = tensor.itemsize();
-    const at::ScalarType type = tensor.scalar_type();
-    if (use != TensorUse::kWrites && (type == at::kBool || !c10::isIntegralType(type, true))) {
-        emu::OpsbuildSpoilUnwritten(const_cast<char*>(first), first, span * item, item, type == at::kBool);
-    }
+    if (use == TensorUse::kReads) emu::NoteTensorUse(first, span * item, TensorUse::kExposes);
+    if (use != TensorUse::kWrites) SpoilUnwritten(first, span * item, tensor.scalar_type());
     if (!isExact) return emu::NoteTensorUse(first, span * item, use == TensorUse::kReads ? TensorUse::kSelects : use);
     for (const int64_t start : starts) emu::NoteTensorUse(first + start * item, run * item, use);
 }
 
 // Tensors that share a storage get aliases that share one, so torch sees the same overlaps.
+// For a storage in FRACTAL_NZ, they share a copy in the usual order.
 class Aliases {
 public:
     at::Tensor Of(const at::Tensor& tensor) {
         if (!tensor.is_privateuseone()) return tensor;
         at::Tensor& alias = tensors_[tensor.unsafeGetTensorImpl()];
         if (alias.defined()) return alias;
-        alias = at::detail::make_tensor<c10::TensorImpl>(StorageOf(tensor.storage()), c10::DispatchKey::CPU,
-                                                         tensor.dtype());
+        alias = CpuTensorOver(StorageOf(tensor.storage()), tensor.dtype());
         alias.unsafeGetTensorImpl()->set_sizes_and_strides(tensor.sizes(), tensor.strides(), tensor.storage_offset());
         alias._set_conj(tensor.is_conj());
         alias._set_neg(tensor.is_neg());
         return alias;
     }
 
+    // Its alias has been written.
+    void Written(const at::Tensor& tensor) {
+        if (const auto* const blocks = BlocksOf(tensor.storage())) {
+            const size_t reach = at::detail::computeStorageNbytes(tensor.sizes(), tensor.strides(), tensor.itemsize(),
+                                                                  tensor.storage_offset());
+            if (reach > PlainBytes(*blocks))
+                Lacks("a write to the padding of a tensor in FRACTAL_NZ", "Write through the tensor's own shape.");
+            Block(*blocks, BytesOf(InPlace(tensor.storage())), BytesOf(StorageOf(tensor.storage())));
+        }
+        NoteUse(tensor, TensorUse::kWrites);
+    }
+
 private:
     c10::Storage StorageOf(const c10::Storage& storage) {
         c10::Storage& alias = storages_[storage.unsafeGetStorageImpl()];
         if (alias) return alias;
+        alias = InPlace(storage);
+        const auto* const blocks = BlocksOf(storage);
+        if (blocks == nullptr) return alias;
+        emu::NoteTensorUse(storage.data(), storage.nbytes(), TensorUse::kExposes);
+        SpoilUnwritten(static_cast<const char*>(storage.data()), storage.nbytes(), blocks->data_type_.toScalarType());
+        const at::Tensor plain = ZeroBytes(storage.nbytes());
+        Unblock(*blocks, plain, BytesOf(alias));
+        return alias = plain.storage();
+    }
+
+    static c10::Storage InPlace(const c10::Storage& storage) {
         void* const data = const_cast<void*>(storage.data());
         emu::NoteTensorUse(data, storage.nbytes(), TensorUse::kOpens);
         // A kernel that resizes its `out` moves this storage to the host's memory.
-        return alias = c10::Storage({}, storage.nbytes(), c10::DataPtr(data, c10::kCPU), c10::GetCPUAllocator(), true);
+        return c10::Storage({}, storage.nbytes(), c10::DataPtr(data, c10::kCPU), c10::GetCPUAllocator(), true);
     }
 
     std::map<const c10::TensorImpl*, at::Tensor> tensors_;
@@ -180,7 +250,12 @@ private:
         return found - schema_.arguments().begin();
     }
 
-    static void KeepChanges(const at::Tensor& tensor, const at::Tensor& alias) {
+    void KeepChanges(const at::Tensor& tensor, const at::Tensor& alias) {
+        if (BlocksOf(tensor.storage()) != nullptr) {
+            if (alias.sizes() != tensor.sizes() || alias.strides() != tensor.strides())
+                RefuseResizingBlocks(tensor.storage());
+            return aliases_.Written(tensor);
+        }
         const bool hasMoved = alias.storage().data() != tensor.storage().data();
         Reshape(tensor, alias.sizes(), alias.strides(), alias.storage_offset());
         hasMoved ? CopyOnCpu(tensor, alias) : NoteUse(tensor, TensorUse::kWrites);
@@ -237,7 +312,7 @@ void CopyOnCpu(const at::Tensor& to, const at::Tensor& from) {
     const at::Tensor source = aliases.Of(from);
     if (from.is_privateuseone()) NoteUse(from, TensorUse::kReads);
     aliases.Of(to).copy_(source);
-    if (to.is_privateuseone()) NoteUse(to, TensorUse::kWrites);
+    if (to.is_privateuseone()) aliases.Written(to);
 }
 
 void ComputeOnCpu(const c10::OperatorHandle& op, torch::jit::Stack* stack) {

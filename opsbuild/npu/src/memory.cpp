@@ -148,6 +148,7 @@ c10::Storage NewStorage(size_t bytes, c10::DataPtr given) {
 
 void ResizeStorage(const c10::Storage& storage, size_t bytes) {
     TORCH_CHECK(storage.resizable(), "Trying to resize storage that is not resizable");
+    RefuseResizingBlocks(storage);
     c10::DataPtr fresh = DeviceMemory::One().allocate(bytes);
     CopyBytes(fresh.get(), storage.data(), std::min(bytes, storage.nbytes()));
     storage.set_data_ptr_noswap(std::move(fresh));

@@ -1,6 +1,9 @@
 // Gives each of torch's operators a kernel for the device.
 #include <ATen/native/CPUFallback.h>
+#include <ATen/ops/_lazy_clone_native.h>
 #include <ATen/ops/_to_copy_native.h>
+#include <ATen/ops/clone_native.h>
+#include <ATen/ops/empty_like_native.h>
 #include <c10/core/CachingDeviceAllocator.h>
 #include <torch/library.h>
 
@@ -56,10 +59,43 @@ c10::IValue EmptyStrided(const Stack& arguments) {
     return EmptyWith(arguments[0].toDimVector(), arguments[1].toDimVector(), &arguments[2]);
 }
 
+// As in torch_npu, this keeps FRACTAL_NZ, and a clone does not.
+c10::IValue EmptyLike(const Stack& arguments) {
+    const at::Tensor& like = arguments[0].toTensor();
+    const auto type = arguments[1].toOptional<at::ScalarType>();
+    const auto device = arguments[3].toOptional<c10::Device>();
+    if (BlocksOf(like.storage()) != nullptr && device.value_or(kDevice).is_privateuseone()) {
+        const auto options = like.options().dtype(type.value_or(like.scalar_type())).device(device.value_or(kDevice));
+        return at_npu::native::empty_with_format(like.sizes(), options, ACL_FORMAT_FRACTAL_NZ);
+    }
+    return at::native::empty_like(like, type, arguments[2].toOptional<c10::Layout>(), device,
+                                  arguments[4].toOptional<bool>(), arguments[5].toOptional<c10::MemoryFormat>());
+}
+
+c10::IValue Clone(const Stack& arguments) {
+    const at::Tensor& tensor = arguments[0].toTensor();
+    const auto order = arguments[1].toOptional<c10::MemoryFormat>();
+    if (BlocksOf(tensor.storage()) == nullptr ||
+        order.value_or(c10::MemoryFormat::Preserve) == c10::MemoryFormat::Preserve)
+        return at::native::clone(tensor, order);
+    const at::Tensor copy = Empty(tensor.sizes(), c10::contiguous_strides(tensor.sizes()), tensor.scalar_type());
+    ApplyMemoryFormat(copy, arguments[1]);
+    return copy.copy_(tensor);
+}
+
+// A storage that shared the blocks would not know its format.
+c10::IValue LazyClone(const Stack& arguments) {
+    const at::Tensor& tensor = arguments[0].toTensor();
+    return BlocksOf(tensor.storage()) != nullptr ? tensor.clone() : at::native::_lazy_clone(tensor);
+}
+
 c10::IValue Resize(const Stack& arguments) {
     const at::Tensor& tensor = arguments[0].toTensor();
     const c10::DimVector sizes = arguments[1].toDimVector();
-    if (tensor.sizes() != sizes) Reshape(tensor, sizes, c10::contiguous_strides(sizes), tensor.storage_offset());
+    if (tensor.sizes() != sizes) {
+        RefuseResizingBlocks(tensor.storage());
+        Reshape(tensor, sizes, c10::contiguous_strides(sizes), tensor.storage_offset());
+    }
     ApplyMemoryFormat(tensor, arguments[2]);
     return tensor;
 }
@@ -165,6 +201,9 @@ TORCH_LIBRARY_IMPL(aten, AutogradPrivateUse1, library) {
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
     library.impl("empty.memory_format", Kernel<EmptyInFormat>());
     library.impl("empty_strided", Kernel<EmptyStrided>());
+    library.impl("empty_like", Kernel<EmptyLike>());
+    library.impl("clone", Kernel<Clone>());
+    library.impl("_lazy_clone", Kernel<LazyClone>());
     library.impl("resize_", Kernel<Resize>());
     library.impl("set_", Kernel<SetEmpty>());
     library.impl("set_.source_Storage_storage_offset", Kernel<SetStorage>());
@@ -203,6 +242,16 @@ c10::IValue FormatOf(const Stack& arguments) { return at_npu::native::get_npu_fo
 c10::IValue FormatCast(const Stack& arguments) {
     return at_npu::native::npu_format_cast(arguments[0].toTensor(), arguments[1].toInt());
 }
+c10::IValue EmptyWithFormat(const Stack& arguments) {
+    const auto options = at::TensorOptions(arguments[2].toDevice()).dtype(arguments[1].toScalarType());
+    return at_npu::native::empty_with_format(arguments[0].toDimVector(), options, arguments[3].toInt(), true);
+}
+c10::IValue Base(const Stack& arguments) { return BaseOf(arguments[0].toStorage()); }
+c10::IValue IsBlocked(const Stack& arguments) { return BlocksOf(arguments[0].toStorage()) != nullptr; }
+c10::IValue StoredSizes(const Stack& arguments) {
+    return at_npu::native::get_npu_storage_sizes(arguments[0].toTensor());
+}
+c10::IValue AllowPrivateFormats(const Stack& arguments) { return allowsPrivateFormats = arguments[0].toBool(); }
 c10::IValue ChipFacts(const Stack&) {
     const emu::Chip& chip = emu::CurrentChip();
     return c10::ivalue::Tuple::create({std::string(chip.name), static_cast<int64_t>(chip.globalBytes),
@@ -224,6 +273,12 @@ TORCH_LIBRARY_FRAGMENT(opsbuild_npu, library) {
     library.def("stream_handle(int stream_id) -> int", Kernel<Handle>());
     library.def("format_of(Tensor tensor) -> int", Kernel<FormatOf>());
     library.def("format_cast(Tensor tensor, int format) -> Tensor", Kernel<FormatCast>());
+    library.def("empty_with_format(int[] size, ScalarType dtype, Device device, int format) -> Tensor",
+                Kernel<EmptyWithFormat>());
+    library.def("base_of(Storage storage) -> Tensor", Kernel<Base>());
+    library.def("is_blocked(Storage storage) -> bool", Kernel<IsBlocked>());
+    library.def("storage_sizes(Tensor tensor) -> int[]", Kernel<StoredSizes>());
+    library.def("allow_private_formats(bool allows) -> ()", Kernel<AllowPrivateFormats>());
     library.def("chip() -> ((str, int, int, int, int))", Kernel<ChipFacts>());
     library.def("free_bytes() -> int", Kernel<FreeBytes>());
 }

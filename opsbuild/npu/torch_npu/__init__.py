@@ -4,7 +4,6 @@ It is imported from a copy in opsbuild's cache, which also has `include/` and `l
 """
 
 import sys
-from enum import IntEnum
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -35,41 +34,14 @@ def _register() -> Any:
 # Its operators last as long as it does.
 _library = _register()
 
-from torch_npu import npu, utils  # noqa: E402, F401
+from torch_npu import _C, npu, utils  # noqa: E402, F401
+from torch_npu.formats import *  # noqa: E402, F403
 
 torch._register_device_module("npu", npu)
 torch.utils.generate_methods_for_privateuse1_backend(for_storage=True)
 for _name in ("memory", "random", "streams"):
     sys.modules[f"torch.npu.{_name}"] = getattr(npu, _name)
 watch_children()
-
-
-class Format(IntEnum):
-    UNDEFINED = -1
-    NCHW = 0
-    NHWC = 1
-    ND = 2
-    NC1HWC0 = 3
-    FRACTAL_Z = 4
-    NC1HWC0_C04 = 12
-    HWCN = 16
-    NDHWC = 27
-    FRACTAL_NZ = 29
-    NCDHW = 30
-    NDC1HWC0 = 32
-    FRACTAL_Z_3D = 33
-    NC = 35
-    NCL = 47
-
-
-def get_npu_format(tensor: torch.Tensor) -> Format:
-    return Format(torch.ops.opsbuild_npu.format_of(tensor))
-
-
-def npu_format_cast(tensor: torch.Tensor, acl_format: int | torch.Tensor) -> torch.Tensor:
-    """To a format that keeps the usual order of elements. Private formats are not modelled."""
-    wanted = get_npu_format(acl_format) if isinstance(acl_format, torch.Tensor) else acl_format
-    return torch.ops.opsbuild_npu.format_cast(tensor, int(wanted))
 
 
 def __getattr__(name: str) -> Any:

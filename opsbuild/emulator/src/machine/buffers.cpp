@@ -228,7 +228,7 @@ void BindQueue(Queue& queue, BufferSlot* slots, uint32_t count, uint32_t bytes) 
     }
     queue.slots = slots;
     queue.slotCount = count;
-    queue.nextSlot = queue.head = queue.queued = 0;
+    queue.nextSlot = queue.head = queue.queued = queue.overdrawn = 0;
     for (Observer* observer : Listeners()) observer->OnQueue(RunningCore(), queue);
 }
 
@@ -278,8 +278,14 @@ void EnqueueSlot(Queue& queue, BufferSlot* given, Pipe producer, Pipe consumer) 
 BufferSlot* DequeueSlot(Queue& queue, BufferSlot* slot, Pipe consumer) {
     RequireBuffers(queue, "DeQue");
     if (queue.queued == 0) {
-        Report(rules::kQueueEmpty, "Call EnQue on this queue first, once for each DeQue.",
-               "DeQue waits for ever: the queue is empty");
+        constexpr const char* kFix = "Call EnQue on this queue first, once for each DeQue.";
+        // A device's queue of depth 1 keeps the last tensor that it was given.
+        if (queue.depth == 1 && queue.head != 0 && queue.order[0]->state == SlotState::kDequeued) {
+            Report(rules::kQueueEmptyAgain, kFix, "DeQue finds the queue empty, and returns its last tensor again");
+            ++queue.overdrawn;
+            return queue.order[0];
+        }
+        Report(rules::kQueueEmpty, kFix, "DeQue finds the queue empty");
     }
     --queue.queued;
     if (queue.depth != 0) slot = queue.order[queue.head++ % queue.depth];

@@ -84,7 +84,13 @@ void ValidateOne(const Api& api, const Placed& placed) {
     const bool vectorUnit = api.pipe == Pipe::kVector && operand.memory != Memory::kGlobal;
     const Memories memories = place.memories == 0 && vectorUnit ? apis::kUb : place.memories;
     if (memories != 0 && !Contains(memories, operand.memory)) {
-        Report(rules::kPosition, "Check the TPosition of each tensor.",
+        // That is all that tells a default LocalTensor, whose address on a device is whatever a register held.
+        const bool seemsUnassigned = operand.memory == Memory::kUb && operand.data == ThisCore().base[memory] &&
+                                     operand.slot == nullptr && operand.limit == nullptr;
+        Report(rules::kPosition,
+               seemsUnassigned
+                   ? "Assign the LocalTensor first: until then a device gives it any address, and here it is in UB."
+                   : "Check the TPosition of each tensor.",
                "%s has an operand in %s, where it needs one in %s", api.name, NameOf(operand.memory),
                Listed<Memory>(memories, kMemories, " or ").c_str());
     }

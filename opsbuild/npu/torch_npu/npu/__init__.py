@@ -13,8 +13,16 @@ from torch_npu.npu.utils import Device, checked_device
 
 from opsbuild.npu.errors import MissingName, NotModelled
 
+
+class _Config(SimpleNamespace):
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "allow_internal_format":
+            torch.ops.opsbuild_npu.allow_private_formats(bool(value))
+        super().__setattr__(name, value)
+
+
+config = _Config(allow_internal_format=False)
 # These only choose how CANN runs torch's own operators, which the CPU computes here.
-config = SimpleNamespace(allow_internal_format=False)
 matmul = SimpleNamespace(allow_hf32=False)
 conv = SimpleNamespace(allow_hf32=True)
 _compiles_just_in_time = False

@@ -71,6 +71,9 @@ COPIES = [
     cube("pad-into-l1", "instruction", FAULT, """
         if (FIXED) return DataCopy(L1, HALVES(xGm), 32);
         DataCopyPad(L1, HALVES(xGm), DataCopyExtParams{1, 40, 0, 0, 0}, {});  // here"""),
+    cube("sums-never-assigned", "position", FAULT, """
+        FACTORS;
+        Mmad(FIXED ? c : LocalTensor<float>(), a, b, p);  // here"""),
     cube("l1-to-l1", "position", FAULT, """
         auto l1 = Filled(TPosition::A1, 2);
         DataCopy(FIXED ? At(TPosition::C2) : l1[64], l1, 32);  // here"""),

@@ -28,6 +28,15 @@ QUEUES = [
         auto a = queue.AllocTensor<float>();
         if (FIXED) queue.EnQue(a);
         queue.FreeTensor(queue.DeQue<float>());  // here"""),
+    faulty("deque-again", "queue-empty/again", SILENT, """
+        QUEUE(1, 1);
+        auto a = queue.AllocTensor<float>();
+        queue.EnQue(a);
+        queue.DeQue<float>();
+        if (FIXED) queue.EnQue(a);
+        auto again = queue.DeQue<float>();  // here
+        if (again.GetBufferHandle() != a.GetBufferHandle() || queue.HasTensorInQue() == FIXED) Trap();
+        queue.FreeTensor(again);"""),
     faulty("double-free", "double-free", SILENT, """
         QUEUE(1, 1);
         auto a = queue.AllocTensor<float>();

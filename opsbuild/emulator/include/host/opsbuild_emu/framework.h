@@ -25,6 +25,7 @@ enum class TensorUse : uint8_t {
     kSelects,  // It reads some of the range, and may throw away what nothing has written.
     kReads,
     kWrites,
+    kExposes,  // It is about to touch the range, so what nothing has written must hold its garbage by now.
 };
 // For that work.
 OPSBUILD_EMU_API void NoteTensorUse(const void* start, size_t bytes, TensorUse use);

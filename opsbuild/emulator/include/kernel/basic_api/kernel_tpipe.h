@@ -167,15 +167,15 @@ public:
     }
     bool VacantInQue() const {
         static_assert(depth != 0, "a queue of depth 0 has only the in-place calls");
-        return static_cast<int32_t>(queue_.queued) < depth;
+        return queue_.Count() < depth;
     }
     bool HasTensorInQue() const {
         static_assert(depth != 0, "a queue of depth 0 has only the in-place calls");
-        return queue_.queued != 0;
+        return queue_.Count() != 0;
     }
     int32_t GetTensorCountInQue() const {
         static_assert(depth != 0, "a queue of depth 0 has only the in-place calls");
-        return queue_.queued;
+        return queue_.Count();
     }
     bool HasIdleBuffer() const {
         static_assert(depth != 0, "a queue of depth 0 has only the in-place calls");

@@ -46,7 +46,11 @@ struct Queue {
     uint32_t nextSlot = 0;
     uint32_t head = 0;
     uint32_t queued = 0;
+    uint32_t overdrawn = 0;        // How many DeQues have found it empty.
     BufferSlot** order = nullptr;  // A ring of `depth` places.
+
+    // The device's count is one byte, and each DeQue lowers it.
+    uint8_t Count() const { return static_cast<uint8_t>(queued - overdrawn); }
 };
 
 // The memory that a TPipe has handed out.

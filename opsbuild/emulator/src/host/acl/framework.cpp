@@ -3,6 +3,7 @@
 #include "host/acl/state.h"
 #include "machine/global_memory.h"
 #include "machine/heap.h"
+#include "machine/unwritten.h"
 #include "opsbuild_emu/spec/archs.h"
 
 namespace opsbuild::emu {
@@ -30,6 +31,7 @@ void NoteTensorUse(const void* start, size_t bytes, TensorUse use) {
     if (use == TensorUse::kSelects || use == TensorUse::kReads) NoteUse(start, bytes, Use::kRead);
     if (use == TensorUse::kReads) NoteHostRead(start, bytes);
     if (use == TensorUse::kWrites) NoteHostWrite(start, bytes);
+    if (use == TensorUse::kExposes) BeforeGlobalWrite({static_cast<const uint8_t*>(start), bytes, Memory::kGlobal});
 }
 
 }  // namespace opsbuild::emu

@@ -1,4 +1,4 @@
-// Tensors on the device, and their storage formats. Only the formats that keep the usual order exist.
+// Tensors on the device, and their storage formats. Of the private ones, only FRACTAL_NZ exists.
 #pragma once
 
 #include <ATen/core/Generator.h>

@@ -36,7 +36,9 @@ inline constexpr Rule kQueueLimitBuffers{"queue-limit/buffers", Weight::kBreach,
 inline constexpr Rule kQueueExhausted{"queue-exhausted", Weight::kFault, Effect::kStops,
     "An AllocTensor that can never return, as all the queue's buffers are in use."};
 inline constexpr Rule kQueueEmpty{"queue-empty", Weight::kFault, Effect::kStops,
-    "A DeQue that can never return, as the queue is empty."};
+    "A DeQue from an empty queue."};
+inline constexpr Rule kQueueEmptyAgain{"queue-empty/again", Weight::kBreach, Effect::kNeedsChecker,
+    "A second DeQue of the same tensor from a queue of depth 1. It returns that tensor, and waits for nothing."};
 inline constexpr Rule kQueueUninitialised{"queue-uninitialised", Weight::kFault, Effect::kStops,
     "A queue, TBuf or SPM buffer that is used before it has memory."};
 inline constexpr Rule kQueueDepth{"queue-depth", Weight::kFault, Effect::kWarns,
