@@ -24,7 +24,7 @@ from opsbuild.testing.unit.kernel_verdicts import SKIP_KERNELS, judge_kernel_cas
 from opsbuild.testing.unit.protocol import Case, Job, Program, Suite, files_with_cases
 
 _CONTROL = "control"
-_LOADER = Path(__file__).with_name("runtime") / "host_loader.cpp"
+_RUNTIME = Path(__file__).with_name("runtime")
 _INCLUDED_SOURCE = re.compile(r'^\s*#\s*include\s*"([^"]*\.cpp)"', re.MULTILINE)
 _RUNS_TILING = re.compile(r"\b(?:ExecuteTiling|ExecuteTestCase\w*|GetOpImpl)\b")
 
@@ -119,7 +119,8 @@ class _Build:
             objects += self._debugged([self._entry], flags, has_kernel=True)
         Toolkit(job.workspace.toolkit.home).provide(objects)
         libraries = [f"-l{name}" for name in (*RUNTIME_LIBRARIES, "nnopbase")]
-        inputs = [*objects, *self._helpers()]
+        carrying = self._debugged([_RUNTIME / "kernel_settings.cpp"], ["-std=c++17", *job.test_flags], False)
+        inputs = [*objects, *carrying, *self._helpers()]
         return job.link_tests(job.folder / file.stem, inputs, [*libraries, "-Wl,--wrap=system"])
 
     def _helpers(self) -> list[Path]:
@@ -134,7 +135,7 @@ class _Build:
         if sources := sorted(job.helpers.glob("common/tiling_*.cpp")):
             more = [*job.test_flags, *job.third_party.flags(JSON), f"-DBUILD_SOC_VERSION={job.soc.name}"]
             objects += job.compiler.objects(sources, [*flags, *more])
-        return [*job.compiler.objects([_LOADER], flags), *objects]
+        return [*job.compiler.objects([_RUNTIME / "host_loader.cpp"], flags), *objects]
 
     @cached_property
     def _sources(self) -> OperatorSources:

@@ -58,6 +58,12 @@ struct K : testing::Test {
     }
 };
 TEST_F(K, asserts) { Launch(); EXPECT_EQ(y[7], 14); }
+TEST_F(K, inherits_the_mode_and_key) {
+    auto* sizes = (Sizes*)AscendC::GmAlloc(sizeof(Sizes));
+    sizes->count = 1, x[0] = 4;
+    ICPU_RUN_KF(twice, 1, (uint8_t*)x, (uint8_t*)y, nullptr, (uint8_t*)sizes);
+    EXPECT_EQ(y[0], 8);
+}
 TEST_F(K, asserts_no_result) { Launch(); EXPECT_EQ(x[7], 7); }
 TEST_F(K, checks_nothing) { Launch(); }
 TEST_F(K, runs_only_once) { EXPECT_EQ(system("mkdir once"), 0); Launch(); }
@@ -88,6 +94,7 @@ TESTS = {
 }
 EXPECTED = {
     "asserts": ("verified", "its assertions passed"),
+    "inherits_the_mode_and_key": ("verified", "its assertions passed"),
     "asserts_no_result": ("ran", "also passes when its kernel does not run"),
     "checks_nothing": ("ran", "it checks no value"),
     "runs_only_once": ("ran", "also passes when its kernel does not run"),
