@@ -103,12 +103,10 @@ class _Build:
         return any((folder / header.name).is_file() for folder in self.shared)
 
     def _helpers(self) -> list[Path]:
-        """The project's `main`, and an archive of the rest."""
-        mains = sorted(self.helpers.glob("*.cpp"))
-        others = sorted(set(self.helpers.glob("*/*.cpp")))
-        objects = [each for source in (_OBSERVER, *mains) for each in self._objects(source, source in mains)]
-        rest = [each for source in others for each in self._objects(source, is_test=True)]
-        return [*objects, self.job.compiler.archive(self.job.folder / "helpers.a", rest)] if rest else objects
+        """All are linked: some specialise templates, and an archive would leave those out."""
+        sources = sorted([*self.helpers.glob("*.cpp"), *self.helpers.glob("*/*.cpp")])
+        objects = [each for source in sources for each in self._objects(source, is_test=True)]
+        return [*self._objects(_OBSERVER), *objects]
 
     def _objects(self, source: Path, is_test: bool = False) -> list[Path]:
         job = self.job

@@ -60,6 +60,8 @@ TEST_F(Node, status) {
     EXPECT_EQ(RunNode(node.get()), KERNEL_STATUS_OK);
     if (y[0] != 50) std::cout << "output[0] = " << y[0] << ", expect_output[0] = 50" << std::endl;
 }
+template <typename T> bool IsSpecial() { return false; }
+TEST(Helper, special) { EXPECT_TRUE(IsSpecial<float>()); }
 TEST(Cores, lost) {
     CpuKernelContext ctx(HOST);
     ctx.device_ = nullptr;
@@ -99,6 +101,8 @@ FILES = {
     "common/inc/scaling.h": "void Scale(float& value, long factor);\n",
     "common/src/common/scaling.cpp": "void Scale(float& value, long factor) { value *= factor; }\n",
     "above/tests/ut/op_kernel_aicpu/data.txt": "7",
+    "tests/ut/op_kernel_aicpu/utils/special.cpp": "template <typename T> bool IsSpecial();\n"
+    "template <> bool IsSpecial<float>() { return true; }\n",
     "tests/ut/op_kernel_aicpu/utils/running.h": "uint32_t RunNode(aicpu::NodeDef* node);\n",
     "tests/ut/op_kernel_aicpu/utils/running.cpp": """#include "cpu_kernel_register.h"
 uint32_t RunNode(aicpu::NodeDef* node) {
@@ -135,6 +139,7 @@ def tested(root):
         ("attributes", "verified", ""),
         ("found", "verified", ""),
         ("lost", "verified", ""),
+        ("special", "verified", ""),
         ("null", "verified", ""),
     ],
 )
