@@ -26,6 +26,7 @@ from opsbuild.testing.unit.protocol import Case, Job, Program, Suite, files_with
 _CONTROL = "control"
 _RUNTIME = Path(__file__).with_name("runtime")
 _INCLUDED_SOURCE = re.compile(r'^\s*#\s*include\s*"([^"]*\.cpp)"', re.MULTILINE)
+_ENTRY_POINT_END = re.compile(r"\b__global__\b[^;{]*([;{])")
 _RUNS_TILING = re.compile(r"\b(?:ExecuteTiling|ExecuteTestCase\w*|GetOpImpl)\b")
 
 
@@ -153,7 +154,9 @@ class _Build:
 
     @cached_property
     def _tests_have_kernel(self) -> bool:
-        """They include or list its source, as they must for a template."""
+        """They include or list its source, as they must for a template, or have entry points of their own."""
+        if set(_ENTRY_POINT_END.findall(code_of(source_files(self.folder)))) == {"{"}:
+            return True
         kernels = (self.job.operator.folder / "op_kernel").resolve()
         included = (
             file.parent / name

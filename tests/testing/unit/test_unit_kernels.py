@@ -148,6 +148,20 @@ def test_a_kernel_with_its_own_struct_needs_no_cmake_and_fails_once_it_is_wrong(
     assert rows(tmp_path, status=1)["one"]["verdict"] == "failed"
 
 
+def test_a_test_with_its_own_entry_point_does_without_the_operators(tmp_path):
+    case = """#include "tikicpulib.h"
+    __global__ __aicore__ void one(GM_ADDR y) { *y = 1; }
+    TEST(K, own) {
+        auto* y = (uint8_t*)AscendC::GmAlloc(1);
+        AscendC::SetKernelMode(KernelMode::AIV_MODE);
+        ICPU_RUN_KF(one, 1, y);
+        EXPECT_EQ(*y, 1);
+    }"""
+    files = {**operator("Thrice", "DTYPE_THAT_NOTHING_DEFINES(3)"), "tests/ut/op_kernel/test_it.cpp": case}
+    write_files(tmp_path / "thrice", files)
+    assert rows(tmp_path, status=0)["own"]["verdict"] == "verified"
+
+
 @pytest.mark.parametrize(
     ("call", "options", "sources"),
     [
