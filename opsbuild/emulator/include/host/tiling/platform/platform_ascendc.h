@@ -113,7 +113,9 @@ public:
 
     uint32_t GetLibApiWorkSpaceSize() const {
         const NpuArch arch = GetCurNpuArch();
-        if (arch == NpuArch::DAV_2201 || arch == NpuArch::DAV_3510) return opsbuild::emu::kSystemWorkspaceBytes;
+        for (const opsbuild::emu::Arch& emulated : opsbuild::emu::kArchs) {
+            if (emulated.number == static_cast<int>(arch)) return opsbuild::emu::kSystemWorkspaceBytes;
+        }
         return arch == NpuArch::DAV_RESV ? UINT32_MAX : 2 * 1024 * 1024;
     }
     uint32_t GetResCubeGroupWorkSpaceSize() const {
