@@ -55,6 +55,50 @@ def test_each_kind_of_core_runs_its_own_pass():
     assert numbers(build(FIXTURES / "two_passes.asc")) == [101, 8, 8, 100.5, 7.5, 7.5]
 
 
+SIDE = """
+#include "kernel_operator.h"
+struct Side {
+#ifdef __DAV_C220_CUBE__
+    __aicore__ Side() : value(100) {}
+#else
+    __aicore__ Side() : value(7) {}
+#endif
+    int value;
+};
+template <typename T> void RunCube(T* cell);
+"""
+ON_THE_CUBE = """
+#include "side.h"
+__global__ __cube__ void OnCube(__gm__ int* cell) { *cell = Side().value; }
+template <typename T> void RunCube(T* cell) { OnCube<<<1, nullptr, nullptr>>>(cell); }
+template void RunCube<int>(int*);
+"""
+ON_A_VECTOR_CORE = """
+#include "checks.h"
+#include "side.h"
+__global__ __vector__ void OnVector(__gm__ int* cell) { *cell = Side().value; }
+int main() {
+    aclrtSetDevice(0);
+    int* cells = DeviceZeros<int>(32);
+    RunCube(cells);
+    OnVector<<<1, nullptr, nullptr>>>(cells + 16);
+    for (int cell : {0, 16}) Show(Fetch(cells + cell, 1).data(), 1);
+    return deviceFailed;
+}
+"""
+
+
+def test_files_for_different_cores_keep_their_own_inline_functions(tmp_path):
+    write_files(tmp_path, {"side.h": SIDE, "cube.asc": ON_THE_CUBE, "vector.asc": ON_A_VECTOR_CORE})
+    for name in ("cube", "vector"):
+        shell(
+            "bisheng", "-c", "-O0", f"{name}.asc", f"-I{FIXTURES}", "--npu-arch=dav-2201", "-o", f"{name}.o"
+        )
+    for objects in (["cube.o", "vector.o"], ["vector.o", "cube.o"]):
+        shell("bisheng", *objects, "-o", "both")
+        assert numbers(tmp_path / "both") == [100, 7]
+
+
 def test_errors_name_the_users_line(tmp_path):
     header = "#define GO(k) k<<<1, 0, nullptr>>>()\n__global__ __vector__ void k() {\n  wrong_here;\n}\n"
     source = '#include "内核 a.h"\nvoid f() {\n  GO(k);\n  k<<<1,\n 0, nullptr>>>(\n);\n  and_here;\n}\n'

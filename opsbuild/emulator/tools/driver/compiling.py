@@ -10,6 +10,7 @@ from opsbuild.emulator.tools.driver.commands import run
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
 from opsbuild.emulator.tools.driver.dialect import respell
 from opsbuild.emulator.tools.driver.host_pass import HostPass
+from opsbuild.emulator.tools.driver.inline_functions import rename_for_cube
 from opsbuild.emulator.tools.driver.launchers import add_launcher, pointer_casts
 from opsbuild.emulator.tools.driver.launches import rewrite_launches
 from opsbuild.emulator.tools.driver.options import ARCH_NAMES, Language, Options
@@ -78,6 +79,8 @@ class _AscUnit:
         source = self._translate([], core) if core or flags != self._flags else self._rewrite(text)
         if self._options.goal != "preprocess":
             self._compile(source, [], core, self._output)
+            if core == "cube" and self._options.goal != "syntax":
+                rename_for_cube(self._toolkit, source.text, self._output)
         elif self._output == "-":
             sys.stdout.buffer.write(os.fsencode(DeviceCode(source).plain()))
         else:
