@@ -15,7 +15,7 @@ static const char* const kAbove = "Above";
 // Keeps the values above `limit`, times each of `factors`.
 struct Above : CpuKernel {
     uint32_t Compute(CpuKernelContext& ctx) override {
-        if (const uint32_t status = NormalCheck(ctx, 1, 1)) return status;
+        KERNEL_HANDLE_ERROR(NormalCheck(ctx, 1, 1))
         if (ctx.Input(0)->GetDataType() != DT_FLOAT) return KERNEL_STATUS_PARAM_INVALID;
         const float* x = static_cast<float*>(ctx.Input(0)->GetData());
         float* y = static_cast<float*>(ctx.Output(0)->GetData());

@@ -96,6 +96,13 @@ inline bool CheckInt64MulOverflow(int64_t x, int64_t y) { return !__builtin_mul_
 inline bool CheckUint64MulOverflow(uint64_t x, uint64_t y) { return !__builtin_mul_overflow(x, y, &x); }
 inline bool CheckFloatAddOverflow(float x, float y) { return std::isfinite(x + y); }
 
+// $MAX_COMPILE_CORE_NUMBER, up to the machine's count. By default 1.
+inline int64_t GetMaxCompilerCoreNum() {
+    const char* setting = std::getenv("MAX_COMPILE_CORE_NUMBER");
+    if (setting == nullptr || *setting == '\0') return 1;
+    return std::min(std::atol(setting), sysconf(_SC_NPROCESSORS_ONLN));
+}
+
 // The quotient, rounded up.
 inline int64_t CeilMultiple(int64_t x, int64_t base) { return x / base + (x % base != 0); }
 inline uint64_t AlignedTo(uint64_t size, uint64_t alignment) { return (size + alignment - 1) / alignment * alignment; }

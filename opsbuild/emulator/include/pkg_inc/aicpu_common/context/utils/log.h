@@ -48,10 +48,11 @@ inline void WriteAicpuLog(const char* label, const char* file, int line, const c
 }  // namespace emu
 }  // namespace opsbuild
 
-#define OPSBUILD_AICPU_LOG(level, label, ...)                                                 \
-    do {                                                                                      \
-        if (::opsbuild::emu::AicpuLogShows(level))                                            \
-            ::opsbuild::emu::WriteAicpuLog(label, __FILE__, __LINE__, __func__, __VA_ARGS__); \
+// The format is a literal, as on CANN, or is left out.
+#define OPSBUILD_AICPU_LOG(level, label, ...)                                                    \
+    do {                                                                                         \
+        if (::opsbuild::emu::AicpuLogShows(level))                                               \
+            ::opsbuild::emu::WriteAicpuLog(label, __FILE__, __LINE__, __func__, "" __VA_ARGS__); \
     } while (false)
 
 #define KERNEL_LOG_DEBUG(...) OPSBUILD_AICPU_LOG(0, "DEBUG", __VA_ARGS__)
