@@ -42,7 +42,8 @@ class KernelSuite(Suite):
         cwd = fresh_folder(job.folder / "run", job.workspace.project.root, build.folder)
         _renew_control(job, cwd)
         path = [str(python_folder(job.folder / "bin", _python(job))), os.environ.get("PATH", os.defpath)]
-        env = {"PATH": os.pathsep.join(path)}
+        # The words of such a warning can read as a failed comparison.
+        env = {"PATH": os.pathsep.join(path), "PYTHONWARNINGS": "ignore::DeprecationWarning"}
         if not build.runs_tiling:
             return Program(program, cwd, env)
         library = build.tiling_library

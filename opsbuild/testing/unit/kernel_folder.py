@@ -4,6 +4,7 @@ They reach their data scripts as ../../../../<operator>/..., so it is build/test
 folder that has links to the project's own.
 """
 
+import os
 import shlex
 import shutil
 from pathlib import Path
@@ -14,11 +15,14 @@ def tests_folder(top: Path) -> Path:
 
 
 def fresh_folder(top: Path, root: Path, tests: Path) -> Path:
-    """With the scripts that lie beside the tests, which an operator's CMake may copy there."""
+    """With the scripts that an operator's CMake may copy there: those that it names, and those beside it."""
     folder = _mirror(top, root)
     folder.mkdir(parents=True)
-    for script in tests.glob("*.py"):
-        shutil.copyfile(script, folder / script.name)
+    listing = tests / "CMakeLists.txt"
+    named = listing.read_bytes() if listing.is_file() else b""
+    for script in tests.rglob("*.py"):
+        if script.parent == tests or b"/" + os.fsencode(script.name) in named:
+            shutil.copyfile(script, folder / script.name)
     return folder
 
 

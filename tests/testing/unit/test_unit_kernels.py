@@ -80,7 +80,8 @@ TEST_F(K, only_tiles) {
     EXPECT_TRUE(gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry()->GetOpImpl("Twice"));
 }
 """
-COMPARE = """import array, sys
+COMPARE = """import array, sys, warnings
+warnings.warn("passing copy=False failed", DeprecationWarning)
 right = list(array.array("f", open("y.bin", "rb").read())) == [int(sys.argv[1]) * i for i in range(8)]
 if sys.argv[2] == "exit":
     sys.exit(not right)
