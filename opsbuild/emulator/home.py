@@ -36,7 +36,8 @@ def is_emulator_home(folder: Path) -> bool:
 
 def home_folder(compiler: Compiler, sources: Path = SOURCES) -> Path:
     """One folder for each installation and compiler. Edits to the sources update it in place."""
-    key = digest([__version__, str(sources), sys.executable, compiler.command, compiler.flags])
+    # Not sys.executable, which is `python` or `python3` as the user started it.
+    key = digest([__version__, str(sources), sys.prefix, sys.version, compiler.command, compiler.flags])
     return cache_folder() / "emulator" / key[:16]
 
 
