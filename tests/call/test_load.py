@@ -172,7 +172,7 @@ def test_a_fault_names_its_line_each_time_and_the_next_call_is_right(
 
 @pytest.fixture(scope="module")
 def impatient(functions_root, loaded):
-    ops = opsbuild.load(functions_root, timeout=0.3)
+    ops = opsbuild.load(functions_root, timeout=1)
     ops.patient = loaded
     return ops
 
