@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -92,10 +93,24 @@ def test_old_libraries_ask_for_a_rebuild_even_without_their_manifest():
     assert refused.stdout == ""
 
 
-def test_the_indexes_lead_to_the_old_kernel_which_asks_for_a_rebuild():
-    """A launch by OpDef passes the aclnn library by, and reads both indexes itself."""
+def test_the_index_leads_to_the_old_tiling_library_which_asks_for_a_rebuild():
+    """A launch by OpDef passes the aclnn library by, and reads the index of operators itself."""
     replace_in(copy_project() / "ops/flip/tests/cases.yaml", "cases:", "launch: opdef\ncases:")
     (restore_vendor() / "opsbuild-manifest.json").unlink()
+    refused = opsbuild("test", "--no-build", "--examples", "none", status=1).stderr
+    assert "Flip was built for an older version" in refused and "Rebuild the package" in refused
+
+
+def test_the_old_index_of_kernels_leads_to_the_old_kernel_which_asks_for_a_rebuild():
+    replace_in(copy_project() / "ops/flip/tests/cases.yaml", "cases:", "launch: opdef\ncases:")
+    vendor = restore_vendor()
+    (vendor / "opsbuild-manifest.json").unlink()
+    opsbuild("pkg")
+    (package,) = Path("build_out").glob("*.run")
+    shell(package, "--noexec", "--extract=new")
+    tiling = "op_impl/ai_core/tbe/op_tiling"
+    shutil.rmtree(vendor / tiling)
+    shutil.copytree(Path("new/packages/vendors/custom_demo", tiling), vendor / tiling, symlinks=True)
     refused = opsbuild("test", "--no-build", "--examples", "none", status=1).stderr
     assert re.search(r"cannot load the kernel of Flip: \S+/Flip_\w+\.o", refused)
     assert "Build the package again" in refused
@@ -110,5 +125,6 @@ def test_an_old_kernel_program_asks_for_a_rebuild():
 
 # Only these load the old binaries, which another kind of machine cannot do.
 test_old_libraries_ask_for_a_rebuild_even_without_their_manifest.__test__ = LOADS_HERE
-test_the_indexes_lead_to_the_old_kernel_which_asks_for_a_rebuild.__test__ = LOADS_HERE
+test_the_index_leads_to_the_old_tiling_library_which_asks_for_a_rebuild.__test__ = LOADS_HERE
+test_the_old_index_of_kernels_leads_to_the_old_kernel_which_asks_for_a_rebuild.__test__ = LOADS_HERE
 test_an_old_kernel_program_asks_for_a_rebuild.__test__ = LOADS_HERE

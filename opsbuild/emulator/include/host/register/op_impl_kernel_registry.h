@@ -70,7 +70,7 @@ struct HostFunctions {
 };
 
 // The record of this type in the vendor whose library is being loaded, or else in the process itself.
-OPSBUILD_EMU_API HostFunctions* RegisterHostFunctions(const char* type);
+OPSBUILD_EMU_API HostFunctions* RegisterHostFunctions(const char* type, int abiVersion);
 
 }  // namespace emu
 }  // namespace opsbuild

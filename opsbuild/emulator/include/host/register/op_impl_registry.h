@@ -25,7 +25,8 @@ enum TilingPlacement { TILING_ON_HOST = 0, TILING_ON_AICPU = 1 };
 // Each call takes effect at once. Several registrations of one type add up, and a null function is ignored.
 class OpImplRegisterV2 : public OpImplKernelRegistry {
 public:
-    explicit OpImplRegisterV2(const char* type) : functions_(opsbuild::emu::RegisterHostFunctions(type)) {}
+    explicit OpImplRegisterV2(const char* type)
+        : functions_(opsbuild::emu::RegisterHostFunctions(type, opsbuild::emu::kAbiVersion)) {}
 
     OpImplRegisterV2& InferShape(InferShapeKernelFunc function) { return Set(functions_->inferShape, function); }
     OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc function) {

@@ -20,6 +20,7 @@ struct Record {
     std::string vendor;  // Empty for code that is linked into the process.
     std::string type;
     HostFunctions functions;
+    int abiVersion;
 };
 
 struct Registry {
@@ -34,11 +35,20 @@ Registry& TheRegistry() {
     return registry;
 }
 
-HostFunctions* Find(const std::string& vendor, const char* type) {
+// Before version 3 a library did not state its version.
+constexpr int kUnstatedAbi = 0;
+
+Record* RecordOf(const std::string& vendor, const char* type) {
     for (Record& record : TheRegistry().records) {
-        if (record.vendor == vendor && record.type == type) return &record.functions;
+        if (record.vendor == vendor && record.type == type) return &record;
     }
     return nullptr;
+}
+
+// Functions of another version would misread their contexts.
+const HostFunctions* Find(const std::string& vendor, const char* type) {
+    const Record* record = RecordOf(vendor, type);
+    return record != nullptr && OpsbuildAcceptsAbi(record->abiVersion, type) ? &record->functions : nullptr;
 }
 
 std::string Escaped(const std::string& path) {
@@ -80,12 +90,17 @@ void AppendEach(std::vector<ge::AscendString>& folders, const std::string& paren
 
 }  // namespace
 
-HostFunctions* RegisterHostFunctions(const char* type) {
+HostFunctions* RegisterHostFunctions(const char* type, int abiVersion) {
     Registry& registry = TheRegistry();
     const std::lock_guard<std::recursive_mutex> lock(registry.mutex);
-    if (HostFunctions* known = Find(registry.loadingVendor, type)) return known;
-    registry.records.push_front({registry.loadingVendor, type, {}});
+    if (Record* known = RecordOf(registry.loadingVendor, type)) return &known->functions;
+    registry.records.push_front({registry.loadingVendor, type, {}, abiVersion});
     return &registry.records.front().functions;
+}
+
+// Without it, an installed vendor of such a version would end the process as it is loaded.
+OPSBUILD_EMU_API HostFunctions* RegisterHostFunctions(const char* type) {
+    return RegisterHostFunctions(type, kUnstatedAbi);
 }
 
 std::vector<ge::AscendString> VendorFolders() {
@@ -164,7 +179,8 @@ bool VisitLibrary(const char* file, const std::function<void(const char* type, c
 
 bool OpsbuildAcceptsAbi(int abiVersion, const char* operatorType) {
     if (abiVersion == kAbiVersion) return true;
-    const std::string message = operatorType + std::string(" was built for version ") + std::to_string(abiVersion) +
+    const std::string built = abiVersion == kUnstatedAbi ? "an older version" : "version " + std::to_string(abiVersion);
+    const std::string message = operatorType + (" was built for " + built) +
                                 " of the emulator's interface, and this is version " + std::to_string(kAbiVersion);
     ReportHostError("package-abi", message.c_str(), "Rebuild the package with this opsbuild, and install it again.");
     return false;
