@@ -21,7 +21,19 @@ FOLDER = Path(__file__).parents[1] / "docs/reference"
 SPEC = HOST / "opsbuild_emu/spec"
 ORIGIN = "`python ci/reference_pages.py` writes this page from the emulator's tables."
 ANY_TYPE = 2**32 - 1
-TYPE_NAMES = {"int4_t": "int4b_t", "bfloat": "bfloat16_t"}
+TYPE_NAMES = {
+    "int4_t": "int4b_t",
+    "bfloat": "bfloat16_t",
+    "hif8_t": "hifloat8_t",
+    "fp8e4m3_t": "fp8_e4m3fn_t",
+    "fp8e5m2_t": "fp8_e5m2_t",
+    "fp8e8m0_t": "fp8_e8m0_t",
+    "fp4e2m1_t": "fp4x2_e2m1_t",
+    "fp4e1m2_t": "fp4x2_e1m2_t",
+    "int4pair": "int4x2_t",
+    "complex32_t": "complex32",
+    "complex64_t": "complex64",
+}
 ROUNDINGS = ("NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID")
 PIPES = ("S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX", "various")
 MEMORIES = ("GM", "UB", "L1", "L0A", "L0B", "L0C", "the bias buffer", "the fixpipe buffer")
@@ -116,10 +128,8 @@ def members(bits: int, names: Sequence[str], separator: str = ", ") -> str:
 
 @cache
 def type_names() -> list[str]:
-    body = re.findall(r"enum class DType.*?\{(.*?)kOther", (SPEC / "terms.h").read_text("utf-8"), re.DOTALL)[
-        0
-    ]
-    names = [re.sub(r"(\d)$", r"\1_t", name.lower()) for name in re.findall(r"\bk(\w+)", body)]
+    body = re.findall(r"enum class DType.*?\{(.*?)\}", (SPEC / "terms.h").read_text("utf-8"), re.DOTALL)[0]
+    names = [re.sub(r"(\d)$", r"\1_t", name.lower()) for name in re.findall(r"^ +k(\w+)", body, re.MULTILINE)]
     return [TYPE_NAMES.get(name, name) for name in names]
 
 

@@ -184,15 +184,7 @@ void ComputeIntegers(Operation operation, void* to, const void* left, const void
 }  // namespace
 
 void Saturate(void* results, DType type, size_t count) {
-    if (runningCore == nullptr || !runningCore->registers.saturates) return;
-    if (type != DType::kHalf && type != DType::kBfloat) return;
-    const uint16_t infinity = type == DType::kHalf ? 0x7c00 : 0x7f80;
-    for (auto* at = static_cast<uint8_t*>(results); count != 0; --count, at += sizeof(uint16_t)) {
-        uint16_t bits;
-        memcpy(&bits, at, sizeof(bits));
-        bits = (bits & 0x7fff) > infinity ? 0 : (bits & 0x7fff) == infinity ? bits - 1 : bits;
-        memcpy(at, &bits, sizeof(bits));
-    }
+    if (runningCore != nullptr && runningCore->registers.saturates) SaturateWords(results, type, count, false);
 }
 
 void Compute(Operation operation, DType type, void* to, const void* left, const void* right, size_t count) {

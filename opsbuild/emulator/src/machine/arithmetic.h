@@ -27,4 +27,7 @@ OPSBUILD_EMU_API void Compute(Operation operation, DType type, void* to, const v
 OPSBUILD_EMU_API void RoundFloats(float* to, const float* from, size_t count, Rounding rounding);
 void ApplyAtomic(Atomic atomic, DType type, uint8_t* to, const void* values, size_t bytes);
 
+// Makes infinite half and bfloat16 values the largest finite ones, and NaN zero. Other types stay as they are.
+void SaturateWords(void* values, DType type, size_t count, bool keepsNan);
+
 }  // namespace opsbuild::emu

@@ -7,6 +7,8 @@
 #endif
 
 #include "machine/arithmetic.h"
+#include "machine/rounding.h"
+#include "machine/small_floats.h"
 
 namespace opsbuild::emu {
 namespace {
@@ -80,11 +82,20 @@ bool ConvertQuickly(void* to, DType toType, const void* from, DType fromType, si
     return toType == DType::kFloat && fromType == DType::kDouble && Plainly<float, double>(to, from, count);
 }
 
+uint8_t LoadNibble(const void* array, size_t index) { return Load<uint8_t>(array, index / 2) >> (index % 2 * 4) & 0xf; }
+
+void PutNibble(void* array, size_t index, int value) {
+    Put<uint8_t>(array, index / 2, index % 2 == 0 ? value & 0xf : Load<uint8_t>(array, index / 2) | value << 4);
+}
+
 template <typename Real>
 Real LoadReal(const void* array, DType type, size_t index) {
+    if (IsSmallFloat(type)) {
+        return DecodeSmallFloat(type, IsHalfByte(type) ? LoadNibble(array, index) : Load<uint8_t>(array, index));
+    }
     switch (type) {
         case DType::kInt4:
-            return static_cast<int>(Int4(Load<uint8_t>(array, index / 2) >> (index % 2 * 4)));
+            return static_cast<int>(Int4(LoadNibble(array, index)));
         case DType::kInt8:
             return Load<int8_t>(array, index);
         case DType::kBool:
@@ -115,108 +126,124 @@ Real LoadReal(const void* array, DType type, size_t index) {
     }
 }
 
-template <typename Real>
-Real RoundToInteger(Real value, Rounding rounding) {
-    switch (rounding) {
-        case Rounding::kFloor:
-            return floor(value);
-        case Rounding::kCeil:
-            return ceil(value);
-        case Rounding::kNearestAway:
-            return round(value);
-        case Rounding::kTruncate:
-            return trunc(value);
-        case Rounding::kOdd:
-            return fmod(floor(value), Real{2}) != 0 ? floor(value) : ceil(value);
-        case Rounding::kHybrid:
-            Unsupported("RoundMode::CAST_HYBRID");
-        default:
-            return rint(value);
-    }
-}
-
 // Keeps `digits` binary digits, none of them below 2^smallest. The result converts exactly, or overflows to infinity.
 template <typename Real>
-float RoundToDigits(Real value, int digits, int smallest, Rounding rounding) {
+Real RoundToDigits(Real value, int digits, int smallest, Rounding rounding) {
     if (value == 0 || !isfinite(value)) return value;
     const int last = ilogb(value) + 1 - digits < smallest ? smallest : ilogb(value) + 1 - digits;
     return copysign(ldexp(RoundToInteger(ldexp(value, -last), rounding), last), value);
 }
 
 template <typename T, typename Real>
-T Saturated(Real value, Rounding rounding, int bits = 8 * sizeof(T)) {
+T ToInteger(Real value, Rounding rounding, Overflow overflow, int bits = 8 * sizeof(T)) {
     const T highest = static_cast<T>(~0ULL >> (64 - bits + std::is_signed_v<T>));
     const T lowest = std::is_signed_v<T> ? ~highest : 0;
     if (value != value) return 0;
     value = RoundToInteger(value, rounding);
+    if (overflow == Overflow::kWrap && isfinite(value)) {
+        const uint64_t size = fmod(fabs(value), Real{0x1p64});
+        return static_cast<T>(value < 0 ? -size : size);
+    }
     return value >= static_cast<Real>(highest) ? highest : value <= lowest ? lowest : static_cast<T>(value);
 }
 
+struct Manner {
+    DType source;
+    Rounding rounding;
+    Overflow overflow;
+};
+
 template <typename Real>
-void PutReal(void* array, DType type, size_t index, Real value, Rounding rounding) {
+void PutReal(void* array, DType type, size_t index, Real value, const Manner& how) {
+    const Rounding rounding = how.rounding;
+    if (IsSmallFloat(type)) {
+        const uint8_t bits = EncodeSmallFloat(type, value, how.source, rounding, how.overflow);
+        return IsHalfByte(type) ? PutNibble(array, index, bits) : Put(array, index, bits);
+    }
     switch (type) {
-        case DType::kInt4: {
-            const int nibble = Saturated<int8_t>(value, rounding, 4) & 0xf;
-            const int byte = index % 2 == 0 ? nibble : Load<uint8_t>(array, index / 2) | nibble << 4;
-            return Put<uint8_t>(array, index / 2, byte);
-        }
+        case DType::kInt4:
+            return PutNibble(array, index, ToInteger<int8_t>(value, rounding, how.overflow, 4));
         case DType::kBool:
             return Put<uint8_t>(array, index, value != 0);
         case DType::kInt8:
-            return Put(array, index, Saturated<int8_t>(value, rounding));
+            return Put(array, index, ToInteger<int8_t>(value, rounding, how.overflow));
         case DType::kUint8:
-            return Put(array, index, Saturated<uint8_t>(value, rounding));
+            return Put(array, index, ToInteger<uint8_t>(value, rounding, how.overflow));
         case DType::kInt16:
-            return Put(array, index, Saturated<int16_t>(value, rounding));
+            return Put(array, index, ToInteger<int16_t>(value, rounding, how.overflow));
         case DType::kUint16:
-            return Put(array, index, Saturated<uint16_t>(value, rounding));
+            return Put(array, index, ToInteger<uint16_t>(value, rounding, how.overflow));
         case DType::kInt32:
-            return Put(array, index, Saturated<int32_t>(value, rounding));
+            return Put(array, index, ToInteger<int32_t>(value, rounding, how.overflow));
         case DType::kUint32:
-            return Put(array, index, Saturated<uint32_t>(value, rounding));
+            return Put(array, index, ToInteger<uint32_t>(value, rounding, how.overflow));
         case DType::kInt64:
-            return Put(array, index, Saturated<int64_t>(value, rounding));
+            return Put(array, index, ToInteger<int64_t>(value, rounding, how.overflow));
         case DType::kUint64:
-            return Put(array, index, Saturated<uint64_t>(value, rounding));
+            return Put(array, index, ToInteger<uint64_t>(value, rounding, how.overflow));
         case DType::kHalf:
             return Put<Half>(array, index, RoundToDigits(value, 11, -24, rounding));
         case DType::kBfloat:
             return Put<Bfloat>(array, index, RoundToDigits(value, 8, -133, rounding));
         case DType::kFloat:
-            return Put(array, index, RoundToDigits(value, 24, -149, rounding));
+            return Put<float>(array, index, RoundToDigits(value, 24, -149, rounding));
         case DType::kDouble:
-            return Put<double>(array, index, value);
+            return Put<double>(array, index, RoundToDigits(value, 53, -1074, rounding));
         default:
             Unsupported("Cast", "to this element type");
     }
 }
 
+DType PartOf(DType complex) { return complex == DType::kComplex32 ? DType::kHalf : DType::kFloat; }
+
 }  // namespace
 
+void SaturateWords(void* values, DType type, size_t count, bool keepsNan) {
+    if (type != DType::kHalf && type != DType::kBfloat) return;
+    const uint16_t infinity = type == DType::kHalf ? 0x7c00 : 0x7f80;
+    for (size_t index = 0; index < count; ++index) {
+        const uint16_t bits = Load<uint16_t>(values, index), size = bits & 0x7fff;
+        Put<uint16_t>(values, index, size > infinity && !keepsNan ? 0 : size == infinity ? bits - 1 : bits);
+    }
+}
+
 const char* NameOf(DType type) {
-    constexpr const char* kNames[] = {"bool",     "int4b_t",    "int8_t",   "uint8_t", "int16_t",
-                                      "uint16_t", "int32_t",    "uint32_t", "int64_t", "uint64_t",
-                                      "half",     "bfloat16_t", "float",    "double",  "this type"};
+    constexpr const char* kNames[kDTypes] = {"bool",         "int4b_t",      "int8_t",     "uint8_t",    "int16_t",
+                                             "uint16_t",     "int32_t",      "uint32_t",   "int64_t",    "uint64_t",
+                                             "half",         "bfloat16_t",   "float",      "double",     "this type",
+                                             "hifloat8_t",   "fp8_e4m3fn_t", "fp8_e5m2_t", "fp8_e8m0_t", "fp4x2_e2m1_t",
+                                             "fp4x2_e1m2_t", "int4x2_t",     "complex32",  "complex64"};
     return kNames[static_cast<int>(type)];
 }
 
 uint32_t BitsOf(DType type) {
-    constexpr uint8_t kWidths[] = {8, 4, 8, 8, 16, 16, 32, 32, 64, 64, 16, 16, 32, 64, 8};
+    constexpr uint8_t kWidths[kDTypes] = {8,  4,  8, 8, 16, 16, 32, 32, 64, 64, 16, 16,
+                                          32, 64, 8, 8, 8,  8,  8,  4,  4,  8,  32, 64};
     return kWidths[static_cast<int>(type)];
 }
 
 void Convert(void* to, DType toType, const void* from, DType fromType, size_t count, Rounding rounding) {
+    Convert(to, toType, from, fromType, count, rounding, Overflow::kUsual);
+}
+
+void Convert(void* to, DType toType, const void* from, DType fromType, size_t count, Rounding rounding,
+             Overflow overflow) {
+    if (IsComplex(toType) && IsComplex(fromType)) {
+        return Convert(to, PartOf(toType), from, PartOf(fromType), 2 * count, rounding, overflow);
+    }
+    const Manner how{fromType, rounding, overflow};
     if (toType == fromType) {
         if (count != 0) memmove(to, from, (count * BitsOf(toType) + 7) / 8);
     } else if (fromType == DType::kInt64 || fromType == DType::kUint64) {
         for (size_t index = 0; index < count; ++index) {
-            PutReal(to, toType, index, LoadReal<long double>(from, fromType, index), rounding);
+            PutReal(to, toType, index, LoadReal<long double>(from, fromType, index), how);
         }
     } else if (!ConvertQuickly(to, toType, from, fromType, count, rounding)) {
         for (size_t index = 0; index < count; ++index) {
-            PutReal(to, toType, index, LoadReal<double>(from, fromType, index), rounding);
+            PutReal(to, toType, index, LoadReal<double>(from, fromType, index), how);
         }
     }
+    if (Saturates(overflow)) SaturateWords(to, toType, count, overflow == Overflow::kSaturateKeepingNan);
 }
 
 void RoundFloats(float* to, const float* from, size_t count, Rounding rounding) {

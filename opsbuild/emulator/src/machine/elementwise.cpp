@@ -4,6 +4,7 @@
 #include "machine/arithmetic.h"
 #include "machine/core.h"
 #include "machine/lanes.h"
+#include "opsbuild_emu/control.h"
 #include "opsbuild_emu/spec/apis/elementwise.h"
 #include "opsbuild_emu/spec/archs.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
@@ -51,8 +52,7 @@ void RunCast(uint8_t* const* at, size_t count, const void* context) {
     if (cast.to == DType::kFloat && cast.from == DType::kFloat) {
         return RoundFloats(reinterpret_cast<float*>(at[0]), reinterpret_cast<float*>(at[1]), count, cast.rounding);
     }
-    Convert(at[0], cast.to, at[1], cast.from, count, cast.rounding);
-    Saturate(at[0], cast.to, count);
+    Convert(at[0], cast.to, at[1], cast.from, count, cast.rounding, CastOverflow(cast.to, cast.from, true));
 }
 
 void RunDequantize(uint8_t* const* at, size_t count, const void* context) {

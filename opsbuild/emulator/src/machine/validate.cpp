@@ -18,7 +18,7 @@ std::string Listed(uint32_t set, int members, const char* separator) {
     return names;
 }
 
-std::string ListTypes(DTypes types) { return Listed<DType>(types, static_cast<int>(DType::kOther), ", "); }
+std::string ListTypes(DTypes types) { return Listed<DType>(types, kDTypes, ", "); }
 
 std::string Title(const Api& api) { return api.form == nullptr ? api.name : Format("%s (%s)", api.name, api.form); }
 
@@ -38,11 +38,13 @@ void RefuseType(const Api& api, const Arch& arch, DType type) {
 }
 
 bool RequireRounding(const Api& api, const apis::TypePair& pair, const Converts& types) {
-    if (pair.roundings == 0 || Contains(pair.roundings, types.rounding)) return true;
-    constexpr const char* kModes[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
+    const int mode = static_cast<int>(types.rounding);
+    if (pair.roundings == 0 || (mode < 32 && Contains(pair.roundings, mode))) return true;
+    constexpr const char* kModes[] = {"NONE",  "RINT", "FLOOR",  "CEIL", "ROUND",
+                                      "TRUNC", "ODD",  "HYBRID", "EVEN", "ZERO"};
     Report(rules::kCastMode, Format("Use CAST_%s.", kModes[__builtin_ctz(pair.roundings)]).c_str(),
            "%s from %s to %s has no mode CAST_%s on %s, so nothing is converted", api.name, NameOf(types.from),
-           NameOf(types.to), kModes[static_cast<int>(types.rounding)], CurrentArch().name);
+           NameOf(types.to), mode < static_cast<int>(std::size(kModes)) ? kModes[mode] : "UNKNOWN", CurrentArch().name);
     return false;
 }
 

@@ -73,6 +73,7 @@ inline void InitSocState() {
     set_atomic_none();
     SetMaskNorm();
     ResetMask();
+    opsbuild::emu::ThisCore().registers.control = opsbuild::emu::kInitialControl;
 }
 
 }  // namespace AscendC

@@ -2,48 +2,83 @@
 #pragma once
 
 #include "basic_api/kernel_operator_sys_var_intf.h"
+#include "opsbuild_emu/control.h"
 #include "opsbuild_emu/vector_mixing.h"
 
 namespace AscendC {
 
 enum class SaturationMode : uint8_t { FLOAT, FLOAT8, INT, CAST };
 
+namespace detail {
+
+constexpr bool kHasWholeControl = opsbuild::emu::kKernelArch.vectorRegisterBytes != 0;
+
+constexpr uint64_t ControlBits(int first, int last) { return ~0ULL >> (63 - last + first) << first; }
+
+constexpr bool IsWritable(int first, int last) {
+    if (!kHasWholeControl) return first == 48 && last == 48;
+    return (6 <= first && first <= last && last <= 10) ||
+           (first == last && (first == 45 || first == 48 || first == 50 || first == 53 || first == 59 || first == 60));
+}
+
+// As on a device, a value that is too wide sets the bits above.
+inline void WriteControlBits(const char* api, int first, int last, uint64_t value) {
+    opsbuild::emu::WriteControl(api, (opsbuild::emu::ReadControl() & ~ControlBits(first, last)) | value << first);
+}
+
+// Each is clear in saturation mode, but for INT's.
+constexpr int kSaturationBits[] = {48, 50, 53, 59};
+
+}  // namespace detail
+
 template <SaturationMode mode>
 void SetSaturationFlag(bool enabled) {
-    if (mode == SaturationMode::CAST && enabled) return;
-    if (mode != SaturationMode::FLOAT) opsbuild::emu::Unsupported("SetSaturationFlag", "for this mode");
-    opsbuild::emu::ThisCore().registers.saturates = enabled;
+    constexpr int bit = detail::kSaturationBits[static_cast<int>(mode)];
+    detail::WriteControlBits("SetSaturationFlag", bit, bit, enabled == (mode == SaturationMode::INT));
 }
 
 template <SaturationMode mode>
 bool GetSaturationFlag() {
-    if (mode == SaturationMode::CAST) return true;
-    if (mode != SaturationMode::FLOAT) opsbuild::emu::Unsupported("GetSaturationFlag", "for this mode");
-    return opsbuild::emu::ThisCore().registers.saturates;
+    if (!detail::kHasWholeControl && (mode == SaturationMode::FLOAT8 || mode == SaturationMode::INT)) {
+        opsbuild::emu::Unsupported("GetSaturationFlag", "for this mode");
+    }
+    constexpr int bit = detail::kSaturationBits[static_cast<int>(mode)];
+    return (opsbuild::emu::ReadControl() >> bit & 1) == (mode == SaturationMode::INT);
 }
 
-namespace detail {
-
-constexpr bool HasControlBits(int first, int last) {
-    return opsbuild::emu::kKernelArch.vectorRegisterBytes != 0 || (first == 48 && last == 48);
-}
-
-}  // namespace detail
-
-// Bit 48 is clear in saturation mode.
 template <int8_t firstBit, int8_t lastBit>
 void SetCtrlSpr(int64_t value) {
-    static_assert(detail::HasControlBits(firstBit, lastBit), "SetCtrlSpr takes only bit 48 on this architecture");
-    if (firstBit != 48 || lastBit != 48) opsbuild::emu::Unsupported("SetCtrlSpr", "for bits other than 48");
-    SetSaturationFlag<SaturationMode::FLOAT>(value == 0);
+    static_assert(detail::IsWritable(firstBit, lastBit),
+                  "SetCtrlSpr takes only bit 48, and on dav-3510 bits 6 to 10 or one of 45, 50, 53, 59 and 60");
+    detail::WriteControlBits("SetCtrlSpr", firstBit, lastBit, value);
 }
 
 template <int8_t firstBit, int8_t lastBit>
 int64_t GetCtrlSpr() {
-    static_assert(detail::HasControlBits(firstBit, lastBit), "GetCtrlSpr takes only bit 48 on this architecture");
-    if (firstBit != 48 || lastBit != 48) opsbuild::emu::Unsupported("GetCtrlSpr", "for bits other than 48");
-    return !GetSaturationFlag<SaturationMode::FLOAT>();
+    static_assert(0 <= firstBit && firstBit <= lastBit && lastBit < 64, "GetCtrlSpr takes bits 0 to 63, lowest first");
+    static_assert(detail::kHasWholeControl || detail::IsWritable(firstBit, lastBit),
+                  "GetCtrlSpr takes only bit 48 on this architecture");
+    return (opsbuild::emu::ReadControl() & detail::ControlBits(firstBit, lastBit)) >> firstBit;
 }
+
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+template <int8_t firstBit, int8_t lastBit>
+void ResetCtrlSpr() {
+    static_assert(detail::IsWritable(firstBit, lastBit),
+                  "ResetCtrlSpr takes bits 6 to 10, or one of 45, 48, 50, 53, 59 and 60");
+    const uint64_t initial = opsbuild::emu::kInitialControl & detail::ControlBits(firstBit, lastBit);
+    detail::WriteControlBits("ResetCtrlSpr", firstBit, lastBit, initial >> firstBit);
+}
+
+enum class OverrideStrategy : uint8_t { USE_API, USE_GLOBAL };
+
+template <OverrideStrategy strategy>
+void SetSaturationStrategy() {
+    SetCtrlSpr<60, 60>(strategy == OverrideStrategy::USE_GLOBAL);
+}
+
+inline OverrideStrategy GetSaturationStrategy() { return static_cast<OverrideStrategy>(GetCtrlSpr<60, 60>()); }
+#endif
 
 // How a count of elements splits into repeats, and those into calls.
 struct IntriInfo {

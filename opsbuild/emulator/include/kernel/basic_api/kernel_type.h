@@ -15,19 +15,29 @@
 using float32_t = float;
 using float16_t = half;
 
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+using fp4x2_e2m1_t = float4_e2m1x2_t;
+using fp4x2_e1m2_t = float4_e1m2x2_t;
+using fp8_e5m2_t = float8_e5m2_t;
+using fp8_e4m3fn_t = float8_e4m3_t;
+using fp8_e8m0_t = float8_e8m0_t;
+using complex32 = opsbuild::emu::Complex<half>;
+using complex64 = opsbuild::emu::Complex<float>;
+namespace AscendC {
+using opsbuild::emu::Complex;
+}
+#else
 // Chips without these types have their names all the same, for kernels that also serve later ones.
-#if !OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 using fp4x2_e2m1_t = uint8_t;
 using fp4x2_e1m2_t = uint8_t;
 using fp8_e5m2_t = uint8_t;
 using fp8_e4m3fn_t = uint8_t;
 using fp8_e8m0_t = uint8_t;
-namespace AscendC {
-using ::fp8_e8m0_t;
-}
 #endif
 
 namespace AscendC {
+
+using ::fp8_e8m0_t;
 
 namespace Reg {}
 #if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
@@ -70,6 +80,8 @@ enum class RoundMode : uint8_t {
     CAST_TRUNC,
     CAST_ODD,
     CAST_HYBRID,
+    CAST_EVEN,
+    CAST_ZERO,
     UNKNOWN = 0xff
 };
 enum class MaskMode : uint8_t { NORMAL, COUNTER };

@@ -4,7 +4,12 @@
 #include "opsbuild_emu/half.h"
 #include "opsbuild_emu/keywords.h"
 #include "opsbuild_emu/machine.h"
+#include "opsbuild_emu/spec/archs.h"
 #include "opsbuild_emu/sync.h"
+
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+#include "opsbuild_emu/small_types.h"
+#endif
 
 #define __BLOCK_LOCAL__ thread_local
 #define __block_local__ thread_local

@@ -5,6 +5,7 @@
 #include "basic_api/kernel_operator_common_intf.h"
 #include "basic_api/kernel_operator_scalar_intf.h"
 #include "basic_api/kernel_utils.h"
+#include "opsbuild_emu/control.h"
 
 // Kernels name these in branches that never run. Each compiles, and stops the kernel if it is called.
 #define OPSBUILD_CCE_UNMODELLED(name)                \
@@ -14,9 +15,6 @@
     }
 
 namespace opsbuild::emu::cce {
-
-constexpr uint64_t kNoSaturationBit = uint64_t{1} << 48;
-constexpr uint64_t kCounterModeBit = uint64_t{1} << 56;
 
 struct SyncBase {
     uint64_t address;
@@ -71,17 +69,10 @@ void st_dev(std::common_type_t<T> value, T* address, int16_t offset) {
     AscendC::WriteGmByPassDCache(cce::AtNoOffset("st_dev", address, offset), value);
 }
 
-// Of the control register, only the saturation mode and the mask's mode are modelled. The rest reads as zeros.
-inline int64_t get_ctrl() {
-    const Registers& registers = ThisCore().registers;
-    return (registers.saturates ? 0 : cce::kNoSaturationBit) | (registers.counterMode ? cce::kCounterModeBit : 0);
-}
+inline int64_t get_ctrl() { return ReadControl(); }
 inline void set_ctrl(uint64_t bits) {
-    if ((bits & ~(cce::kNoSaturationBit | cce::kCounterModeBit)) != 0) {
-        Unsupported("set_ctrl", "for bits other than 48 and 56");
-    }
-    ThisCore().registers.saturates = (bits & cce::kNoSaturationBit) == 0;
-    (bits & cce::kCounterModeBit) != 0 ? set_mask_count() : set_mask_norm();
+    WriteControl("set_ctrl", bits);
+    NoteMode(KeptMode::kMaskCounter, ThisCore().registers.counterMode);
 }
 
 // The flags between cores work without it here.

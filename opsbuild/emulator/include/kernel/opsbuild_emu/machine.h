@@ -21,6 +21,8 @@ enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
 // Which SetDeqScale was called last.
 enum class DeqForm : uint8_t { kNone, kHalf, kFloat, kTable };
 
+constexpr uint64_t kInitialControl = 0x1000000000000008;
+
 struct Registers {
     uint64_t maskLow = ~0ULL;  // In counter mode, the number of elements.
     uint64_t maskHigh = ~0ULL;
@@ -33,6 +35,7 @@ struct Registers {
     DeqForm deqForm = DeqForm::kNone;
     void* pipe = nullptr;  // The live TPipe.
     uint8_t* systemWorkspace = nullptr;
+    uint64_t control = kInitialControl;  // The control register's bits that have no field here: see control.h.
 };
 
 constexpr uint32_t kNoThread = ~0U;

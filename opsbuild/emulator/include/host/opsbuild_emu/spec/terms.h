@@ -33,8 +33,19 @@ enum class DType : uint8_t {
     kBfloat,
     kFloat,
     kDouble,
-    kOther
+    kOther,
+    // Those that dav-3510 adds. An element of kFp4… is one value, half of a byte.
+    kHif8,
+    kFp8E4m3,
+    kFp8E5m2,
+    kFp8E8m0,
+    kFp4E2m1,
+    kFp4E1m2,
+    kInt4Pair,
+    kComplex32,
+    kComplex64
 };
+constexpr int kDTypes = static_cast<int>(DType::kComplex64) + 1;
 
 // In the order of AscendC::RoundMode. kDefault rounds to nearest, ties to even.
 enum class Rounding : uint8_t { kDefault, kNearestEven, kFloor, kCeil, kNearestAway, kTruncate, kOdd, kHybrid };

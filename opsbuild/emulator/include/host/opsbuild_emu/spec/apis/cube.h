@@ -15,7 +15,6 @@ namespace apis {
 // clang-format off
 constexpr DTypes kFractalTypes = kInts8 | kWords;
 constexpr DTypes kTransposable = kFractalTypes & ~kInts16;
-constexpr DTypes kSmallFloats = SetOf(DType::kOther);
 
 inline constexpr Range kToFractalRanges[] = {
     {"ndNum", 0, 4095, &rules::kArgumentMisread, "Split the copy."},
