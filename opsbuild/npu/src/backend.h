@@ -37,7 +37,6 @@ c10::Storage NewStorage(size_t bytes, c10::DataPtr given = {});
 // Keeps the contents that fit.
 void ResizeStorage(const c10::Storage& storage, size_t bytes);
 c10::Allocator* PinnedAllocator();
-bool IsPinned(const void* address);
 
 at::Tensor Empty(c10::IntArrayRef sizes, c10::IntArrayRef strides, at::ScalarType type);
 // Grows the storage if the new shape needs that.
@@ -62,6 +61,8 @@ at::Generator CpuGeneratorOf(const at::Generator& generator);
 void OnStream(const std::string& name, bool waits, const std::function<void()>& work);
 // For such work: copies between devices of any kind.
 void CopyOnCpu(const at::Tensor& to, const at::Tensor& from);
+// For such work, before it touches a tensor of the CPU.
+void NotePinnedUse(const at::Tensor& tensor, emu::TensorUse use);
 // A boxed kernel, which runs the operator's kernel for the CPU on the device's memory.
 void ComputeOnCpu(const c10::OperatorHandle& op, torch::jit::Stack* stack);
 

@@ -16,11 +16,13 @@ namespace {
 
 using emu::TensorUse;
 
-// A tensor in more pieces than this counts as the whole range that it spans.
+// A tensor in more pieces than this counts as the whole range that it spans, if that hides no unwritten data.
 constexpr int64_t kMostRuns = 1 << 16;
 
-// What these make of an element that nothing has written may well be thrown away.
-bool SelectsElements(std::string name) {
+// What these make of an element that nothing has written may well be thrown away, unless it is what they choose by.
+bool SelectsElementsOf(std::string name, const std::string& parameter) {
+    static const std::set<std::string> choosing = {"condition", "index", "indices", "mask"};
+    if (choosing.count(parameter) != 0) return false;
     static const std::set<std::string> selecting = {
         "_index_put_impl", "embedding",    "fill",        "gather",         "index",         "index_add", "index_copy",
         "index_fill",      "index_select", "masked_fill", "masked_scatter", "masked_select", "put",       "scatter",
@@ -38,6 +40,14 @@ at::Tensor CpuTensorOver(c10::Storage storage, caffe2::TypeMeta type) {
     return at::detail::make_tensor<c10::TensorImpl>(std::move(storage), c10::DispatchKey::CPU, type);
 }
 
+at::Tensor ViewLike(const at::Tensor& tensor, c10::Storage storage) {
+    const at::Tensor view = CpuTensorOver(std::move(storage), tensor.dtype());
+    view.unsafeGetTensorImpl()->set_sizes_and_strides(tensor.sizes(), tensor.strides(), tensor.storage_offset());
+    view._set_conj(tensor.is_conj());
+    view._set_neg(tensor.is_neg());
+    return view;
+}
+
 at::Tensor BytesOf(const c10::Storage& storage) {
     const at::Tensor bytes = CpuTensorOver(storage, caffe2::TypeMeta::Make<uint8_t>());
     bytes.unsafeGetTensorImpl()->set_sizes_contiguous({static_cast<int64_t>(storage.nbytes())});
@@ -45,6 +55,17 @@ at::Tensor BytesOf(const c10::Storage& storage) {
 }
 
 at::Tensor ZeroBytes(size_t count) { return BytesOf(c10::Storage({}, count, c10::GetCPUAllocator(), true)).zero_(); }
+
+bool HoldsUnwrittenResults(const c10::Storage& storage) {
+    return emu::AlterUnwrittenResults(nullptr, storage.data(), storage.nbytes(), false) != 0;
+}
+
+// A tensor of the CPU that lies in a copy of the device's storage as this one does in the storage.
+at::Tensor InCopyOfStorage(const at::Tensor& tensor) {
+    const at::Tensor bytes = ZeroBytes(tensor.storage().nbytes());
+    std::memcpy(bytes.mutable_data_ptr(), tensor.storage().data(), bytes.nbytes());
+    return ViewLike(tensor, bytes.storage());
+}
 
 size_t PlainBytes(const torch_npu::NPUStorageDesc& blocks) {
     return c10::multiply_integers(blocks.base_sizes_) * blocks.data_type_.itemsize();
@@ -83,6 +104,8 @@ void NoteUse(const at::Tensor& tensor, TensorUse use) {
         if (tensor.size(axis) > 1 && tensor.stride(axis) != 0)
             sizesByStride.emplace(tensor.stride(axis), tensor.size(axis));
     }
+    const auto* first = static_cast<const char*>(tensor.const_data_ptr());
+    const int64_t mostRuns = HoldsUnwrittenResults(tensor.storage()) ? INT64_MAX : kMostRuns;
     std::vector<int64_t> starts{0};
     int64_t run = 1, span = 1;
     bool isExact = true;
@@ -91,11 +114,10 @@ void NoteUse(const at::Tensor& tensor, TensorUse use) {
         const auto runs = static_cast<int64_t>(starts.size());
         if (runs == 1 && stride <= run) {
             run = span;
-        } else if ((isExact = isExact && runs * size <= kMostRuns)) {
+        } else if ((isExact = isExact && runs * size <= mostRuns)) {
             for (int64_t at = 0; at < runs * (size - 1); ++at) starts.push_back(starts[at] + stride);
         }
     }
-    const auto* first = static_cast<const char*>(tensor.const_data_ptr());
     const int64_t item = tensor.itemsize();
     if (use == TensorUse::kReads) emu::NoteTensorUse(first, span * item, TensorUse::kExposes);
     if (use != TensorUse::kWrites) SpoilUnwritten(first, span * item, tensor.scalar_type());
@@ -110,11 +132,7 @@ public:
     at::Tensor Of(const at::Tensor& tensor) {
         if (!tensor.is_privateuseone()) return tensor;
         at::Tensor& alias = tensors_[tensor.unsafeGetTensorImpl()];
-        if (alias.defined()) return alias;
-        alias = CpuTensorOver(StorageOf(tensor.storage()), tensor.dtype());
-        alias.unsafeGetTensorImpl()->set_sizes_and_strides(tensor.sizes(), tensor.strides(), tensor.storage_offset());
-        alias._set_conj(tensor.is_conj());
-        alias._set_neg(tensor.is_neg());
+        if (!alias.defined()) alias = ViewLike(tensor, StorageOf(tensor.storage()));
         return alias;
     }
 
@@ -200,6 +218,7 @@ public:
         torch::jit::Stack values;
         for (size_t at = 0; at < arguments.size(); ++at)
             values.push_back(ForCpu(schema_.arguments()[at], arguments[at]));
+        const torch::jit::Stack altered = RunAltered(arguments);
         {
             std::optional<BorrowedGenerator> borrowed;
             if (IsRandom() && !takesGenerator_) borrowed.emplace();
@@ -212,6 +231,7 @@ public:
                              ? arguments[ArgumentThatIs(*alias)]
                              : Mapped(values[at], [&](const at::Tensor& result) { return ToDevice(result); });
         }
+        for (size_t at = 0; at < altered.size(); ++at) MarkChanged(values[at].toTensor(), altered[at].toTensor());
         return values;
     }
 
@@ -231,14 +251,47 @@ private:
                 TORCH_CHECK(tensor.is_cpu() && !writes && (tensor.dim() == 0 || value.isOptionalTensorList()),
                             "Expected all tensors to be on the same device, but ", schema_.name(), " has its `",
                             parameter.name(), "` on ", tensor.device(), " and others on npu:0");
+                NotePinnedUse(tensor, TensorUse::kSelects);
                 return tensor;
             }
             const at::Tensor alias = aliases_.Of(tensor);
             if (writes) written_.push_back(tensor);
             if (parameter.is_out() || (writes && IsRandom())) return alias;
-            NoteUse(tensor, SelectsElements(schema_.name()) ? TensorUse::kSelects : TensorUse::kReads);
+            const bool selects = SelectsElementsOf(schema_.name(), parameter.name());
+            NoteUse(tensor, selects ? TensorUse::kSelects : TensorUse::kReads);
+            if (selects && HoldsUnwrittenResults(tensor.storage())) doubtful_.push_back(tensor);
             return alias;
         });
+    }
+
+    // The results, had the unwritten data been different. None if there is no such data.
+    torch::jit::Stack RunAltered(const torch::jit::Stack& arguments) {
+        const auto isBlocked = [](const at::Tensor& tensor) { return BlocksOf(tensor.storage()) != nullptr; };
+        if (std::ranges::any_of(doubtful_, isBlocked) || std::ranges::any_of(written_, isBlocked)) {
+            for (const at::Tensor& tensor : std::exchange(doubtful_, {})) NoteUse(tensor, TensorUse::kReads);
+        }
+        if (doubtful_.empty()) return {};
+        torch::jit::Stack values;
+        for (const c10::IValue& argument : arguments) {
+            values.push_back(Mapped(argument, [&](const at::Tensor& tensor) {
+                if (!tensor.is_privateuseone()) return tensor;
+                if (isBlocked(tensor)) return aliases_.Of(tensor);
+                const at::Tensor copy = InCopyOfStorage(tensor);
+                if (std::ranges::any_of(doubtful_, [&](const at::Tensor& each) { return each.is_same(tensor); })) {
+                    mark_ = emu::AlterUnwrittenResults(copy.storage().mutable_data(), tensor.storage().data(),
+                                                       tensor.storage().nbytes(), tensor.dtype() == at::kBool);
+                }
+                return copy;
+            }));
+        }
+        op_.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &values);
+        return values;
+    }
+
+    void MarkChanged(const at::Tensor& result, const at::Tensor& altered) const {
+        const at::Tensor other = InCopyOfStorage(result).copy_(altered);
+        emu::MarkDifferences(result.storage().data(), other.storage().data(), result.storage().nbytes(),
+                             result.itemsize(), mark_);
     }
 
     size_t ArgumentThatIs(const c10::AliasInfo& result) const {
@@ -277,6 +330,8 @@ private:
     const c10::FunctionSchema& schema_;
     Aliases aliases_;
     std::vector<at::Tensor> written_;
+    std::vector<at::Tensor> doubtful_;  // Those whose unwritten data may or may not reach a result.
+    uint32_t mark_ = 0;
     bool takesGenerator_ = false;
 };
 
@@ -313,6 +368,12 @@ void CopyOnCpu(const at::Tensor& to, const at::Tensor& from) {
     if (from.is_privateuseone()) NoteUse(from, TensorUse::kReads);
     aliases.Of(to).copy_(source);
     if (to.is_privateuseone()) aliases.Written(to);
+}
+
+void NotePinnedUse(const at::Tensor& tensor, TensorUse use) {
+    if (tensor.numel() == 0 || !emu::IsPinnedMemory(tensor.const_data_ptr())) return;
+    emu::NoteTensorUse(tensor.storage().data(), tensor.storage().nbytes(), TensorUse::kOpens);
+    NoteUse(tensor, use);
 }
 
 void ComputeOnCpu(const c10::OperatorHandle& op, torch::jit::Stack* stack) {

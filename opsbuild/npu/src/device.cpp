@@ -119,7 +119,7 @@ struct Hooks final : at::PrivateUse1HooksInterface {
     at::Generator getNewGenerator(c10::DeviceIndex index) const override {
         return at_npu::detail::createNPUGenerator(index);
     }
-    bool isPinnedPtr(const void* address) const override { return IsPinned(address); }
+    bool isPinnedPtr(const void* address) const override { return IsAttached() && emu::IsPinnedMemory(address); }
     c10::Allocator* getPinnedMemoryAllocator() const override { return PinnedAllocator(); }
     void resizePrivateUse1Bytes(const c10::Storage& storage, size_t bytes) const override {
         ResizeStorage(storage, bytes);
@@ -132,6 +132,8 @@ const bool hasHooks = (at::RegisterPrivateUse1HooksInterface(new Hooks), true);
 }  // namespace
 
 Queued::Queued() : before_(emu::UseTaskQueue(HasTaskQueue())) {}
+
+int CallHandler(void* closure, size_t bytes, int (*call)(void*)) { return emu::RunHandler(closure, bytes, call); }
 
 void Attach() {
     thread_local bool isAttached = false;

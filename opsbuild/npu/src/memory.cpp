@@ -1,10 +1,10 @@
 // Each storage is an allocation of its own in the emulator, so the checker knows its bounds.
 #include <c10/core/CachingDeviceAllocator.h>
-#include <c10/core/impl/alloc_cpu.h>
 
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <vector>
 
 #include "backend.h"
 #include "opsbuild_emu/spec/archs.h"
@@ -30,23 +30,25 @@ void CopyBytes(void* to, const void* from, size_t bytes) {
         emu::NoteTensorUse(from, bytes, emu::TensorUse::kSelects);
         std::memcpy(to, from, bytes);
         emu::NoteTensorUse(to, bytes, emu::TensorUse::kWrites);
+        if (emu::AlterUnwrittenResults(nullptr, from, bytes, false) == 0) return;
+        std::vector<char> altered(static_cast<char*>(to), static_cast<char*>(to) + bytes);
+        emu::MarkDifferences(to, altered.data(), bytes, 1,
+                             emu::AlterUnwrittenResults(altered.data(), from, bytes, false));
     });
 }
 
 // Bindings often let a workspace's tensor die just before the launch, which is sound until the next allocation.
-// So a block stays until one that could take its place is asked for.
+// So a block stays until one that could take its place is asked for: on its stream, and in its class of size.
 class DeviceMemory final : public c10::DeviceAllocator {
 public:
     c10::DataPtr allocate(size_t bytes) override {
         if (bytes == 0) return {nullptr, nullptr, Free, kDevice};
-        Attach();
-        const bool fits = bytes <= emu::CurrentChip().globalBytes;
+        const aclrtStream stream = c10_npu::getCurrentNPUStream().stream(false);
         const size_t padded = PaddedSize(bytes);
-        Release(padded <= kSmallBytes);
-        void* const start = fits ? emu::AllocateTensor(bytes, padded) : nullptr;
+        void* const start = bytes <= emu::CurrentChip().globalBytes ? Replace(stream, bytes, padded) : nullptr;
         TORCH_CHECK_WITH(OutOfMemoryError, start != nullptr, "NPU out of memory: no room for ", bytes, " bytes");
         const std::lock_guard guard(lock_);
-        sizes_[start] = padded;
+        live_[start] = {start, padded, stream, {}};
         Allocated().increase(padded);
         Reserved().increase(padded);
         return {start, start, Free, kDevice};
@@ -55,9 +57,26 @@ public:
     c10::DeleterFnPtr raw_deleter() const override { return Free; }
     void copy_data(void* to, const void* from, size_t bytes) const override { CopyBytes(to, from, bytes); }
     bool initialized() override { return true; }
-    void emptyCache(c10::MempoolId_t) override { Release(true), Release(false); }
-    // Work on other streams has run by the time that a block is freed.
-    void recordStream(const c10::DataPtr&, c10::Stream) override {}
+    void emptyCache(c10::MempoolId_t) override {
+        if (!IsAttached()) return;
+        c10_npu::npuSynchronizeDevice(false);
+        std::unique_lock guard(lock_);
+        const auto pools = std::exchange(freed_, {});
+        guard.unlock();
+        for (const auto& pool : pools) {
+            Unreserve(pool.second);
+            for (const Block& block : pool.second) emu::FreeTensor(block.start);
+        }
+    }
+    void recordStream(const c10::DataPtr& data, c10::Stream stream) override {
+        const aclrtStream handle = c10_npu::NPUStream(stream).stream(false);
+        const std::lock_guard guard(lock_);
+        const auto found = live_.find(data.get());
+        // from_blob's memory is not this allocator's to reuse.
+        if (found == live_.end() || handle == found->second.stream) return;
+        std::vector<aclrtStream>& recorded = found->second.recorded;
+        if (std::find(recorded.begin(), recorded.end(), handle) == recorded.end()) recorded.push_back(handle);
+    }
 
     c10::CachingDeviceAllocator::DeviceStats getDeviceStats(c10::DeviceIndex) override {
         const std::lock_guard guard(lock_);
@@ -79,6 +98,13 @@ public:
     }
 
 private:
+    struct Block {
+        void* start;
+        size_t padded;
+        aclrtStream stream;
+        std::vector<aclrtStream> recorded;
+    };
+
     c10::CachingAllocator::Stat& Allocated() { return stats_.allocated_bytes[0]; }
     c10::CachingAllocator::Stat& Reserved() { return stats_.reserved_bytes[0]; }
 
@@ -87,39 +113,52 @@ private:
         if (start == nullptr) return;
         DeviceMemory& memory = One();
         const std::lock_guard guard(memory.lock_);
-        const size_t padded = memory.sizes_.extract(start).mapped();
-        memory.freed_[padded <= kSmallBytes].emplace_back(start, padded);
-        memory.Allocated().decrease(padded);
+        const Block block = memory.live_.extract(start).mapped();
+        memory.freed_[{block.stream, block.padded <= kSmallBytes}].push_back(block);
+        memory.Allocated().decrease(block.padded);
     }
 
-    void Release(bool small) {
+    void* Replace(aclrtStream stream, size_t bytes, size_t padded) {
         std::unique_lock guard(lock_);
-        const auto blocks = std::exchange(freed_[small], {});
-        for (const auto& block : blocks) Reserved().decrease(block.second);
+        const std::vector<Block> blocks = std::exchange(freed_[{stream, padded <= kSmallBytes}], {});
         guard.unlock();
-        for (const auto& block : blocks) emu::FreeTensor(block.first);
+        Unreserve(blocks);
+        std::vector<emu::FreedTensor> freed;
+        for (const Block& block : blocks)
+            freed.push_back({block.start, padded <= block.padded, block.recorded.data(), block.recorded.size()});
+        return emu::AllocateTensor(bytes, padded, stream, freed.data(), freed.size());
+    }
+
+    void Unreserve(const std::vector<Block>& blocks) {
+        const std::lock_guard guard(lock_);
+        for (const Block& block : blocks) Reserved().decrease(block.padded);
     }
 
     std::mutex lock_;
-    std::map<void*, size_t> sizes_;
-    std::vector<std::pair<void*, size_t>> freed_[2];
+    std::map<void*, Block> live_;
+    std::map<std::pair<aclrtStream, bool>, std::vector<Block>> freed_;
     c10::CachingDeviceAllocator::DeviceStats stats_;
 };
 
-// The host's ordinary memory, which remembers that it was asked for as pinned.
+// torch_npu holds a block back until its copies have finished, so to free one is never too early.
 struct PinnedMemory final : c10::Allocator {
     c10::DataPtr allocate(size_t bytes) override {
-        void* const start = c10::alloc_cpu(bytes);
-        const std::lock_guard guard(lock);
-        if (start != nullptr) sizes[static_cast<const char*>(start)] = bytes;
+        if (bytes == 0) return {nullptr, nullptr, Free, c10::kCPU};
+        Attach();
+        std::unique_lock guard(lock);
+        const std::vector<void*> released = std::exchange(freed, {});
+        guard.unlock();
+        for (void* const start : released) emu::FreePinnedTensor(start);
+        void* const start = emu::AllocatePinnedTensor(bytes);
+        TORCH_CHECK_WITH(OutOfMemoryError, start != nullptr, "no room for ", bytes, " bytes of pinned memory");
         return {start, start, Free, c10::kCPU};
     }
     void copy_data(void* to, const void* from, size_t bytes) const override { default_copy_data(to, from, bytes); }
 
+    // Like the device's, it cannot wait.
     static void Free(void* start) {
         const std::lock_guard guard(One().lock);
-        One().sizes.erase(static_cast<const char*>(start));
-        c10::free_cpu(start);
+        if (start != nullptr) One().freed.push_back(start);
     }
     static PinnedMemory& One() {
         static PinnedMemory& memory = *new PinnedMemory;
@@ -127,7 +166,7 @@ struct PinnedMemory final : c10::Allocator {
     }
 
     std::mutex lock;
-    std::map<const char*, size_t, std::greater<>> sizes;
+    std::vector<void*> freed;
 };
 
 c10::intrusive_ptr<c10::StorageImpl> MakeStorage(c10::StorageImpl::use_byte_size_t unit, c10::SymInt bytes,
@@ -156,13 +195,6 @@ void ResizeStorage(const c10::Storage& storage, size_t bytes) {
 }
 
 c10::Allocator* PinnedAllocator() { return &PinnedMemory::One(); }
-
-bool IsPinned(const void* address) {
-    PinnedMemory& memory = PinnedMemory::One();
-    const std::lock_guard guard(memory.lock);
-    const auto found = memory.sizes.lower_bound(static_cast<const char*>(address));
-    return found != memory.sizes.end() && address < found->first + found->second;
-}
 
 }  // namespace opsbuild::npu
 

@@ -113,10 +113,18 @@ c10::IValue SetStorage(const Stack& arguments) {
 
 c10::IValue SetEmpty(const Stack& arguments) { return arguments[0].toTensor().set_(NewStorage(0), 0, {0}, {1}); }
 
+// As in torch_npu, the host goes on only if the stream can copy straight to or from pinned memory.
 c10::IValue CopyFrom(const Stack& arguments) {
-    const at::Tensor &from = arguments[0].toTensor(), &to = arguments[1].toTensor();
-    const bool waits = from.device() != to.device() && !arguments[2].toBool();
-    OnStream("aten::copy_", waits, [&] { CopyOnCpu(to, from); });
+    const at::Tensor& to = arguments[1].toTensor();
+    at::Tensor from = arguments[0].toTensor();
+    if (from.is_cpu()) from = from.to(to.scalar_type()).expand_as(to).contiguous();
+    const at::Tensor& host = from.is_cpu() ? from : to;
+    const bool goesOn = arguments[2].toBool() && host.is_cpu() && host.is_contiguous() && from.dtype() == to.dtype() &&
+                        emu::IsPinnedMemory(host.const_data_ptr());
+    OnStream("aten::copy_", host.is_cpu() && !goesOn, [&] {
+        if (host.is_cpu()) NotePinnedUse(host, from.is_cpu() ? emu::TensorUse::kSelects : emu::TensorUse::kWrites);
+        CopyOnCpu(to, from);
+    });
     return to;
 }
 

@@ -75,7 +75,8 @@ def marked(files, name):
 
 def test_every_rule_has_a_mistake():
     rules = {rule["id"] for rule in reference_pages.rows_in("rules/host")}
-    tested_apart = {"early-free", "copy-past-end", "task-queue"}  # The last in tests/npu.
+    # The last three are tested in tests/npu.
+    tested_apart = {"early-free", "copy-past-end", "task-queue", "dangling-capture", "early-reuse"}
     assert {*IN_PROGRAM.values(), *IN_OPERATOR.values(), *tested_apart} == rules
 
 

@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "machine/captures.h"
 #include "machine/device_work.h"
 #include "machine/embedding.h"
 #include "machine/findings.h"
@@ -91,7 +93,11 @@ void OnCrash(int signal, siginfo_t* info, void* context) {
     const int error = errno;
     const Crash crash = CrashOf(signal, *info, context);
     const bool isOwn = info->si_code > 0 || info->si_pid == getpid();
-    runningCore != nullptr ? OnKernelCrash(RunningCore(), crash) : OnHostCrash(crash, isOwn);
+    if (runningCore != nullptr) {
+        OnKernelCrash(RunningCore(), crash);
+    } else if (!AdmitCapturedAccess(crash.address, context)) {
+        OnHostCrash(crash, isOwn);
+    }
     errno = error;
 }
 
@@ -126,6 +132,13 @@ void CatchCrashesOnThisThread() {
     sigemptyset(&signals);
     for (const int signal : kSignals) sigaddset(&signals, signal);
     pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+}
+
+void WidenSignalStack() {
+    static thread_local bool isWide = false;
+    stack_t current;
+    if (std::exchange(isWide, true) || syscall(SYS_gettid) != getpid() || sigaltstack(nullptr, &current) != 0) return;
+    if ((current.ss_flags & SS_DISABLE) == 0 && current.ss_size < kSignalStackBytes) CatchCrashesOnThisThread();
 }
 
 OwnSegvHandler::OwnSegvHandler() { Install(SIGSEGV, displaced_); }

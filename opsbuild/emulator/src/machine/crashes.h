@@ -10,6 +10,8 @@ namespace opsbuild::emu {
 
 void CatchHostCrashes();
 void CatchCrashesOnThisThread();
+// Python's faulthandler gives the main thread a stack for signals, too small to report a finding on.
+void WidenSignalStack();
 // The instruction and the frame pointer at which a signal came, from its handler's last argument.
 std::pair<uintptr_t, uintptr_t> PlaceOf(const void* context);
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "machine/captures.h"
 #include "machine/cross_core.h"
 #include "machine/findings.h"
 #include "machine/global_memory.h"
@@ -13,19 +14,22 @@
 #include "opsbuild_emu/spec/rules/host.h"
 
 namespace opsbuild::emu {
-namespace {
 
 // Counts all work, in the order of its calls.
 using Tick = uint64_t;
-// For each stream, the last of its work that is known to have finished.
-using Clock = std::map<StreamKey, Tick>;
 
 struct Work {
     Tick tick;
     std::string name;
     Site site;
     bool usedTaskQueue;
+    bool isOnPredecessor = false;  // It uses a freed tensor, whose place this memory has taken.
 };
+
+namespace {
+
+// For each stream, the last of its work that is known to have finished.
+using Clock = std::map<StreamKey, Tick>;
 
 struct Stream {
     Tick last = 0;
@@ -82,6 +86,14 @@ std::string DescribeRange(const uint8_t* start, const uint8_t* end) {
 }
 
 void RecordConflict(const User& user, Use use, const std::string& range, const Work& other, Use otherUse, Site site) {
+    if (other.isOnPredecessor) {
+        return Record(
+            rules::kEarlyReuse, Culprit{"", "", other.tick},
+            Format("%s %s %s, which may have the memory of a freed tensor that %s on another stream still uses",
+                   user.name, VerbOf(use), range.c_str(), other.name.c_str()),
+            "Call record_stream on a tensor that another stream uses, or order the streams with wait_stream.", site,
+            other.site);
+    }
     const bool byHost = user.stream == kNoStream;
     const Rule& hosts = user.freesDeviceMemory ? rules::kEarlyFree : rules::kMissingSync;
     Record(byHost ? hosts : rules::kStreamRace, Culprit{"", "", other.tick},
@@ -104,6 +116,7 @@ void Check(const User& user, const uint8_t* start, const uint8_t* end, Use use, 
             if (earlier == use && use != Use::kWrite) continue;
             stream.latest[static_cast<int>(earlier)].ForEach(start, end, [&](auto from, auto to, const auto& work) {
                 if (work->tick <= finished || std::count(reported.begin(), reported.end(), work->site) != 0) return;
+                if (work->isOnPredecessor && user.stream == kNoStream) return;
                 reported.push_back(work->site);
                 RecordConflict(user, use, DescribeRange(from, to), *work, earlier, HostSite(user.instruction));
             });
@@ -118,7 +131,7 @@ bool RecordOvertaking(const Stream& stream, const Work& work, const uint8_t* sta
     for (const Use earlier : {Use::kWrite, Use::kAtomic, Use::kRead}) {
         if (earlier == use && use != Use::kWrite) continue;
         stream.latest[static_cast<int>(earlier)].ForEach(start, end, [&](auto from, auto to, const auto& other) {
-            if (!other->usedTaskQueue || other->tick <= arrived) return;
+            if (!other->usedTaskQueue || other->isOnPredecessor || other->tick <= arrived) return;
             overtakes = true;
             Record(rules::kTaskQueue, Culprit{"", "", other->tick},
                    Format("%s %s %s, and may run before %s %s them, which can still be in torch_npu's task queue",
@@ -183,6 +196,7 @@ void Await(const Clock& clock) {
         for (auto& uses : stream.latest) uses.Clear();
     }
     GuardPinned(true);
+    CheckCaptures();
 }
 
 const Event* FindEvent(const void* event) {
@@ -223,11 +237,36 @@ StreamWork::~StreamWork() {
     GuardPinned();
 }
 
+void Predecessors::Add(const GlobalBuffer& freed, const std::vector<StreamKey>& harmless) {
+    for (const auto& [key, stream] : TheTimeline().streams) {
+        if (std::count(harmless.begin(), harmless.end(), key) != 0) continue;
+        std::shared_ptr<const Work>& last = last_[key];
+        for (const auto& uses : stream.latest) {
+            uses.ForEach(freed.start, freed.start + freed.bytes, [&](auto, auto, const auto& work) {
+                if (last == nullptr || work->tick > last->tick) last = work;
+            });
+        }
+    }
+}
+
+void Predecessors::PassOnTo(const GlobalBuffer& successor) const {
+    for (const auto& [key, work] : last_) {
+        if (work == nullptr) continue;
+        const auto inherited = std::make_shared<Work>(*work);
+        inherited->isOnPredecessor = true;
+        TheTimeline().streams[key].latest[static_cast<int>(Use::kWrite)].Assign(
+            successor.start, successor.start + successor.bytes, inherited);
+    }
+}
+
+bool UsesTaskQueue() { return usesTaskQueue; }
+
 bool UseTaskQueue(bool uses) { return std::exchange(usesTaskQueue, uses); }
 
 void EmptyTaskQueue() {
     const DeviceWork work;
     TheTimeline().taskQueueEmptied = TheTimeline().now;
+    CheckCaptures();
 }
 
 void WaitAfterThisWork() { TheTimeline().waitsAfterWork = Footprint::IsWanted(); }

@@ -2,6 +2,8 @@
 // it; the checker reports what uses the same memory in the meantime.
 #pragma once
 
+#include <map>
+#include <memory>
 #include <vector>
 
 #include "machine/device_work.h"
@@ -13,6 +15,8 @@ namespace opsbuild::emu {
 using StreamKey = const void*;
 // For a call that does its work at once, and waits for no stream.
 constexpr StreamKey kNoStream = nullptr;
+
+struct Work;
 
 // One call of the runtime. When it ends, its stream takes its footprint and its fault.
 class OPSBUILD_EMU_API StreamWork {
@@ -27,6 +31,18 @@ private:
     const char* name_;
     Site site_;
 };
+
+// The unfinished work on memory that a caching allocator is about to hand out again. For DeviceWork.
+class OPSBUILD_EMU_API Predecessors {
+public:
+    void Add(const GlobalBuffer& freed, const std::vector<StreamKey>& harmless);
+    void PassOnTo(const GlobalBuffer& successor) const;
+
+private:
+    std::map<StreamKey, std::shared_ptr<const Work>> last_;
+};
+
+bool UsesTaskQueue();
 
 // The current call returns only when its stream has caught up.
 OPSBUILD_EMU_API void WaitAfterThisWork();

@@ -6,10 +6,23 @@
 
 namespace opsbuild::emu {
 
-// From a caching allocator: it may hold anything, and has `paddedBytes` in all. Null if out of memory.
-OPSBUILD_EMU_API void* AllocateTensor(size_t bytes, size_t paddedBytes);
-// Such an allocator keeps to the order of the stream, so work that is unfinished there is no mistake.
+// A block that a caching allocator has back.
+struct FreedTensor {
+    void* start;
+    bool fits;                     // The next tensor is no larger.
+    void* const* recordedStreams;  // The allocator holds it back until these have finished with it.
+    size_t recordedCount;
+};
+// From a caching allocator, for `stream`: it may hold anything, and has `paddedBytes` in all. Null if out of memory.
+// It takes the place of that stream's `freed` blocks, and so meets the work that is unfinished on them.
+OPSBUILD_EMU_API void* AllocateTensor(size_t bytes, size_t paddedBytes, void* stream, const FreedTensor* freed,
+                                      size_t freedCount);
 OPSBUILD_EMU_API void FreeTensor(void* start);
+
+// The host's memory that a stream can copy without the host. Null if out of memory.
+OPSBUILD_EMU_API void* AllocatePinnedTensor(size_t bytes);
+OPSBUILD_EMU_API void FreePinnedTensor(void* start);
+OPSBUILD_EMU_API bool IsPinnedMemory(const void* address);
 
 // Runs `work` as the device would, on `stream`. With `waits`, the host has then waited for that stream.
 OPSBUILD_EMU_API void RunOnStream(void* stream, const char* name, bool waits, void (*work)(void*), void* context);
@@ -19,6 +32,8 @@ OPSBUILD_EMU_API void RunOnStream(void* stream, const char* name, bool waits, vo
 OPSBUILD_EMU_API bool UseTaskQueue(bool uses);
 // The streams have been given all that it held.
 OPSBUILD_EMU_API void EmptyTaskQueue();
+// Calls a function object that such a queue would call later, and watches what it has captured.
+OPSBUILD_EMU_API int RunHandler(void* closure, size_t bytes, int (*call)(void* closure));
 
 enum class TensorUse : uint8_t {
     kOpens,    // The work may touch the allocation that holds the range.
@@ -27,13 +42,21 @@ enum class TensorUse : uint8_t {
     kWrites,
     kExposes,  // It is about to touch the range, so what nothing has written must hold its garbage by now.
 };
-// For that work.
+// For that work. The range is on the device, or pinned.
 OPSBUILD_EMU_API void NoteTensorUse(const void* start, size_t bytes, TensorUse use);
 
 // Fresh memory holds -3e-16 as a float and true as a bool, which pass for results. Where nothing has written an element
 // of `original`, this puts NaN, or a mixture of true and false, into `copy`. The two may be the same memory.
 extern "C" OPSBUILD_EMU_API void OpsbuildSpoilUnwritten(void* copy, const void* original, size_t bytes,
                                                         size_t elementBytes, bool isBool);
+
+// These follow what kernels computed from unwritten memory through work that only moves elements: do the work again
+// on altered copies, and see which results change. This alters those bytes in `copy`, unless that is null, and returns
+// their mark, or 0 if `original` has none.
+OPSBUILD_EMU_API uint32_t AlterUnwrittenResults(void* copy, const void* original, size_t bytes, bool isBool);
+// Gives the mark to each element of `result` that is not as in `other`.
+OPSBUILD_EMU_API void MarkDifferences(const void* result, const void* other, size_t bytes, size_t elementBytes,
+                                      uint32_t mark);
 
 // From now on, errors are kept for TakeFaults as well as printed.
 OPSBUILD_EMU_API void KeepFaults();

@@ -176,6 +176,16 @@ public:
         });
     }
 
+    Mark AlterResults(uint8_t* copy, const uint8_t* original, size_t bytes, uint8_t flipped) {
+        Mark worst = 0;
+        global_.ForEach(original, original + bytes, [&](auto start, auto end, Mark mark) {
+            if (!HasOrigin(mark) || origins_[mark].form.MayPadMask()) return;
+            worst = origins_.Worse(worst, mark);
+            for (auto at = start; copy != nullptr && at != end; ++at) copy[at - original] ^= flipped;
+        });
+        return worst;
+    }
+
 private:
     IntervalMap<Mark>& Marks(Memory memory) { return memory == Memory::kGlobal ? global_ : local_; }
 
@@ -376,6 +386,24 @@ void BeforeGlobalWrite(const Span& span) {
 
 void StartUnwritten(uint8_t* start, size_t bytes) {
     if (Checking()) unwritten->StartLocal(start, bytes);
+}
+
+uint32_t AlterUnwrittenResults(void* copy, const void* original, size_t bytes, bool isBool) {
+    constexpr uint8_t kInExponentAndLastPlace = 0x41;
+    return unwritten->AlterResults(static_cast<uint8_t*>(copy), static_cast<const uint8_t*>(original), bytes,
+                                   isBool ? 1 : kInExponentAndLastPlace);
+}
+
+void MarkDifferences(const void* result, const void* other, size_t bytes, size_t elementBytes, uint32_t mark) {
+    const auto* const first = static_cast<const uint8_t*>(result);
+    const auto differs = [&](size_t at) {
+        return at + elementBytes <= bytes &&
+               memcmp(first + at, static_cast<const uint8_t*>(other) + at, elementBytes) != 0;
+    };
+    for (size_t start = 0, end; start < bytes; start = end + elementBytes) {
+        for (end = start; differs(end);) end += elementBytes;
+        if (end != start) unwritten->PassOn({first + start, end - start, Memory::kGlobal}, mark);
+    }
 }
 
 extern "C" void OpsbuildSpoilUnwritten(void* copy, const void* original, size_t bytes, size_t elementBytes,

@@ -25,6 +25,10 @@ inline constexpr Rule kStreamRace{"stream-race", Weight::kFault, Effect::kNeedsC
     "Two streams use the same bytes, one of them writes, and no event orders them."};
 inline constexpr Rule kTaskQueue{"task-queue", Weight::kFault, Effect::kNeedsChecker,
     "A launch that goes around torch_npu's task queue, and uses the same bytes as work that may still be in it."};
+inline constexpr Rule kDanglingCapture{"dangling-capture", Weight::kFault, Effect::kNeedsChecker,
+    "An OpCommand's handler that uses a local variable, whose function returns without waiting for the task queue."};
+inline constexpr Rule kEarlyReuse{"early-reuse", Weight::kFault, Effect::kNeedsChecker,
+    "A new tensor that may have the memory of a freed one, which another stream still uses."};
 inline constexpr Rule kBatchMode{"batch-mode", Weight::kFault, Effect::kNeedsChecker,
     "Launches on several streams that call SyncAll or set flags in mode 0, together need more cores than the chip has, "
     "and are not in batch mode."};
