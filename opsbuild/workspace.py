@@ -41,6 +41,8 @@ class BuildOptions:
     """For the kernel compiler, in every operator or program."""
     host_options: tuple[str, ...] = ()
     """For the host compiler, in every operator."""
+    third_party: Path | None = None
+    """The user's --cann_3rd_lib_path."""
     instrumented: bool = False
     """`kernel_options` end with the toolkit's own for --check."""
     coverage: bool = False
@@ -51,6 +53,9 @@ class BuildOptions:
     @property
     def soc(self) -> Soc:
         return self.socs[0]
+
+    def third_party_folder(self, project: Project) -> Path:
+        return self.third_party or project.root / "third_party"
 
 
 @dataclass(frozen=True)

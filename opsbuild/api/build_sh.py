@@ -22,7 +22,7 @@ _CHECKOUT_ONLY = {
     "--module_extension": "list further source folders under `sources` in opsbuild.yaml",
     "--valgrind": "use --asan instead",
 }
-_UNIT_TESTS_ONLY = ("--asan", "--cann_3rd_lib_path", "--noexec", "--gtest_filter")
+_UNIT_TESTS_ONLY = ("--asan", "--noexec", "--gtest_filter")
 _DEBUG_SETTINGS = {
     "oom": ("--oom",),
     "dump_cce": ("--save-temp-files",),
@@ -81,6 +81,7 @@ def settings_for_generated(workspace: Workspace, request: Request, flags: Collec
         build_type=request.build_type or None,
         host_options=request.optimisation or None,
         kernel_options=_kernel_options(request, workspace),
+        cann_3rd_lib_path=request.third_party,
     )
     if request.jit:
         if not workspace.toolkit.has_device_compiler:

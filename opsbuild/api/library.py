@@ -144,13 +144,12 @@ def test(
     gtest_filter: str = "",
     noexec: bool = False,
     asan: bool = False,
-    cann_3rd_lib_path: Place | None = None,
     **settings: Unpack[RunningSettings],
 ) -> Report:
     """Runs every example, case and program. Those that fail are in the report: see its `ok`."""
     with _library_call(settings, RunningSettings):
         suites = () if isinstance(unit, bool) else tuple(split_list(unit))
-        gtests = UnitSelection(suites, gtest_filter, noexec, asan, _path(cann_3rd_lib_path))
+        gtests = UnitSelection(suites, gtest_filter, noexec, asan)
         selection = Selection(
             *(ops, changed, shard, examples, sweep, case, seed, no_build),
             coverage=bool(coverage or lcov),

@@ -38,6 +38,7 @@ class Settings(TypedDict, total=False):
     experimental: bool
     kernel_options: str | Sequence[str] | None
     host_options: str | Sequence[str] | None
+    cann_3rd_lib_path: Place | None
     defines: Mapping[str, object] | Sequence[str] | None
     """CMake variables, as a mapping or as NAME=VALUE."""
     jobs: int | None
@@ -117,7 +118,18 @@ def target_options(project: Project, settings: Settings, default_mode: Mode) -> 
         + words(settings.get("kernel_options")),
         host_options=from_folder(project.config.host_options, project.root)
         + words(settings.get("host_options")),
+        third_party=_third_party(project, settings.get("cann_3rd_lib_path")),
     )
+
+
+def _third_party(project: Project, asked: Place | None) -> Path | None:
+    if asked is None:
+        # On another machine it may be missing, and only what needs it should fail there.
+        stated = project.config.cann_3rd_lib_path
+        return (project.root / Path(stated).expanduser()).resolve() if stated else None
+    if not Path(asked).expanduser().is_dir():
+        raise UsageError(f"--cann_3rd_lib_path {asked} is not a folder", "Correct it, or drop it.")
+    return Path(asked).expanduser().resolve()
 
 
 def run_options(project: Project, settings: RunningSettings, arguments: object = None) -> RunOptions:

@@ -47,7 +47,6 @@ class UnitSelection:
     gtest_filter: str = ""
     noexec: bool = False
     asan: bool = False
-    third_party: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -134,9 +133,7 @@ def unit_selection(unit: bool, chosen: UnitSelection) -> UnitSelection | None:
     if unit or chosen.suites:
         return chosen
     if chosen != UnitSelection():
-        raise UsageError(
-            "--gtest_filter, --noexec, --asan and --cann_3rd_lib_path apply to unit tests only", "Add --unit."
-        )
+        raise UsageError("--gtest_filter, --noexec and --asan apply to unit tests only", "Add --unit.")
     return None
 
 
@@ -165,9 +162,7 @@ def _unit_tests(
     for flag in filter(others.get, others):
         raise UsageError(f"{flag} does not apply to unit tests", f"Drop {flag.split()[0]}.")
     parts = tuple(one_of("suite", name, SUITES) for name in unit.suites)
-    if unit.third_party and not unit.third_party.is_dir():
-        raise UsageError(f"--cann_3rd_lib_path {unit.third_party} is not a folder", "Correct it, or drop it.")
-    third_party = ThirdParty((unit.third_party or workspace.project.root / "third_party").absolute())
+    third_party = ThirdParty(workspace.options.third_party_folder(workspace.project))
     third_party.require(GTEST)
     chosen = tuple(part for part in SUITES if part in parts or not parts)
     return UnitTests(
@@ -196,6 +191,7 @@ def repeat_flags(workspace: Workspace, settings: RunningSettings, no_build: bool
         "--toolkit": [settings.get("toolkit")],
         "--mode": [settings.get("mode")],
         "--vendor-name": [settings.get("vendor_name")],
+        "--cann_3rd_lib_path": [settings.get("cann_3rd_lib_path")],
         "--build-type": [options.build_type != "Release" and options.build_type],
         "--kernel-option": options.kernel_options,
         "--host-option": options.host_options,

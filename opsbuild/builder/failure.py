@@ -58,6 +58,8 @@ class BuildError(OpsbuildError):
             from opsbuild.builder.missing_headers import header_hint
 
             hint += header_hint(self.first_error, root)
+        self.advice = hint.strip()
+        """The hint, without the place of the log."""
         super().__init__(f"{subject} did not build\n{self.first_error}", f"{hint}The whole log is {log}")
 
 

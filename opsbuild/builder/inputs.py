@@ -55,6 +55,9 @@ def operator_closure(scanner: Scanner, plan: OperatorPlan, operator: PlannedOper
         kernels.folder for kernels in operator.kernel.folders if kernels.name in operator.kernel.copy_includes
     ]
     search_path += [sources.aicpu.folder] if sources.aicpu else []
+    if opbase := operator.host_opbase or operator.kernel_opbase:
+        files += opbase.tiling_sources
+        search_path += opbase.kernel_includes
     return scanner.closure(files, search_path, operator_flags(plan, operator), plan.root)
 
 
@@ -72,11 +75,13 @@ def operator_flags(plan: OperatorPlan, operator: PlannedOperator) -> list[str]:
 def operator_digest(scanner: Scanner, plan: OperatorPlan, operator: PlannedOperator) -> str:
     """Of its own folders, and then of what it takes from elsewhere. It is the same from any checkout.
 
-    A command's own flags are left out, as the command that compares it need not have them.
+    A command's own flags and opbase are left out, as the command that compares it need not have them.
     """
     own = tuple(f"{folder}/" for folder in operator.folders)
     closure = operator_closure(
-        scanner, replace(plan.without_flags(), host_includes=operator.host_includes), operator
+        scanner,
+        replace(plan.without_flags(), host_includes=operator.host_includes),
+        replace(operator, host_opbase=None, kernel_opbase=None),
     )
     outside = sorted(
         (os.path.relpath(file, plan.root), digest_of(content_of(file, stamp_of(file))))

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from opsbuild.builder.opbase import is_opbase_header, missing_hint
 from opsbuild.project.config import FILE_NAME
 
 _MISSING = re.compile(r"fatal error: (?:'(.+)' file not found|(.+): No such file or directory)")
@@ -17,6 +18,8 @@ def header_hint(error: str, root: Path) -> str:
     if not (missing := _MISSING.search(error)):
         return ""
     name = re.sub(r"^(\.\.?/)+", "", missing[1] or missing[2])
+    if is_opbase_header(name):
+        return f"{missing_hint(name, root)}\n"
     files = _files_named(Path(name).name, root)
     if folders := [
         file.removesuffix(name).rstrip("/") or "." for file in files if f"/{file}".endswith(f"/{name}")

@@ -12,7 +12,14 @@ from opsbuild.builder.cmake import CMakeBuild
 from opsbuild.builder.failure import BuildError
 from opsbuild.builder.files import mirror, write_if_changed
 from opsbuild.builder.inputs import operator_closure, operator_digest, operator_flags
-from opsbuild.builder.plan import NotForThisSoc, OperatorPlan, PlannedOperator, plan_operators
+from opsbuild.builder.opbase import Opbase
+from opsbuild.builder.plan import (
+    TOOLKIT_HOST_INCLUDES,
+    NotForThisSoc,
+    OperatorPlan,
+    PlannedOperator,
+    plan_operators,
+)
 from opsbuild.builder.targets import for_operators
 from opsbuild.freshness.compiles import search_folders
 from opsbuild.package.manifest import Manifest
@@ -125,6 +132,10 @@ def _build(
         **toolkit.cmake_variables("operators", packable),
         **(toolkit.reproducing_variables(plan.root) if packable else {}),
     }
+    shared = []
+    if plan.host_opbase and not (packable or dry_run or toolkit.has_device_compiler):
+        shared = [str(_shared_opbase_tiling(build.workspace, plan, plan.host_opbase))]
+        variables["OPBASE_TILING"] = shared[0]
     if dry_run:
         progress.note(f"Would write {script}; `opsbuild generate` shows it")
     else:
@@ -132,7 +143,8 @@ def _build(
     flags = (flag for operator in plan.operators for flag in operator_flags(plan, operator))
     kernel_includes = (folder for operator in plan.operators for folder in operator.kernel.includes)
     build.search_path = [*map(str, kernel_includes), *search_folders(flags, str(build.binary))]
-    changed = build.discard_stale([str(script), *(file for files in inputs.values() for file in files)]).files
+    expected = [str(script), *shared, *(file for files in inputs.values() for file in files)]
+    changed = build.discard_stale(expected).files
 
     state = build.state
     kernels = {operator.name: _kernel_digest(build, plan, operator, inputs) for operator in plan.operators}
@@ -165,6 +177,19 @@ def _build(
     build.save()
 
 
+def _shared_opbase_tiling(workspace: Workspace, plan: OperatorPlan, opbase: Opbase) -> Path:
+    """An archive for all operators that are built by themselves. It takes longer than most of them do."""
+    from opsbuild.builder.objects import Compiler
+
+    compiler, home = Compiler(workspace, name="opbase"), workspace.toolkit.home
+    folders = [*(home / name for name in ("include", *TOOLKIT_HOST_INCLUDES)), *opbase.host_includes]
+    flags = ["-std=c++17", "-D_GLIBCXX_USE_CXX11_ABI=0", "-DOP_TILING_LIB", "-fvisibility=hidden", "-g1"]
+    flags += [*(f"-I{folder}" for folder in folders), *plan.host_options]
+    with locked(compiler.folder, shared=True):
+        objects = compiler.objects(opbase.tiling_sources, flags)
+        return compiler.archive(compiler.folder / f"libtiling-{_digest(objects)[:16]}.a", objects)
+
+
 def _description(build: CMakeBuild, plan: OperatorPlan) -> OperatorBuild:
     from opsbuild.builder.render import KERNEL_LIBRARY, PACKAGE
 
@@ -192,6 +217,7 @@ def _kernel_digest(
         kernels,
         operator.kernel.includes,
         operator.kernel.copy_includes,
+        operator.kernel_opbase,
         sorted(inputs[operator.name]),
     )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from opsbuild.builder.kernel_folders import KernelFolder, KernelLayout, kernel_layout
 from opsbuild.builder.nearby import Includes
+from opsbuild.builder.opbase import Opbase, find_opbase, includes_opbase
 from opsbuild.errors import UsageError
 from opsbuild.project.definitions import read_definitions
 from opsbuild.project.description import TOOLKIT, Library
@@ -59,6 +60,9 @@ class PlannedOperator:
     """The plan's, as they would be if it were built alone."""
     nearby_includes: tuple[Path, ...]
     """For its host code alone, after all others."""
+    host_opbase: Opbase | None = None
+    """The user's, if the host code names a header that only opbase has."""
+    kernel_opbase: Opbase | None = None
 
     @property
     def name(self) -> str:
@@ -97,6 +101,10 @@ class OperatorPlan:
     aicpu_library: str
     kernels_use_opbase: bool
     """An upstream checkout's kernels may include the toolkit's op_common/op_kernel/ as op_kernel/."""
+
+    @property
+    def host_opbase(self) -> Opbase | None:
+        return next(filter(None, (operator.host_opbase for operator in self.operators)), None)
 
     @property
     def kernel_folders(self) -> list[KernelFolder]:
@@ -223,6 +231,8 @@ class _Planner:
         self.includes = Includes(project.root)
         self.search_paths: dict[tuple[Path, ...], list[Path]] = {}
         self.kernel_search_path = project.configured_folders("include")
+        self.opbase = find_opbase(project.root, options.third_party_folder(project))
+        self.hosts_with_opbase: set[str] = set()
 
     def plan(self, operators: Sequence[Operator]) -> OperatorPlan:
         for operator in operators:
@@ -298,6 +308,8 @@ class _Planner:
             _host_sources(sources), self.search_paths[declared], nearby, companions
         ):
             borrowed.update(dict.fromkeys(companions(file)))
+            if self.opbase and includes_opbase([file]):
+                self.hosts_with_opbase.add(operator.name)
             if file.parent.name == "op_api" and file.suffix not in HOST_SUFFIXES:
                 self._add_launched(file)
 
@@ -385,12 +397,16 @@ class _Planner:
         if sources.kernels:
             siblings = partial(self._sibling_kernels, operator)
             layout = kernel_layout(sources, self.kernel_search_path, self.includes, siblings)
+        kernel_files = (file for kernels in layout.folders for file in kernels.files)
+        reached = self.includes.walk(kernel_files, layout.includes, {})
         return PlannedOperator(
             sources,
             layout,
             tuple(self.borrowed[operator.name]),
             tuple(self.search_paths[sources.description.includes]),
             tuple(self.nearby[operator.name]),
+            host_opbase=self.opbase if operator.name in self.hosts_with_opbase else None,
+            kernel_opbase=self.opbase if self.opbase and includes_opbase(reached) else None,
         )
 
     def _sibling_kernels(self, user: Operator, name: str) -> Iterator[Path]:

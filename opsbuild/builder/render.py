@@ -101,6 +101,8 @@ def render_operators(
         compute_units=units,
         chips={name: SOCS[name].chip if unit == name else unit for name, unit in units.items()},
         definitions=definitions,
+        definitions_have_tiling=any(definition.registers_functions for definition, _ in kinds),
+        opbase=plan.host_opbase or next(filter(None, (each.kernel_opbase for each in plan.operators)), None),
         definition_headers=list(reachable(definitions, plan.definition_includes))[len(definitions) :],
         kernel_flag=kernel_flag,
         host_flags=host_flags,

@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from opsbuild import __version__
+from opsbuild.builder.opbase import find_opbase
 from opsbuild.builder.state import FILE_NAME as STATE_NAME
 from opsbuild.builder.tools import tools_in_use
 from opsbuild.builder.tracking import is_current
@@ -44,6 +45,7 @@ class Shortcut:
                 project.config,
                 _stamps([str(table)] if table.is_file() else []),
                 settings,
+                find_opbase(project.root, options.third_party_folder(project)),
                 items,
                 out,
             )

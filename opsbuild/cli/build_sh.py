@@ -99,6 +99,7 @@ def _run_examples(line: Line) -> int:
         device=[given["--device"]] if "--device" in given else None,
         check=False if "--no-check" in given else "--check" in given or None,
         timeout=line.timeout,
+        cann_3rd_lib_path=line.request.third_party,
     )
     runs = [(name, "eager", "cust") for name in _changed_operators(line)] if "-f" in given else [line.example]
     for name, kind, *custom in runs:
@@ -161,8 +162,8 @@ def _test(line: Line, request: Request, shared: dict[str, Any], is_unit: bool) -
     check = False if "--no-check" in given else "--check" in given or None
     flags = RunFlags(**shared, check=check, timeout=line.timeout)
     shown = {**unit, "coverage": request.coverage, "ops": request.operators, **shared, "check": check}
-    _show_translation(["test"], {**shown, "timeout": line.timeout, "cann_3rd_lib_path": request.third_party})
-    unit_flags = test.UnitFlags(**unit, third_party=request.third_party)
+    _show_translation(["test"], {**shown, "timeout": line.timeout})
+    unit_flags = test.UnitFlags(**unit)
     return test.command(flags, ReportFlags(), unit_flags, list(request.operators), coverage=request.coverage)
 
 

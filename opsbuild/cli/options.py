@@ -95,6 +95,15 @@ class TargetFlags:
     host_options: Annotated[
         list[str] | None, flag(BUILDING, "--host-option", "A flag for operators' host code.", "FLAG")
     ] = None
+    cann_3rd_lib_path: Annotated[
+        Path | None,
+        flag(
+            BUILDING,
+            "--cann_3rd_lib_path",
+            "Holds opbase, gtest and the like; third_party/ by default.",
+            "DIR",
+        ),
+    ] = None
 
     @property
     def settings(self) -> RunningSettings:

@@ -32,6 +32,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     toolkit: str | None = None
     python: str | None = None
     launcher: str | None = None
+    cann_3rd_lib_path: str | None = None
     timeout: Seconds | None = None
     kernel_options: tuple[str, ...] = ()
     host_options: tuple[str, ...] = ()

@@ -127,6 +127,7 @@ class PytestRun:
             "root": project.root,
             "toolkit": "emu" if workspace.toolkit.kind == "emu" else workspace.toolkit.home,
             "soc": options.soc.chip,
+            "cann_3rd_lib_path": self._settings.get("cann_3rd_lib_path") and options.third_party,
             "ops": None if is_all else [each.path for each in chosen],
             "experimental": item.experimental,
             "jobs": options.jobs,

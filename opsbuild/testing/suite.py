@@ -259,7 +259,8 @@ class _ItemTest:
                 reason = f"the toolkit does not model {', '.join(error.unsupported)}"
                 outcome = Outcome(name, "unsupported", reason, unsupported=error.unsupported)
             else:
-                outcome = Outcome(name, "failed", f"it did not build: {headline(error.first_error)}")
+                reason = f"it did not build: {headline(error.first_error)}"
+                outcome = Outcome(name, "failed", reason, error.advice)
             entries.append(self._entry(outcome, error.first_error, error.log))
         except OpsbuildError as error:
             entries.append(self._entry(Outcome(name, "failed", error.message, error.hint)))

@@ -24,7 +24,7 @@ def test_every_command_is_listed():
 def test_every_setting_is_listed_and_the_example_is_valid(tmp_path):
     page = (REPOSITORY / "docs/reference/configuration.md").read_text(encoding="utf-8")
     keys = {key for model in (Config, OperatorSettings, ProgramSettings) for key in model.__struct_fields__}
-    assert set(re.findall(r"^\| `([a-z_]+)` \|", page, re.MULTILINE)) == keys
+    assert set(re.findall(r"^\| `([a-z0-9_]+)` \|", page, re.MULTILINE)) == keys
     (tmp_path / "opsbuild.yaml").write_text(page.split("```")[1].removeprefix("yaml"))
     assert read_config(tmp_path / "opsbuild.yaml").programs["my_program"].timeout == 30
 

@@ -59,6 +59,7 @@ def build_checkout(
         parts=frozenset() if package else frozenset({"opkernel"}),
         operators=tuple(operator.name for operator in operators),
         vendor_name=options.vendor_name,
+        third_party=options.third_party,
         experimental=options.experimental or any(operator.experimental for operator in operators),
         soc=options.soc.name,
         build_type="" if options.build_type == "Release" else options.build_type,

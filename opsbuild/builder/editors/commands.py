@@ -69,11 +69,13 @@ class Describer:
         sources, folder = operator.sources, operator.sources.operator.folder
         includes = [*operator.host_includes, *(self._home / name for name in plan.toolkit_includes)]
         includes += operator.nearby_includes
+        opbase = operator.host_opbase
+        after_toolkit = [f"-idirafter{folder}" for folder in (opbase.host_includes if opbase else ())]
         definitions = [definition for definition, _ in sources.definitions]
 
         def host(files: Iterable[Path], *options: str) -> Iterator[Command]:
             for file in files:
-                own = sources.description.file_options.get(file, ())
+                own = (*sources.description.file_options.get(file, ()), *after_toolkit)
                 yield self._host(file, includes, [*plan.host_options, *sources.host_options, *options, *own])
 
         declared = sources.description.options
@@ -100,6 +102,8 @@ class Describer:
         tilers = [*hosts, *host(file for lender in lenders for file in lender.sources.tiling)]
         for kernel in sources.kernels[:1]:
             options = [*self._beside(operator.kernel), *kernel.options, *plan.kernel_options]
+            if operator.kernel_opbase:
+                options += [f"-I{folder}" for folder in operator.kernel_opbase.kernel_includes]
             if plan.kernels_use_opbase:
                 options += [f"-I{self._home / name / 'op_common'}" for name in ("include", "pkg_inc")]
             definition = next(each for each in definitions if each.op_type == kernel.op_type)

@@ -1,5 +1,4 @@
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -21,14 +20,11 @@ class UnitFlags:
     gtest_filter: Annotated[str | None, flag(UNIT, "--gtest_filter", "Only these cases.", "PATTERN")] = None
     noexec: Annotated[bool, flag(UNIT, "--noexec", "Build them, and stop.")] = False
     asan: Annotated[bool, flag(UNIT, "--asan", "Build host code with AddressSanitizer.")] = False
-    third_party: Annotated[
-        Path | None, flag(UNIT, "--cann_3rd_lib_path", "Where gtest, JSON and Eigen are unpacked.", "DIR")
-    ] = None
 
     @property
     def selection(self) -> UnitSelection | None:
         suites = [name for name in ("ophost", "opapi", "opkernel", "opkernel_aicpu") if getattr(self, name)]
-        chosen = UnitSelection((*suites,), self.gtest_filter or "", self.noexec, self.asan, self.third_party)
+        chosen = UnitSelection((*suites,), self.gtest_filter or "", self.noexec, self.asan)
         return unit_selection(self.unit, chosen)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from opsbuild import progress
 from opsbuild.builder.failure import BuildError, headline
+from opsbuild.builder.objects import Compiler
 from opsbuild.builder.plan import NotForThisSoc
 from opsbuild.builder.third_party import ThirdParty
 from opsbuild.errors import OpsbuildError
@@ -20,7 +21,6 @@ from opsbuild.runner.sequence import ItemRun, with_own_timeout
 from opsbuild.testing.coverage.model import Coverage
 from opsbuild.testing.report import NOT_RUN, Entry, entry_of
 from opsbuild.testing.unit.cases import CaseRunner, ProgramDied
-from opsbuild.testing.unit.compiling import Compiler
 from opsbuild.testing.unit.protocol import Job, Suite, files_with_cases
 from opsbuild.testing.unit.suites import SUITES
 from opsbuild.workspace import Workspace, locked
@@ -134,7 +134,8 @@ class _SuiteRun:
         )
         if apis := error.unsupported:
             reason = f"the toolkit does not model {', '.join(apis)}"
-        outcome = Outcome(name, "unsupported" if apis else "failed", reason, unsupported=apis)
+        hint = error.advice if isinstance(error, BuildError) else ""
+        outcome = Outcome(name, "unsupported" if apis else "failed", reason, hint, unsupported=apis)
         return self._entry(outcome, output, log)
 
     def _entry(self, outcome: Outcome, output: str = "", log: Path | None = None) -> Entry:

@@ -15,7 +15,7 @@ from opsbuild.project.includes import included_names
 from opsbuild.project.sources import files_in
 from opsbuild.runner.examples import NothingToRun
 from opsbuild.runner.outcome import Outcome
-from opsbuild.testing.unit.host_library import host_library
+from opsbuild.testing.unit.host_library import host_library, opbase_flags
 from opsbuild.testing.unit.host_registration import SHAPE_TESTS, is_for_other_socs, registered_tests
 from opsbuild.testing.unit.protocol import Case, Job, Program, Suite, files_with_cases
 from opsbuild.toolkit.soc import SOCS
@@ -115,7 +115,11 @@ def _test_objects(job: Job, plan: OperatorPlan, file: Path, mains: Sequence[Path
         *job.toolkit_flags,
         *("-w", f"-DBUILD_SOC_VERSION={job.soc.name}", *plan.host_options),
     ]
-    own = [*(f"-I{folder}" for folder in nearby), *plan.operators[0].sources.host_options]
+    own = [
+        *(f"-I{folder}" for folder in nearby),
+        *opbase_flags(plan),
+        *plan.operators[0].sources.host_options,
+    ]
     return [
         *job.compiler.objects([file], [*shared, *own]),
         *job.compiler.objects([*mains, *(each for each in helpers if each in reached)], shared),

@@ -15,6 +15,8 @@ from opsbuild.testing.unit.protocol import Job
 
 _REGISTERS_INFERENCE = re.compile(r"\.\s*Infer(?:Shape|DataType|OutDataType)")
 _OPBASE_FOLDERS = ("include/op_common", "pkg_inc/op_common")
+_AS_LIBRARY = ("-fvisibility=hidden", "-g1")
+_AS_TILING = ("-DOP_TILING_LIB", "-DASCEND_OPTILING_UT")
 
 
 def host_library(job: Job, plan: OperatorPlan, output: Path, with_tiling: bool) -> Path:
@@ -33,7 +35,15 @@ def host_library(job: Job, plan: OperatorPlan, output: Path, with_tiling: bool) 
     objects = [
         made for flags, files in groups.items() for made in job.compiler.objects(files, flags, counted=True)
     ]
+    if with_tiling and plan.host_opbase:
+        flags = (*job.toolkit_flags, *opbase_flags(plan), *_AS_LIBRARY, *_AS_TILING, *plan.host_options)
+        objects += job.compiler.objects(plan.host_opbase.tiling_sources, flags)
     return job.compiler.link(output, objects, ["-shared", "-lregister", "-lnnopbase"])
+
+
+def opbase_flags(plan: OperatorPlan) -> list[str]:
+    """They follow the toolkit's."""
+    return [f"-I{folder}" for folder in (plan.host_opbase.host_includes if plan.host_opbase else ())]
 
 
 def _roots(job: Job, plan: OperatorPlan, with_tiling: bool) -> list[Path]:
@@ -67,16 +77,13 @@ def _flags(job: Job, plan: OperatorPlan, owner: PlannedOperator, file: Path) -> 
     return (
         *(f"-I{folder}" for folder in (*(home / name for name in first), *owner.host_includes)),
         *job.toolkit_flags,
+        *opbase_flags(plan),
         *(
             f"-I{folder}"
             for folder in (*(home / name for name in plan.toolkit_includes), *owner.nearby_includes)
         ),
-        *("-fvisibility=hidden", "-g1"),
-        *(
-            ("-DOP_PROTO_LIB", "-DASCEND_OPSPROTO_UT")
-            if is_inference
-            else ("-DOP_TILING_LIB", "-DASCEND_OPTILING_UT")
-        ),
+        *_AS_LIBRARY,
+        *(("-DOP_PROTO_LIB", "-DASCEND_OPSPROTO_UT") if is_inference else _AS_TILING),
         *plan.library_options(library),
         *plan.host_options,
         *sources.host_options,

@@ -13,6 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
+from opsbuild.builder.objects import Compiler
 from opsbuild.builder.plan import TOOLKIT_HOST_INCLUDES, OperatorPlan, plan_operators
 from opsbuild.builder.third_party import GTEST, Package, ThirdParty
 from opsbuild.cpp_text import only_code
@@ -20,7 +21,6 @@ from opsbuild.errors import OpsbuildError
 from opsbuild.project.discovery import read_source
 from opsbuild.project.items import Operator
 from opsbuild.runner.outcome import Outcome, Site
-from opsbuild.testing.unit.compiling import Compiler
 from opsbuild.toolkit.soc import Soc
 from opsbuild.workspace import Workspace
 

@@ -116,7 +116,7 @@ def test_a_list_of_changed_files_chooses_the_operators(project, translate):
         ("--run_example a graph --simulator --soc=ascend950", "graph mode"),
         ("-u --valgrind", "only to an upstream checkout"),
         ("--pkg --static", "only to an upstream checkout"),
-        ("--pkg --cann_3rd_lib_path=x", "applies to unit tests only"),
+        ("--pkg --asan", "applies to unit tests only"),
         ("--pkg --oom", "needs CANN"),
         ("--pkg --jit", "needs CANN"),
     ],

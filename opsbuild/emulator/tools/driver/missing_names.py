@@ -29,7 +29,7 @@ _UNQUALIFIED = (
 )
 _HEADER = re.compile(r"(?:error: (\S+): No such file or directory|error: '(\S+)' file not found)")
 _TOOLKIT_HEADER = re.compile(
-    r"(lib|(adv|basic|c|micro|reg|simt|tensor|aicpu)_api|reg_compute|atvoss|acl|hccl|tiling|utils/(std|debug|base))/.*"
+    r"(lib|(adv|basic|c|micro|reg|simt|tensor|aicpu)_api|reg_compute|acl|hccl|tiling|utils/(std|debug|base))/.*"
     r"|kernel_(operator|vec|cube|struct|utils|tensor|tpipe)\w*\.h|tikicpulib\.h"
 )
 _TOOLKIT_NAME = re.compile(r"acl(rt|mdl|prof|op|sys|[A-Z])\w+|ACL_\w+|asc_\w+")

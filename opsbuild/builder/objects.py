@@ -1,4 +1,4 @@
-"""Compiles and links for unit tests. An object is made once for all the operators that need it."""
+"""Compiles and links host code without CMake. An object is made once for all the operators that need it."""
 
 import re
 import threading
@@ -24,9 +24,9 @@ ASAN_FLAGS = ("-fsanitize=address", "-fno-omit-frame-pointer", "-g1")
 class Compiler:
     """One for a command and a SoC, shared by its threads. Its methods raise BuildError."""
 
-    def __init__(self, workspace: Workspace, asan: bool) -> None:
+    def __init__(self, workspace: Workspace, asan: bool = False, name: str = "unit") -> None:
         self.workspace = workspace
-        self.folder = workspace.folder / ("unit-asan" if asan else "unit")
+        self.folder = workspace.folder / (f"{name}-asan" if asan else name)
         self.environment = build_environment(workspace)
         # It would make __FILE__, by which assertions are found, relative to each object's folder.
         self.environment.pop("CCACHE_BASEDIR", None)
