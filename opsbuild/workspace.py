@@ -47,6 +47,8 @@ class BuildOptions:
     """`kernel_options` end with the toolkit's own for --check."""
     coverage: bool = False
     """The code counts how often each of its statements runs."""
+    only_by_opdef: bool = False
+    """Operators will be launched by their OpDefs alone, so no API is built, nor what only that needs."""
     dry_run: bool = False
     verbose: bool = False
 

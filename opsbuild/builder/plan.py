@@ -44,6 +44,7 @@ TOOLKIT_HOST_INCLUDES = (
 )
 """Host code searches those of these that the toolkit has, after its include/."""
 _PLUGIN_FOLDERS = ("framework",)
+_FOR_TILING = re.compile("DataDependency|Tiling")
 
 
 class NotForThisSoc(UsageError):
@@ -281,7 +282,25 @@ class _Planner:
                 f"{known.operator.folder} and {operator.folder} have one name, and cannot share a package",
                 "Choose between them with --ops PATH.",
             )
-        self.chosen[operator.name] = known or self.project.sources(operator, self.options.socs)
+        self.chosen[operator.name] = known or self._needed(self.project.sources(operator, self.options.socs))
+
+    def _needed(self, sources: OperatorSources) -> OperatorSources:
+        if not (self.options.only_by_opdef and sources.kernels):
+            return sources
+        # Such a launch infers no shapes, but those files may register more.
+        serves_tiling = any(_FOR_TILING.search(read_source(file)) for file in sources.inference)
+        return replace(
+            sources,
+            definitions=tuple((definition, "aclnn_exclude") for definition, _ in sources.definitions),
+            inference=sources.inference if serves_tiling else (),
+            api=(),
+            api_headers=(),
+            aicpu=None,
+        )
+
+    def _is_for_api_alone(self, needed: OperatorSources, user: OperatorSources) -> bool:
+        reached = self.includes.walk(_host_sources(user), host_search_path(self.project, [user]), {})
+        return not any(file.is_relative_to(needed.operator.folder / "op_host") for file in reached)
 
     def _add_dependencies(self, sources: OperatorSources) -> None:
         operator = sources.operator
@@ -289,15 +308,21 @@ class _Planner:
         follows_examples = operator in self.to_run or (
             sources.aicpu and not sources.definitions and not sources.api
         )
+        follows_examples = follows_examples and not self.options.only_by_opdef
         called = called_by_examples(self.project, sources) if follows_examples else []
-        names = list(dict.fromkeys([*sources.dependencies, *tiling_owners(self.project, sources), *called]))
+        lenders = list(tiling_owners(self.project, sources))
+        names = list(dict.fromkeys([*sources.dependencies, *lenders, *called]))
         for name in (name for name in names if name not in self.chosen):
             needed = self._dependency(name, operator)
             if needed.shared_tiling:
-                sources = self.chosen[operator.name] = sources.with_helper(needed)
+                sources = self.chosen[operator.name] = self._needed(sources.with_helper(needed))
                 names += [further for further in needed.dependencies if further not in names]
+            elif (
+                self.options.only_by_opdef and name not in lenders and self._is_for_api_alone(needed, sources)
+            ):
+                continue
             elif self._is_built(needed) or (follows_examples and examples_call(sources, needed)):
-                self.chosen.setdefault(needed.operator.name, needed)
+                self.chosen.setdefault(needed.operator.name, self._needed(needed))
         borrowed = self.borrowed[operator.name] = {}
         declared = sources.description.includes
         nearby = self.nearby[operator.name] = {f: None for f in declared if f.is_relative_to(operator.folder)}

@@ -55,7 +55,8 @@ def make_call(device: Device, library: ctypes.CDLL, stream: c_void_p, folder: Pa
         staging.upload([tensor])
     staging.expect_changes([tensor for name in call["changed"] for tensor in tensors[name]])
     try:
-        prepared = prepare(staging, lambda: library, Signature.from_json(call["signature"]), arguments)
+        signature = Signature.from_json(call["signature"])
+        prepared = prepare(staging, lambda: library, signature, arguments, call["descriptions"])
     except StatusError as error:
         if error.is_refusal:
             (folder / "refused").write_text(str(error.status))

@@ -1,11 +1,12 @@
 """The arguments of one call, checked against the operator's signature."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from opsbuild.call.descriptions import Description
 from opsbuild.call.layout import Layout
 from opsbuild.call.runtime import ArgumentError
 from opsbuild.call.runtime.values import DTYPE_TYPES, NUMBERS, checked_value
@@ -38,9 +39,16 @@ class Call:
     """Inputs that the kernel is meant to write, whatever its OpDef says."""
     only_tiling: bool = False
     """No kernel is launched."""
+    descriptions: Mapping[Parameter, Sequence[Description]] = field(default_factory=dict)
+    """One for each tensor, or none at all."""
 
 
-def make_call(signature: Signature, given: Mapping[str, Any], outputs: Sequence[str] | None = None) -> Call:
+def make_call(
+    signature: Signature,
+    given: Mapping[str, Any],
+    outputs: Sequence[str] | None = None,
+    descriptions: Mapping[Parameter, Sequence[Description]] | None = None,
+) -> Call:
     """Tensors are arrays or `Tensor`s. `outputs` names those to bring back, if not the signature's own."""
     by_parameter = {signature.parameter(name): value for name, value in given.items()}
     if len(by_parameter) < len(given):
@@ -51,9 +59,12 @@ def make_call(signature: Signature, given: Mapping[str, Any], outputs: Sequence[
             arguments[parameter] = argument_for(signature, parameter, by_parameter)
         except UsageError as error:
             raise UsageError(f"{signature.name}: {parameter.name}: {error.message}", error.hint) from None
-    _check_dtypes(signature, arguments)
+    descriptions = descriptions or {}
+    paired = [p for p, own in descriptions.items() if any(each.is_complex32 for each in own)]
+    _check_dtypes(signature, {p: argument for p, argument in arguments.items() if p not in paired})
     wanted = signature.outputs if outputs is None else map(signature.parameter, outputs)
-    return Call(signature, arguments, tuple(output for output in wanted if arguments[output] is not None))
+    present = tuple(output for output in wanted if arguments[output] is not None)
+    return Call(signature, arguments, present, descriptions=descriptions)
 
 
 def tensors_of(argument: Argument) -> list[Tensor]:

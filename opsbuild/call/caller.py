@@ -52,9 +52,12 @@ class Caller:
         assert vendor, "only a vendor's operators can be called"
         self.folder, self.log = folder, folder.parent / "build.log"
         self._run = run or (lambda executable: execute(executable, options))
+        self._is_emulated = toolkit.kind == "emu"
         settings = run_settings(workspace, options, folder)
         library, configuration = folder / "libapi.so", ""
         with locked(folder):
+            shutil.rmtree(answers := folder / "kernels", ignore_errors=True)
+            answers.mkdir()
             link_api_library(workspace, library, vendor, settings, self.log)
             if options.check and toolkit.kind == "cann":
                 configuration = str(folder / "acl.json")
@@ -64,7 +67,7 @@ class Caller:
             name="call",
             argv=(*toolkit.run_prefix(settings), *child, str(library), configuration or "-"),
             cwd=folder,
-            env=run_environment(toolkit, settings, [vendor]),
+            env={**run_environment(toolkit, settings, [vendor]), "OPSBUILD_EMU_KERNEL_ANSWERS": str(answers)},
             journal=settings.journal if toolkit.keeps_journal else None,
             source_map=provider.source_map,
             log=self.log,
@@ -97,7 +100,7 @@ class Caller:
         folders = []
         for index, call in enumerate(calls):
             folders.append(self.folder / "trials" / str(index))
-            write_call(call, folders[-1])
+            write_call(call, folders[-1], self._is_emulated)
         return folders
 
     def _making(self, folders: Sequence[Path]) -> Executable:

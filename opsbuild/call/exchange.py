@@ -23,11 +23,20 @@ def tensor_file(folder: Path, parameter: Parameter, index: int, suffix: str) -> 
     return folder / f"{parameter.name}.{index}{suffix}"
 
 
-def write_call(call: Call, folder: Path) -> None:
+def write_call(call: Call, folder: Path, is_emulated: bool = False) -> None:
+    descriptions = call.descriptions if is_emulated else {}
+    for parameter, own in call.descriptions.items():
+        if not (is_emulated or all(each.fits_acl for each in own)):
+            raise UsageError(
+                f"on CANN, a launch by OpDef cannot give {parameter.name} a private format, complex32, or an "
+                "original shape or format of its own",
+                "Run this row with --toolkit emu.",
+            )
     folder.mkdir(parents=True)
     arguments = {}
     for parameter, argument in call.arguments.items():
-        if parameter.is_read_by_tiling and isinstance(argument, Tensor) and parameter not in call.outputs:
+        is_on_host = parameter.is_read_by_tiling and parameter not in (*call.outputs, *descriptions)
+        if is_on_host and isinstance(argument, Tensor):
             arguments[parameter.name] = _host_tensor(parameter, argument.array)
         else:
             arguments[parameter.name] = parameter.type, _argument(parameter, argument, folder)
@@ -37,6 +46,12 @@ def write_call(call: Call, folder: Path) -> None:
         "outputs": [output.name for output in call.outputs],
         "changed": [parameter.name for parameter in call.changed],
         "only_tiling": call.only_tiling,
+        "descriptions": [
+            [is_input, index, item, each.words()]
+            for is_input, side in ((True, call.signature.inputs), (False, call.signature.outputs))
+            for index, parameter in enumerate(side)
+            for item, each in enumerate(descriptions.get(parameter, ()))
+        ],
     }
     (folder / "call.json").write_text(json.dumps(request))
 

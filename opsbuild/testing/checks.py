@@ -23,11 +23,14 @@ from opsbuild.testing.golden import Expected, expected_results
 from opsbuild.testing.made_inputs import with_made_inputs
 from opsbuild.testing.tolerances import far_outliers
 from opsbuild.testing.trials import Case, Refusal, Trial, blaming
+from opsbuild.testing.ttk.binding import descriptions_of
 from opsbuild.testing.ttk.golden import prepare_rows
 from opsbuild.testing.vacuity import Vacuity, find_vacuity
 
 _BATCH_TRIALS = 64
 _BATCH_ELEMENTS = 1 << 23
+# The goldens of rows import frameworks, which takes seconds for each batch.
+_BATCH_ROWS, _BATCH_ROW_ELEMENTS = 1024, 1 << 25
 _NEWER_TOLERANCES = "The default tolerances of `version: 2` accept this result. The case file has version 1."
 _ONLY_FLOATS = (
     "A case's rtol and atol are for its floating outputs. Give an integer one its own, under `outputs`."
@@ -76,7 +79,7 @@ class Checker:
 
     def check_rows(self, trials: Sequence[Trial]) -> Iterator[Checked]:
         """Each row is called in a process of its own, so that its launches and its mistakes are its own."""
-        for batch in _batches(trials):
+        for batch in _batches(trials, _BATCH_ROWS, _BATCH_ROW_ELEMENTS):
             for trial, prepared in zip(
                 batch, prepare_rows(batch, self.signature_of, self.functions), strict=True
             ):
@@ -118,14 +121,16 @@ class Checker:
         return list(zip(bindings, expected_results(bindings, self.functions), strict=True))
 
 
-def _batches(trials: Sequence[Trial]) -> Iterator[list[Trial]]:
+def _batches(
+    trials: Sequence[Trial], most: int = _BATCH_TRIALS, most_elements: int = _BATCH_ELEMENTS
+) -> Iterator[list[Trial]]:
     """Few enough at a time that their arrays stay small."""
     batch: list[Trial] = []
     elements = 0
     for trial in trials:
         batch.append(trial)
         elements += trial.elements
-        if len(batch) == _BATCH_TRIALS or elements > _BATCH_ELEMENTS:
+        if len(batch) == most or elements > most_elements:
             yield batch
             batch, elements = [], 0
     if batch:
@@ -176,7 +181,8 @@ def _call(binding: Binding, expected: Expected) -> Call:
                 raise UsageError("its strides put two elements in one place", "An output needs larger ones.")
     with blaming(trial.case.file, trial.case.key):
         brought_back = [each.name for each in (*binding.outputs, *_constant_inputs(binding))]
-        call = make_call(binding.signature, given, brought_back)
+        descriptions = trial.case.row and descriptions_of(trial.case.row, binding.signature)
+        call = make_call(binding.signature, given, brought_back, descriptions)
     return replace(call, changed=tuple(p for p in binding.outputs if p in binding.inputs))
 
 

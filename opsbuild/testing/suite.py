@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
@@ -14,7 +14,7 @@ import msgspec
 from opsbuild import process, progress
 from opsbuild.builder.failure import BuildError, headline
 from opsbuild.builder.plan import NotForThisSoc, require_soc
-from opsbuild.errors import OpsbuildError
+from opsbuild.errors import OpsbuildError, UsageError
 from opsbuild.project.goldens import has_cases
 from opsbuild.project.items import Item, Operator
 from opsbuild.project.pytest_files import pytest_files, unrelated_files
@@ -104,6 +104,7 @@ class _ItemTest:
         self.run_options = options.run
         self.devices = devices
         self.started = time.monotonic()
+        self._planned = cache(lambda operator, soc: plan_cases(operator, options.cases, soc))
 
     def entries(self) -> list[Entry]:
         return self._guarded(self.item.name, self._entries) + self._guarded("pytest", self._files_left_out)
@@ -124,7 +125,7 @@ class _ItemTest:
         origin: Origin = "installed" if no_build else "sources"
         files = [] if self.options.cases.only else pytest_files(self.workspace.project, item)
         with ExitStack() as held:
-            plain = held.enter_context(item_run(self.workspace, item, self.options.run, origin))
+            plain = held.enter_context(item_run(self._with_needed_parts(), item, self.options.run, origin))
             with self._measuring(plain) as run:
                 self.workspace, self.run_options = run.workspace, run.options
                 with suppress(NothingToRun) if files else nullcontext():
@@ -132,6 +133,18 @@ class _ItemTest:
                 if files:
                     held.close()  # Its tests build in this folder.
                     yield from self._guarded("pytest", partial(self._pytest, files))
+
+    def _with_needed_parts(self) -> Workspace:
+        """With examples ruled out, cases that launch by OpDef need no API."""
+        workspace, item = self.workspace, self.item
+        if not isinstance(item, Operator) or (self.options.examples and not self.options.cases.only):
+            return workspace
+        # A mistake in them is reported later.
+        with suppress(UsageError):
+            planned = self._planned(item, workspace.options.soc)
+            if planned and all(trial.case.launch == "opdef" for group in planned for trial in group.trials):
+                return replace(workspace, options=replace(workspace.options, only_by_opdef=True))
+        return workspace
 
     def _examples_and_cases(self, run: ItemRun) -> Iterator[Entry]:
         item = self.item
@@ -172,7 +185,7 @@ class _ItemTest:
     def _operator(self, run: ItemRun, operator: Operator) -> Iterator[Entry]:
         workspace = run.workspace
         socs = workspace.options.socs
-        planned = plan_cases(operator, self.options.cases, socs[0])
+        planned = self._planned(operator, socs[0])
         groups = [group for group in planned if group.trials]
         examples: list[Path] = []
         for kind in self.options.examples:

@@ -24,6 +24,8 @@ _spaces: dict[str, c_void_p] = {}
 
 Argument = tuple[str, Any]
 """A C type, and a Tensor, a list of them, what `checked_value` gives, or None for a null pointer."""
+Described = tuple[bool, int, int, Sequence[int]]
+"""Whether it is an input, its parameter's index, its place in that, and the words of a `Description`."""
 
 
 class Prepared(NamedTuple):
@@ -37,11 +39,15 @@ class Prepared(NamedTuple):
 
 
 def prepare(
-    staging: Staging, api: Callable[[], ctypes.CDLL], signature: Signature, arguments: Sequence[Argument]
+    staging: Staging,
+    api: Callable[[], ctypes.CDLL],
+    signature: Signature,
+    arguments: Sequence[Argument],
+    descriptions: Sequence[Described] = (),
 ) -> Prepared:
     """One argument for each parameter. `api` loads the library of aclnn functions."""
     if signature.launch == "opdef":
-        return _prepare_opdef(staging, signature, arguments)
+        return _prepare_opdef(staging, signature, arguments, descriptions)
     return _prepare_api(staging, api(), signature.name, arguments)
 
 
@@ -82,7 +88,9 @@ def _prepare_api(staging: Staging, api: ctypes.CDLL, name: str, arguments: Seque
     return Prepared(size.value, launch, executor, values)
 
 
-def _prepare_opdef(staging: Staging, signature: Signature, arguments: Sequence[Argument]) -> Prepared:
+def _prepare_opdef(
+    staging: Staging, signature: Signature, arguments: Sequence[Argument], descriptions: Sequence[Described]
+) -> Prepared:
     """With the runtime's functions that CANN's generated aclnn code calls, in the same order."""
     device, inputs = staging.device, signature.inputs
     given = dict(zip(signature.parameters, arguments, strict=True))
@@ -97,6 +105,9 @@ def _prepare_opdef(staging: Staging, signature: Signature, arguments: Sequence[A
         values[parameter] = _add_attribute(device, executor, index, *given[parameter])
     for index, output in enumerate(signature.outputs):
         device.call(_output_function(output), executor, values[output], c_uint32(index))
+    for is_input, index, item, words in descriptions:
+        place = (is_input, c_size_t(index), c_size_t(item))
+        device.call("OpsbuildDescribeTensor", executor, *place, array_of(ctypes.c_int64, words))
     size = c_uint64()
     first, second = "NnopbaseRunForWorkspace", "NnopbaseRunWithWorkspace"
     device.enter(signature.name, device.function(first), executor, byref(size))

@@ -2,12 +2,14 @@
 
 import difflib
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from opsbuild.call.descriptions import ALL_FORMATS
 from opsbuild.call.signature import FORMATS, Launch
 from opsbuild.dtypes import find_dtype
 from opsbuild.errors import UsageError
@@ -16,6 +18,8 @@ from opsbuild.testing.ttk.row import Bounds, Closeness, Operand, Row, RowTensor,
 
 MAX_AXES = 32
 MAX_TENSORS = 4096
+# Of a gert::Shape.
+_MAX_ORIGINAL_AXES = 25
 
 _REQUIRED: dict[Launch, tuple[str, ...]] = {
     "opdef": ("op_name", "input_shapes", "input_dtypes", "output_shapes", "output_dtypes"),
@@ -136,9 +140,11 @@ class Written:
                 tensors = tuple(_operand(entry, may_be_open=side == "output") for entry in entries)
             if len(flat(tensors)) > MAX_TENSORS:
                 raise UsageError(f"a row has at most {MAX_TENSORS} tensors", "Use fewer.")
-        tensors = self._each(tensors, f"{side}_dtypes", lambda t, name: replace(t, dtype=_dtype(name)))
+        tensors = self._each(tensors, f"{side}_dtypes", partial(_with_dtype, self.launch))
         falls_back = side == "output" and "output_formats" not in self.record.cells
-        return self._each(tensors, "output_ori_formats" if falls_back else f"{side}_formats", _with_format)
+        column = "output_ori_formats" if falls_back else f"{side}_formats"
+        known = ALL_FORMATS if self.launch == "opdef" else FORMATS
+        return self._each(tensors, column, lambda t, given: replace(t, format=_format(given, known)))
 
     def _ranged(self, tensors: tuple[Operand, ...], column: str = "input_data_ranges") -> tuple[Operand, ...]:
         return self._each(tensors, column, lambda t, given: replace(t, bounds=_bounds(given)), is_tuple=True)
@@ -273,20 +279,23 @@ def _dtype(name: Any) -> str:
     return find_dtype(_SHORT_DTYPES.get(name, name)).name
 
 
-def _with_format(tensor: RowTensor, given: Any) -> RowTensor:
+def _with_dtype(launch: Launch, tensor: RowTensor, name: Any) -> RowTensor:
+    if launch == "opdef" and name in ("complex32", "c32"):
+        shape = None if tensor.shape is None else (*tensor.shape, 2)
+        return replace(tensor, shape=shape, dtype="float16", is_complex32=True)
+    return replace(tensor, dtype=_dtype(name))
+
+
+def _format(given: Any, known: Collection[str]) -> str:
     name = str(given or "ND").upper()
-    if name not in FORMATS:
-        raise UsageError(f"opsbuild does not model the format {name}", f"It has {', '.join(FORMATS)}.")
-    return replace(tensor, format=name)
+    if name not in known:
+        raise UsageError(f"opsbuild does not model the format {name}", f"It has {', '.join(known)}.")
+    return name
 
 
 def _with_original_format(tensor: RowTensor, given: Any) -> RowTensor:
-    if given is not None and str(given).upper() != tensor.format:
-        raise UsageError(
-            f"opsbuild does not model a tensor in {tensor.format} whose original format is {given}",
-            "Give both columns the same format.",
-        )
-    return tensor
+    name = tensor.format if given is None else _format(given, ALL_FORMATS)
+    return tensor if name == tensor.format else replace(tensor, original_format=name)
 
 
 def _with_original_shape(tensor: RowTensor, given: Any) -> RowTensor:
@@ -294,12 +303,11 @@ def _with_original_shape(tensor: RowTensor, given: Any) -> RowTensor:
     if given is None or tensor.shape is None or isinstance(given, str):
         return tensor
     sizes = _whole_numbers(given, least=-2)
-    if min(sizes, default=0) >= 0 and (sizes or (1,)) != (tensor.shape or (1,)):
-        raise UsageError(
-            f"opsbuild does not model a tensor of {list(tensor.shape)} whose original shape is {list(sizes)}",
-            "Give both columns the same shape, or empty this cell.",
-        )
-    return tensor
+    if min(sizes, default=0) < 0 or (sizes or (1,)) == (tensor.written_original_shape or (1,)):
+        return tensor
+    if len(sizes) > _MAX_ORIGINAL_AXES:
+        raise UsageError(f"an original shape has at most {_MAX_ORIGINAL_AXES} axes", "Use fewer.")
+    return replace(tensor, original_shape=sizes)
 
 
 def _with_strides(tensor: RowTensor, given: Any) -> RowTensor:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from opsbuild.call.arguments import Argument, Tensor, argument_for
+from opsbuild.call.descriptions import Description
 from opsbuild.call.layout import Layout
 from opsbuild.call.runtime.values import NUMBERS
 from opsbuild.call.signature import Parameter, Signature, plain_name
@@ -40,10 +41,16 @@ def place(row: Row, signature: Signature) -> tuple[Placed, Placed]:
     return inputs, {p: tensors[p] for p in dict.fromkeys([*outputs, *changed])}
 
 
+def descriptions_of(row: Row, signature: Signature) -> dict[Parameter, list[Description]]:
+    """TTK hands the tiling function each tensor as the row writes it."""
+    inputs, outputs = place(row, signature) if row.launch == "opdef" else ({}, {})
+    return {p: [each.description for each in own] for p, own in (*outputs.items(), *inputs.items()) if own}
+
+
 def undeclared_dtypes(row: Row, signature: Signature) -> str:
     """The row's dtypes, if the OpDef has no such combination."""
     inputs, outputs = place(row, signature)
-    dtypes = {p: own[0].dtype for p, own in {**outputs, **inputs}.items() if own and p.dtypes}
+    dtypes = {p: own[0].written_dtype for p, own in {**outputs, **inputs}.items() if own and p.dtypes}
     is_taken = not dtypes or signature.combinations(dtypes)
     return "" if is_taken else ", ".join(f"{p.name} {dtypes[p]}" for p in signature.parameters if p in dtypes)
 
@@ -87,7 +94,7 @@ def bind_row(trial: Trial, row: Row, signature: Signature) -> Binding:
 
 def laid_out(spec: RowTensor, array: Array) -> Tensor:
     if spec.strides is None and not spec.offset:
-        return Tensor(array, spec.format)
+        return Tensor(array, spec.array_format)
     layout = Layout(array.shape, spec.strides or Layout.contiguous(array.shape).strides, spec.offset)
     # Elements that share a place, as with a stride of 0, must have one value.
     return Tensor(layout.gather(layout.scatter(array)), spec.format, layout)
@@ -163,4 +170,4 @@ def _output(parameter: Parameter, tensors: Sequence[RowTensor], is_input: bool) 
         )
     if is_input:
         return Output(first.dtype)
-    return Output(first.dtype, format=first.format, strides=first.strides, offset=first.offset)
+    return Output(first.dtype, format=first.array_format, strides=first.strides, offset=first.offset)

@@ -5,6 +5,7 @@ import shutil
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -187,7 +188,8 @@ def _facts(row: Row) -> dict[str, Any]:
 
     def of(operands: Sequence[Operand], fact: str) -> list[Any]:
         return [
-            of(each, fact) if isinstance(each, tuple) else each and getattr(each, fact) for each in operands
+            of(each, fact) if isinstance(each, tuple) else each and attrgetter(fact)(each)
+            for each in operands
         ]
 
     facts: dict[str, Any] = dict(row.soc_facts)
@@ -195,6 +197,10 @@ def _facts(row: Row) -> dict[str, Any]:
         facts |= {"tensor_dtypes": of(row.inputs, "dtype"), "tensor_formats": of(row.inputs, "format")}
         return {**facts, "scalar_dtypes": of(row.scalars, "dtype"), "use_torch": True}
     for side, operands in (("input", row.inputs), ("output", row.outputs)):
-        facts |= {f"{side}_dtypes": of(operands, "dtype"), f"{side}_ori_shapes": of(operands, "shape")}
-        facts |= dict.fromkeys((f"{side}_formats", f"{side}_ori_formats"), of(operands, "format"))
+        facts |= {
+            f"{side}_dtypes": of(operands, "written_dtype"),
+            f"{side}_formats": of(operands, "format"),
+            f"{side}_ori_formats": of(operands, "description.original_format"),
+            f"{side}_ori_shapes": of(operands, "written_original_shape"),
+        }
     return {**facts, "input_ranges": of(row.inputs, "bounds")}

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from opsbuild.call.signature import Launch
+from opsbuild.call.descriptions import Description
+from opsbuild.call.signature import FORMATS, Launch
 
 Bounds = tuple[float, ...]
 """The least and the greatest value, and then any others that must occur."""
@@ -21,6 +22,31 @@ class RowTensor:
     bounds: Bounds = (-2, 2)
     strides: tuple[int, ...] | None = None
     offset: int = 0
+    original_format: str | None = None
+    original_shape: tuple[int, ...] | None = None
+    """Either is None if it is the plain one."""
+    is_complex32: bool = False
+    """Its dtype is then float16, and its shape ends with an axis for the two parts."""
+
+    @property
+    def description(self) -> Description:
+        original_format = self.original_format or self.format
+        return Description(self.format, original_format, self.original_shape, self.is_complex32)
+
+    @property
+    def array_format(self) -> str:
+        """An array in a private format travels as ND, beside its description."""
+        return self.format if self.format in FORMATS else "ND"
+
+    @property
+    def written_dtype(self) -> str:
+        return "complex32" if self.is_complex32 else self.dtype
+
+    @property
+    def written_original_shape(self) -> tuple[int, ...] | None:
+        if self.original_shape is not None:
+            return self.original_shape
+        return self.shape[:-1] if self.shape and self.is_complex32 else self.shape
 
     @property
     def span(self) -> int:

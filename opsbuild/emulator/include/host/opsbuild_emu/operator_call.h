@@ -34,6 +34,8 @@ struct OperatorCall {
     // Left alone, they are made for the outputs that the OpDef marks.
     const aclTensor* computedShapes = nullptr;
     TensorList reshaped;
+    // The caller chose each tensor's formats, and the OpDef need not list them.
+    bool isDescribed = false;
 
     void NoteGaps(bool isInput, size_t param, const aclTensorList* list) {
         for (size_t item = 0; list != nullptr && item < list->Size(); ++item) {

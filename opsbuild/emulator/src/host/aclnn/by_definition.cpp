@@ -91,7 +91,11 @@ aclnnStatus FetchDependencies(PendingCall& pending) {
     const HostFunctions* functions = FindTiling(pending.description);
     if (functions == nullptr) return OK;
     const Items<ParamDescription>& outputs = pending.description.outputs;
-    for (const int32_t index : functions->dataDependencies) {
+    std::vector<int32_t> read(functions->dataDependencies.begin(), functions->dataDependencies.end());
+    for (size_t index = 0; pending.call.isDescribed && index < pending.description.inputs.size; ++index) {
+        if (pending.description.inputs[index].valueDepend) read.push_back(static_cast<int32_t>(index));
+    }
+    for (const int32_t index : read) {
         const auto changesIt = [&](const ParamDescription& output) { return output.refInput == index; };
         if (static_cast<size_t>(index) >= pending.call.inputs.size()) continue;
         if (std::any_of(outputs.begin(), outputs.end(), changesIt)) continue;
@@ -101,7 +105,11 @@ aclnnStatus FetchDependencies(PendingCall& pending) {
             const uint8_t* values = AccessElements(pending.call.type, *tensor);
             if (values == nullptr) return ACLNN_ERR_RUNTIME_ERROR;
             const op::DataType dtype = tensor->GetDataType();
-            tensor = pending.executor->AllocHostTensor(tensor->GetViewShape(), dtype, tensor->GetStorageFormat());
+            aclTensor* copy =
+                pending.executor->AllocHostTensor(tensor->GetViewShape(), dtype, tensor->GetStorageFormat());
+            copy->SetOriginalShape(tensor->GetOriginalShape());
+            copy->SetOriginalFormat(tensor->GetOriginalFormat());
+            tensor = copy;
             std::memcpy(tensor->GetData(), values, static_cast<size_t>(ge::GetSizeInBytes(tensor->Size(), dtype)));
         }
     }
@@ -191,6 +199,36 @@ aclnnStatus NnopbaseAddAttrWithDtype(void* executor, void* data, size_t, size_t 
 aclnnStatus NnopbaseAddArrayAttrWithDtype(void* executor, void* data, size_t count, size_t, size_t index,
                                           int32_t kind) {
     return AddAttribute(Pending(executor), index, data, count, static_cast<ValueKind>(kind), true);
+}
+
+// For a tensor that has been added. The words are its format, its original format, whether it is complex32 given as
+// pairs of float16, and the rank and sizes of its original shape, or -1.
+aclnnStatus OpsbuildDescribeTensor(void* executor, int isInput, size_t index, size_t item, const int64_t* words) {
+    if (executor == nullptr || words == nullptr) return ACLNN_ERR_PARAM_NULLPTR;
+    OperatorCall& call = Pending(executor)->call;
+    const std::vector<TensorList>& side = isInput ? call.inputs : call.outputs;
+    if (index >= side.size() || item >= side[index].size()) {
+        return RefuseIndex(*Pending(executor), isInput ? "input" : "output", index);
+    }
+    auto* view = const_cast<aclTensor*>(side[index][item]);
+    view->SetFormats(static_cast<op::Format>(words[0]));
+    view->SetOriginalFormat(static_cast<op::Format>(words[1]));
+    if (words[2] != 0) {
+        op::Shape shape = view->GetViewShape();
+        if (shape.GetDimNum() == 0 || shape[shape.GetDimNum() - 1] != 2) {
+            return Refuse(ACLNN_ERR_PARAM_INVALID, call.type, "an array for complex32 needs a last axis of 2");
+        }
+        shape.SetDimNum(shape.GetDimNum() - 1);
+        view->SetShapes(shape);
+        view->SetDataType(ge::DT_COMPLEX32);
+    }
+    if (words[3] >= 0) {
+        op::Shape original;
+        for (int64_t axis = 0; axis < words[3]; ++axis) original.AppendDim(words[4 + axis]);
+        view->SetOriginalShape(original);
+    }
+    call.isDescribed = true;
+    return OK;
 }
 
 aclnnStatus NnopbaseRunForWorkspace(void* executor, uint64_t* workspaceSize) {

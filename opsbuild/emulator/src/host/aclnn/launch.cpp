@@ -19,18 +19,18 @@ constexpr int64_t kShapeElements = 9;  // A rank and 8 dimensions.
 std::vector<std::pair<void*, size_t>> expectedChanges;
 
 // How closely tensors must match a combination. The first level at which one matches decides.
-enum class Match { kExact, kAnyPlainFormat, kRequiredOnly };
+enum class Match { kExact, kAnyPlainFormat, kRequiredOnly, kAnyFormat };
 
 bool Fits(const Items<ParamDescription>& params, const std::vector<TensorList>& lists, size_t combination, Match match,
           bool strictFormats) {
     for (size_t index = 0; index < lists.size(); ++index) {
         const ParamDescription& param = params[index];
-        if (lists[index].empty() || (match == Match::kRequiredOnly && param.kind == ParamKind::kOptional)) continue;
+        if (lists[index].empty() || (match >= Match::kRequiredOnly && param.kind == ParamKind::kOptional)) continue;
         const aclTensor& tensor = *lists[index][0];
         const auto given = static_cast<op::Format>(ge::GetPrimaryFormat(tensor.GetStorageFormat()));
         const auto declared = static_cast<op::Format>(param.formats[combination]);
-        const bool alike =
-            match != Match::kExact && !strictFormats && !op::IsPrivateFormat(given) && !op::IsPrivateFormat(declared);
+        const bool arePlain = !op::IsPrivateFormat(given) && !op::IsPrivateFormat(declared);
+        const bool alike = match == Match::kAnyFormat || (match != Match::kExact && !strictFormats && arePlain);
         if (tensor.GetDataType() != param.dtypes[combination] || (given != declared && !alike)) return false;
     }
     return true;
@@ -56,7 +56,8 @@ std::string Describe(const OperatorDescription& description, const OperatorCall&
 
 // `description.combinations` if none fits.
 size_t ChooseCombination(const OperatorDescription& description, const OperatorCall& call) {
-    for (const Match match : {Match::kExact, Match::kAnyPlainFormat, Match::kRequiredOnly}) {
+    for (const Match match : {Match::kExact, Match::kAnyPlainFormat, Match::kRequiredOnly, Match::kAnyFormat}) {
+        if (match == Match::kAnyFormat && !call.isDescribed) break;
         for (size_t index = 0; index < description.combinations; ++index) {
             if (Fits(description.inputs, call.inputs, index, match, description.strictFormats) &&
                 Fits(description.outputs, call.outputs, index, match, description.strictFormats)) {

@@ -9,6 +9,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "machine/libraries.h"
@@ -120,6 +121,23 @@ std::string BuildVariant(const Json& command, size_t combination, uint64_t key) 
     return output;
 }
 
+// One test starts a process for each call, and asking the build takes longer than most calls do. So they share its
+// answers, in a folder that the test empties first.
+std::string FindVariant(const std::string& type, const Json& command, size_t combination, uint64_t key) {
+    const char* folder = std::getenv("OPSBUILD_EMU_KERNEL_ANSWERS");
+    if (folder == nullptr) return BuildVariant(command, combination, key);
+    const std::string name = "/" + type + "-" + std::to_string(combination) + "-" + std::to_string(key);
+    std::string answer;
+    if (ReadFile(folder, name, &answer)) return answer;
+    answer = BuildVariant(command, combination, key);
+    const std::string path = folder + name, unfinished = path + "." + std::to_string(getpid());
+    if (FILE* file = answer.empty() ? nullptr : std::fopen(unfinished.c_str(), "w")) {
+        const bool isWhole = std::fputs(answer.c_str(), file) >= 0;
+        if (std::fclose(file) == 0 && isWhole) std::rename(unfinished.c_str(), path.c_str());
+    }
+    return answer;
+}
+
 std::vector<Json>& IndexesOf(const LoadedOperator& description) {
     for (Indexes& known : indexes) {
         if (known.owner == &description) return known.all;
@@ -142,7 +160,7 @@ bool FindKernel(const LoadedOperator& description, size_t combination, uint64_t 
             if (FindInIndex(description, index, combination, key, kernel)) return true;
         }
         if (const Json* command = known[0].Find("build")) {
-            const std::string built = BuildVariant(*command, combination, key);
+            const std::string built = FindVariant(type, *command, combination, key);
             if (built.empty()) {
                 ReportHostError("kernel-compile", ("the kernel of " + type + " does not compile for this call").c_str(),
                                 "See the compiler's errors above.");
