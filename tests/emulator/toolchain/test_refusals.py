@@ -65,13 +65,16 @@ def test_a_templates_member_may_narrow_only_where_clang_overlooks_it(tmp_path):
                 assigned = {
                     rows, 0};
                 Copy declared = {rows, 0};
-                return assigned.rows + declared.rows;
+                struct { short rows; } plain = {0};
+                decltype(plain) other = {1};
+                if (rows) plain = {rows};
+                return assigned.rows + declared.rows + plain.rows + other.rows;
             }
         };
         __global__ __vector__ void k(__gm__ int* out) { *out = Op<1>().Run(); }
     """
     write_files(tmp_path, {"a.asc": source})
-    assert list(errors_by_line(tmp_path / "a.asc")) == [9]
+    assert list(errors_by_line(tmp_path / "a.asc")) == [9, 12]
 
 
 def test_an_operators_kernel_is_held_to_the_same(tmp_path):

@@ -21,6 +21,9 @@ _NAME = re.compile(r"\s*(?:(?:::|\.|->)\s*(?:template\s+)?)?\w+")
 _SUFFIX = re.compile(r"\s*(?:[(\[<.]|::|->|\+\+|--)")
 _AFTER_TEMPLATE = re.compile(r"\s*(?:\(|::)")
 _STARTS_OPERAND = re.compile(r"\s*[\w(]")
+ASSIGNED_BRACES = re.compile(r"(?:[;{})]|\belse\b)\s*(\w+)\s*=\s*\{")
+"""A statement such as `params = {`."""
+_TYPE_HEAD = re.compile(r"\b(?:struct|class|union|enum)\b")
 # What cannot stand in decltype, or is no single expression.
 _UNCOPYABLE = re.compile(r"[{;]|\.\.\.|^\s*$")
 
@@ -65,6 +68,26 @@ def probe_calls(source: Source, functions: Iterable[Declaration], names: Collect
                         f"(void(sizeof(::opsbuild::emu::CheckArgument(::opsbuild::emu::{verdict}()))), ",
                     )
                     source.insert(end, ")")
+
+
+def probe_assigned_braces(source: Source, functions: Iterable[Declaration]) -> None:
+    """Marks those whose target has no constructor."""
+    for function in functions:
+        for found in ASSIGNED_BRACES.finditer(source.code, function.body, function.end):
+            if _follows_type(source, found.start()):
+                continue
+            verdict = f"::opsbuild::emu::TagOfTarget<decltype({found[1]})>()"
+            source.insert(found.start(1), f"void(sizeof(::opsbuild::emu::CheckTarget({verdict}))), ")
+
+
+def _follows_type(source: Source, last: int) -> bool:
+    """As in `struct {…} name = {` and `decltype(x) name = {`, which declare the name."""
+    if source.code[last] not in ")}":
+        return False
+    opening = source.before_group(last + 1)
+    if source.code[last] == ")":
+        return source.word_before(source.skip_back(opening)) not in ("if", "for", "while", "constexpr")
+    return bool(_TYPE_HEAD.search(source.code, source.statement_start(opening), opening))
 
 
 def _checked_type(kind: str, operand: str) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from opsbuild.emulator.tools.driver.assembly import Assembly, Call, Place
-from opsbuild.emulator.tools.driver.casts import probe_calls, probe_casts
+from opsbuild.emulator.tools.driver.casts import probe_assigned_braces, probe_calls, probe_casts
 from opsbuild.emulator.tools.driver.outline import SIDE_KEYWORD, Declaration, outline
 from opsbuild.emulator.tools.driver.scanning import Source, SourceError
 
@@ -63,6 +63,7 @@ class DeviceCode:
         source = self.source.copy()
         try:
             probe_casts(source, self._on_device)
+            probe_assigned_braces(source, self._on_device)
             probe_calls(source, self._on_device, self._host_names(is_constexpr=True))
         except SourceError:
             return self.plain()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opsbuild.emulator.tools.driver.assembly import Call, Place
+from opsbuild.emulator.tools.driver.casts import ASSIGNED_BRACES
 from opsbuild.emulator.tools.driver.commands import without_colours
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
 from opsbuild.emulator.tools.driver.host_calls import host_calls
@@ -34,9 +35,8 @@ _CLANG_ACCEPTS = re.compile(
     r"|overflow in constant expression|is used but never defined|in different namespace|must explicitly use"
     r"|no user-provided default constructor|uninitialized .const|conflicts with previous|flexible array"
 )
-# GCC's way of naming a member of a class template, and a statement such as `params = {`.
+# GCC's way of naming a member of a class template.
 _MEMBER_OF_TEMPLATE = re.compile(r">\s*\*\)this\)")
-_ASSIGNED_BRACES = re.compile(r"(?:[;{})]|\belse\b)\s*\w+\s*=\s*\{")
 _WARNING = re.compile(r"^(.+?):(\d+):(?:\d+:)? warning: (.*?)(?: \[(-[\w+=-]+)\])?$", re.MULTILINE)
 _LOCAL = re.compile(r"size of (\S+) (\d+) bytes exceeds")
 # More than any of the emulator's own types.
@@ -126,10 +126,11 @@ def _read_warnings(compiled: Compiled) -> list[_Warning]:
 
 def _from_warnings(code: DeviceCode, warnings: list[_Warning], limits: Limits) -> Iterator[Refusal]:
     own = code.source.user_files() if warnings else set()
+    aggregates = {warning.place for warning in warnings if "opsbuild-aggregate" in warning.text}
     for place, text, flag in (warning for warning in warnings if warning.place[0] in own):
         if "narrowing" in flag:
             allowed = limits.allows_narrowing or place[0] in limits.system_headers
-            if not allowed and not _clang_overlooks_narrowing(code, place, text):
+            if not allowed and not _clang_overlooks_narrowing(code, place, text, aggregates):
                 yield place, f"{text}. CANN's compiler refuses that inside braces: add a static_cast."
         elif flag == "-fpermissive" and not _CLANG_ACCEPTS.search(text):
             yield place, f"{text}. That is not valid C++, and CANN's compiler refuses it."
@@ -137,13 +138,14 @@ def _from_warnings(code: DeviceCode, warnings: list[_Warning], limits: Limits) -
             yield from ((place, message) for mark, message in _MARKED.items() if mark in text)
 
 
-def _clang_overlooks_narrowing(code: DeviceCode, place: Place, text: str) -> bool:
-    """In a class template, Clang puts off checking a member in braces that are assigned, and then forgets."""
+def _clang_overlooks_narrowing(code: DeviceCode, place: Place, text: str, aggregates: set[Place]) -> bool:
+    """In a class template, Clang puts off checking a member that braces give a constructor, and forgets."""
     source = code.source
     return _MEMBER_OF_TEMPLATE.search(text) is not None and any(
         place in source.places(found.end() - 1, source.after_group(found.end() - 1))
         for function in code.functions_at(place)
-        for found in _ASSIGNED_BRACES.finditer(source.code, function.start, function.end)
+        for found in ASSIGNED_BRACES.finditer(source.code, function.start, function.end)
+        if source.place(found.start(1)) not in aggregates
     )
 
 

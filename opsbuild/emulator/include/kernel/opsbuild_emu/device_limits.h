@@ -121,4 +121,11 @@ using TagOfArgument = std::bool_constant<isConstant || !std::is_arithmetic_v<std
 char CheckArgument(std::true_type);
 [[deprecated("opsbuild-variable-argument")]] char CheckArgument(std::false_type);
 
+// For what braces are assigned to.
+template <typename T>
+using TagOfTarget = std::bool_constant<!std::is_aggregate_v<std::remove_reference_t<T>>>;
+
+char CheckTarget(std::true_type);
+[[deprecated("opsbuild-aggregate")]] char CheckTarget(std::false_type);
+
 }  // namespace opsbuild::emu
