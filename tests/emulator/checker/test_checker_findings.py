@@ -76,11 +76,14 @@ COMPILER_ORDERED = [
         Abs(a, a, 8);  // here""") for name in ("DDR", "SEQ")),
 ]  # fmt: skip
 
-# Each file of faulty/ has a list FAULTY, and perhaps C++ of its own in PRELUDE. Each is one program.
+# Each file of faulty/ has a list FAULTY, and perhaps its own C++ in PRELUDE and FLAGS. Each is one program.
 FAMILIES = {
     file.stem: runpy.run_path(str(file)) for file in sorted(Path(__file__).parent.glob("faulty/*.py"))
 }
-TABLES = {name: Table(f["FAULTY"], PRELUDE + f.get("PRELUDE", "")) for name, f in FAMILIES.items()}
+TABLES = {
+    name: Table(f["FAULTY"], PRELUDE + f.get("PRELUDE", ""), f.get("FLAGS", ()))
+    for name, f in FAMILIES.items()
+}
 # Other processors divide by zero without a signal.
 DIVIDING = [DIVISION] if platform.machine() == "x86_64" and not runner() else []
 USUAL = Table([*DIVIDING, *COMPILER_ORDERED], PRELUDE)

@@ -3,7 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include <algorithm>
+#include <limits>
+
 #include "machine/estimates.h"
+#include "opsbuild_emu/control.h"
 
 namespace opsbuild::emu {
 namespace {
@@ -131,6 +135,8 @@ T RareInteger(Operation operation, T x, T y) {
     const bool negative = IsNegative(x);
     const auto places = static_cast<uint64_t>(y);
     switch (operation) {
+        case Operation::kReciprocal:
+            return RareInteger<T>(Operation::kDiv, 1, x);
         case Operation::kDiv:
             return y == 0 ? T(-1) : std::is_signed_v<T> && y == T(-1) ? T(0 - x) : T(x / y);
         case Operation::kMax:
@@ -159,7 +165,16 @@ T RareInteger(Operation operation, T x, T y) {
 }
 
 template <typename T>
-void ComputeIntegers(Operation operation, void* to, const void* left, const void* right, size_t count) {
+T Clamped(Operation operation, T x, T y) {
+    const __int128_t wide = x, exact = operation == Operation::kAdd   ? wide + y
+                                       : operation == Operation::kSub ? wide - y
+                                       : operation == Operation::kMul ? wide * y
+                                                                      : std::max(wide, -wide);
+    return std::clamp<__int128_t>(exact, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+}
+
+template <typename T>
+void ComputeIntegers(Operation operation, void* to, const void* left, const void* right, size_t count, bool saturates) {
     const auto each = [&](auto function) {
         for (size_t offset = 0; offset < count * sizeof(T); offset += sizeof(T)) {
             T x, y;
@@ -169,6 +184,10 @@ void ComputeIntegers(Operation operation, void* to, const void* left, const void
             memcpy(static_cast<uint8_t*>(to) + offset, &x, sizeof(T));
         }
     };
+    if (saturates && (operation == Operation::kAbs || (operation >= Operation::kAdd && operation <= Operation::kMul))) {
+        if (sizeof(T) == 8) Unsupported("arithmetic on 64-bit integers", "with bit 53 of the control register set");
+        return each([operation](T x, T y) { return Clamped(operation, x, y); });
+    }
     switch (operation) {
         case Operation::kAdd:
             return each([](uint64_t x, uint64_t y) { return x + y; });
@@ -181,18 +200,69 @@ void ComputeIntegers(Operation operation, void* to, const void* left, const void
     }
 }
 
-}  // namespace
+struct Parts {
+    float real, imaginary;
+};
 
-void Saturate(void* results, DType type, size_t count) {
-    if (runningCore != nullptr && runningCore->registers.saturates) SaturateWords(results, type, count, false);
+// Each step is an instruction on the parts, and rounds as that does.
+template <typename Round>
+Parts MultiplyOrDivide(Operation operation, Parts x, Parts y, Round round) {
+    if (operation == Operation::kMul) {
+        return {round(round(x.real * y.real) - round(x.imaginary * y.imaginary)),
+                round(round(x.imaginary * y.real) + round(x.real * y.imaginary))};
+    }
+    if (y.real == 0 && y.imaginary == 0) return {x.real / 0.0F, x.imaginary / 0.0F};
+    // Smith's method divides by the larger part. Multiplying both numbers by -i brings that first.
+    if (!(fabsf(y.real) >= fabsf(y.imaginary))) x = {x.imaginary, -x.real}, y = {y.imaginary, -y.real};
+    const float ratio = round(y.imaginary / y.real), scale = round(1 / round(y.real + round(y.imaginary * ratio)));
+    return {round(round(x.real + round(x.imaginary * ratio)) * scale),
+            round(round(x.imaginary - round(x.real * ratio)) * scale)};
 }
 
-void Compute(Operation operation, DType type, void* to, const void* left, const void* right, size_t count) {
+void ComputeComplex(Operation operation, DType type, uint8_t* to, const uint8_t* left, const uint8_t* right,
+                    size_t count) {
+    const DType part = PartOf(type);
+    if (operation != Operation::kMul && operation != Operation::kDiv)
+        return Compute(operation, part, to, left, right, 2 * count);
+    const auto round = [part](float value) -> float {
+        if (part == DType::kFloat) return value;
+        Half rounded = value;
+        Saturate(&rounded, part, 1);
+        return rounded;
+    };
+    for (size_t offset = 0; offset < count * BitsOf(type) / 8; offset += BitsOf(type) / 8) {
+        Parts x, y;
+        Convert(&x, DType::kFloat, left + offset, part, 2);
+        Convert(&y, DType::kFloat, right + offset, part, 2);
+        x = MultiplyOrDivide(operation, x, y, round);
+        Convert(to + offset, part, &x, DType::kFloat, 2);
+    }
+}
+
+template <typename Word>
+void CopyFlushed(void* to, const void* from, size_t count, Word exponent) {
+    constexpr Word kSign = Word{1} << (8 * sizeof(Word) - 1);
+    for (size_t offset = 0; offset < count * sizeof(Word); offset += sizeof(Word)) {
+        Word bits;
+        memcpy(&bits, static_cast<const uint8_t*>(from) + offset, sizeof(bits));
+        if ((bits & exponent) == 0) bits &= kSign;
+        memcpy(static_cast<uint8_t*>(to) + offset, &bits, sizeof(bits));
+    }
+}
+
+void Dispatch(Operation operation, DType type, void* to, const void* left, const void* right, size_t count,
+              bool saturates) {
     if (operation == Operation::kCopy) {
-        memmove(to, left, count * BitsOf(type) / 8);
+        memmove(to, left, count * std::max(BitsOf(type) / 8, 1U));
         return;
     }
+    if (operation == Operation::kNot && IsFloating(type))
+        type = type == DType::kFloat ? DType::kUint32 : DType::kUint16;
     switch (type) {
+        case DType::kComplex32:
+        case DType::kComplex64:
+            return ComputeComplex(operation, type, static_cast<uint8_t*>(to), static_cast<const uint8_t*>(left),
+                                  static_cast<const uint8_t*>(right), count);
         case DType::kFloat:
             return ComputeFloats(operation, static_cast<LooseFloat*>(to), static_cast<const LooseFloat*>(left),
                                  static_cast<const LooseFloat*>(right), count);
@@ -201,24 +271,58 @@ void Compute(Operation operation, DType type, void* to, const void* left, const 
             return ComputeNarrowFloats(operation, type, static_cast<uint8_t*>(to), static_cast<const uint8_t*>(left),
                                        static_cast<const uint8_t*>(right), count);
         case DType::kInt8:
-            return ComputeIntegers<int8_t>(operation, to, left, right, count);
+            return ComputeIntegers<int8_t>(operation, to, left, right, count, saturates);
         case DType::kBool:
         case DType::kUint8:
-            return ComputeIntegers<uint8_t>(operation, to, left, right, count);
+            return ComputeIntegers<uint8_t>(operation, to, left, right, count, saturates);
         case DType::kInt16:
-            return ComputeIntegers<int16_t>(operation, to, left, right, count);
+            return ComputeIntegers<int16_t>(operation, to, left, right, count, saturates);
         case DType::kUint16:
-            return ComputeIntegers<uint16_t>(operation, to, left, right, count);
+            return ComputeIntegers<uint16_t>(operation, to, left, right, count, saturates);
         case DType::kInt32:
-            return ComputeIntegers<int32_t>(operation, to, left, right, count);
+            return ComputeIntegers<int32_t>(operation, to, left, right, count, saturates);
         case DType::kUint32:
-            return ComputeIntegers<uint32_t>(operation, to, left, right, count);
+            return ComputeIntegers<uint32_t>(operation, to, left, right, count, saturates);
         case DType::kInt64:
-            return ComputeIntegers<int64_t>(operation, to, left, right, count);
+            return ComputeIntegers<int64_t>(operation, to, left, right, count, saturates);
         case DType::kUint64:
-            return ComputeIntegers<uint64_t>(operation, to, left, right, count);
+            return ComputeIntegers<uint64_t>(operation, to, left, right, count, saturates);
         default:
             Unsupported("vector arithmetic", "on this element type");
+    }
+}
+
+}  // namespace
+
+void Saturate(void* results, DType type, size_t count) {
+    if (runningCore == nullptr || !runningCore->registers.saturates) return;
+    const bool hasRegisters = kArchs[ThisCore().arch].vectorRegisterBytes != 0;
+    if (hasRegisters && (type != DType::kHalf || !IsSet(ControlBit::kGlobalSaturation))) return;
+    SaturateWords(results, type, count, false);
+}
+
+void Compute(Operation operation, DType type, void* to, const void* left, const void* right, size_t count) {
+    Dispatch(operation, type, to, left, right, count, runningCore != nullptr && IsSet(ControlBit::kIntegersSaturate));
+}
+
+void ComputeFlushed(Operation operation, DType type, void* to, const void* left, const void* right, size_t count) {
+    const bool isExact =
+        operation != Operation::kDiv && (operation < Operation::kExp || operation > Operation::kReciprocal);
+    if (isExact || (type != DType::kHalf && type != DType::kFloat) ||
+        kArchs[ThisCore().arch].vectorRegisterBytes == 0) {
+        return Compute(operation, type, to, left, right, count);
+    }
+    for (size_t done = 0; done < count; done += kChunk) {
+        const size_t size = std::min(count - done, kChunk), offset = done * BitsOf(type) / 8;
+        const auto flush = [&](void* into, const void* from) {
+            type == DType::kHalf ? CopyFlushed<uint16_t>(into, from, size, 0x7c00)
+                                 : CopyFlushed(into, from, size, 0x7f800000U);
+        };
+        alignas(32) float first[kChunk], second[kChunk];
+        flush(first, static_cast<const uint8_t*>(left) + offset);
+        if (operation == Operation::kDiv) flush(second, static_cast<const uint8_t*>(right) + offset);
+        Compute(operation, type, first, first, operation == Operation::kDiv ? second : first, size);
+        flush(static_cast<uint8_t*>(to) + offset, first);
     }
 }
 
@@ -226,7 +330,7 @@ void ApplyAtomic(Atomic atomic, DType type, uint8_t* to, const void* values, siz
     const Operation operation = atomic == Atomic::kAdd   ? Operation::kAdd
                                 : atomic == Atomic::kMax ? Operation::kMax
                                                          : Operation::kMin;
-    Compute(operation, type, to, to, values, bytes * 8 / BitsOf(type));
+    Dispatch(operation, type, to, to, values, bytes * 8 / BitsOf(type), false);
 }
 
 }  // namespace opsbuild::emu

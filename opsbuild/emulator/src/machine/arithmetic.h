@@ -23,6 +23,11 @@ inline bool HasWideVectors() {
 // to[i] = left[i] op right[i]. Unary operations ignore `right`. Each source is `to` itself or apart from it.
 OPSBUILD_EMU_API void Compute(Operation operation, DType type, void* to, const void* left, const void* right,
                               size_t count);
+// The same as a single instruction does it: where the unit has registers, Exp, Ln, Div and the roots and reciprocals
+// take subnormal sources and results as zeros.
+OPSBUILD_EMU_API void ComputeFlushed(Operation operation, DType type, void* to, const void* left, const void* right,
+                                     size_t count);
+constexpr DType PartOf(DType complex) { return complex == DType::kComplex32 ? DType::kHalf : DType::kFloat; }
 // Rounds to whole numbers.
 OPSBUILD_EMU_API void RoundFloats(float* to, const float* from, size_t count, Rounding rounding);
 void ApplyAtomic(Atomic atomic, DType type, uint8_t* to, const void* values, size_t bytes);

@@ -194,8 +194,6 @@ void PutReal(void* array, DType type, size_t index, Real value, const Manner& ho
     }
 }
 
-DType PartOf(DType complex) { return complex == DType::kComplex32 ? DType::kHalf : DType::kFloat; }
-
 }  // namespace
 
 void SaturateWords(void* values, DType type, size_t count, bool keepsNan) {

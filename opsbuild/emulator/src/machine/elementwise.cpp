@@ -26,7 +26,7 @@ struct Job {
 
 void RunJob(uint8_t* const* at, size_t count, const void* context) {
     const Job& job = *static_cast<const Job*>(context);
-    if (!job.hasScalar) return Compute(job.operation, job.type, at[0], at[1], at[job.sources], count);
+    if (!job.hasScalar) return ComputeFlushed(job.operation, job.type, at[0], at[1], at[job.sources], count);
     alignas(32) uint8_t scalars[kScalarBytes];
     const size_t chunk = kScalarBytes / job.elementBytes < count ? kScalarBytes / job.elementBytes : count;
     uint64_t word = job.scalar;
@@ -35,8 +35,8 @@ void RunJob(uint8_t* const* at, size_t count, const void* context) {
         memcpy(scalars + offset, &word, sizeof(word));
     for (size_t done = 0; done < count; done += chunk) {
         const size_t offset = done * job.elementBytes;
-        Compute(job.operation, job.type, at[0] + offset, job.sources == 0 ? scalars : at[1] + offset, scalars,
-                count - done < chunk ? count - done : chunk);
+        ComputeFlushed(job.operation, job.type, at[0] + offset, job.sources == 0 ? scalars : at[1] + offset, scalars,
+                       count - done < chunk ? count - done : chunk);
     }
 }
 
@@ -49,8 +49,9 @@ struct Conversion {
 
 void RunCast(uint8_t* const* at, size_t count, const void* context) {
     const Conversion& cast = *static_cast<const Conversion*>(context);
-    if (cast.to == DType::kFloat && cast.from == DType::kFloat) {
-        return RoundFloats(reinterpret_cast<float*>(at[0]), reinterpret_cast<float*>(at[1]), count, cast.rounding);
+    if (cast.to == cast.from) {
+        const size_t floats = count * BitsOf(cast.to) / 32;
+        return RoundFloats(reinterpret_cast<float*>(at[0]), reinterpret_cast<float*>(at[1]), floats, cast.rounding);
     }
     Convert(at[0], cast.to, at[1], cast.from, count, cast.rounding, CastOverflow(cast.to, cast.from, true));
 }
@@ -86,7 +87,7 @@ bool AreSame(const VectorOperand& first, const VectorOperand& second) {
 
 // `x -= x` and `x *= 0` clear integers whatever they held, so the checker must not count them as reads.
 bool ClearsInPlace(Operation operation, DType type, const VectorOperand* operands, int count, uint64_t scalar) {
-    if (IsFloating(type) || count < 2 || !AreSame(operands[0], operands[1])) return false;
+    if (!Contains(apis::kInts, type) || count < 2 || !AreSame(operands[0], operands[1])) return false;
     return count == 3 ? operation == Operation::kSub && AreSame(operands[0], operands[2])
                       : operation == Operation::kMul && scalar == 0;
 }
@@ -113,7 +114,7 @@ void RequireWholeBytes(const Extent& extent) {
     constexpr uint64_t kEvenLanes = 0x5555555555555555;
     if ((isNumber ? low % 2 : ((low ^ low >> 1) | (high ^ high >> 1)) & kEvenLanes) == 0) return;
     Report(rules::kArgumentValue, "Use an even count, or a mask whose bits come in pairs.",
-           "Cast takes only one of the two int4b_t in a byte");
+           "Cast takes only one of the two elements in a byte");
 }
 
 }  // namespace
@@ -145,6 +146,11 @@ void Elementwise(const Api& api, Operation operation, DType type, const Extent& 
     if (ClearsInPlace(operation, type, operands, count, scalar)) {
         return Elementwise(api, Operation::kCopy, type, extent, operands, 1, 0);
     }
+    if (operands[0].bits == 4) {
+        // Duplicate fills bytes, each with the scalar's two values.
+        const VectorOperand bytes{operands[0].tensor, 8};
+        return Elementwise(api, operation, type, extent, &bytes, 1, scalar);
+    }
     const int needed = operation >= Operation::kAdd ? 2 : 1;
     const Job job{operation, type, count - 1, count - 1 < needed, operands[0].bits / 8, scalar};
     WalkLanes(api, extent, operands, count, RunJob, &job, type);
@@ -159,7 +165,7 @@ void CastLanes(const Extent& extent, const VectorOperand* operands, DType to, DT
     }
     const bool dequantizes = from == DType::kInt32 && to == DType::kHalf;
     if (dequantizes) RequireDeqScale(apis::kCast, DeqForm::kHalf);
-    if (from == DType::kInt4 || to == DType::kInt4) RequireWholeBytes(extent);
+    if (IsHalfByte(from) || IsHalfByte(to)) RequireWholeBytes(extent);
     const Conversion cast{to, from, rounding, ThisCore().registers.deqScale};
     WalkLanes(apis::kCast, extent, operands, 2, dequantizes ? RunDequantize : RunCast, &cast);
 }

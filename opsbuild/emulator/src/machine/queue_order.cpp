@@ -13,7 +13,7 @@ constexpr uint32_t kFirstOwnChannel = 1U << 31;
 constexpr uint64_t kBetweenPipes = UINT64_MAX;
 
 struct Channels {
-    uint32_t locks;
+    MutexIds locks;
     uint32_t own;
 };
 
@@ -27,8 +27,9 @@ SyncToken Emptied(const BufferSlot& slot) { return TokenOf(2 * uint64_t{slot.cha
 
 bool QueuesHaveLocks() { return !HoldsEventIds() && !ThisCore().cube; }
 
-uint32_t TakeLocks(uint32_t count) { return (CoreLocal<Channels>().locks += count) - count; }
-void ReturnAllLocks() { CoreLocal<Channels>().locks = 0; }
+MutexIds& CurrentMutexIds() { return CoreLocal<Channels>().locks; }
+uint32_t TakeLocks(uint32_t count) { return (CurrentMutexIds().taken += count) - count; }
+void ReturnAllLocks() { CurrentMutexIds() = {}; }
 
 uint32_t ChannelOf(uint32_t lock) { return QueuesHaveLocks() ? lock : kFirstOwnChannel + CoreLocal<Channels>().own++; }
 

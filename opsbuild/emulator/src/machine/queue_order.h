@@ -10,6 +10,14 @@ SyncToken Emptied(const BufferSlot& slot);
 
 // On a vector core of dav-3510, queues have numbered locks. A buffer whose lock an earlier one had waits for that one.
 bool QueuesHaveLocks();
+struct MutexIds {
+    uint32_t taken;      // All below this have been handed out, to queues or by AllocMutexID.
+    uint32_t allocated;  // The set that AllocMutexID has given.
+    uint32_t released;   // The set that it may give again.
+};
+MutexIds& CurrentMutexIds();
+// Reports those that are still locked.
+void FinishMutexes();
 // Returns the first.
 uint32_t TakeLocks(uint32_t count);
 void ReturnAllLocks();

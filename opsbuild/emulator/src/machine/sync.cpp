@@ -4,12 +4,14 @@
 #include <memory>
 #include <utility>
 
+#include "machine/copy_loops.h"
 #include "machine/cross_core.h"
 #include "machine/event_ids.h"
 #include "machine/findings.h"
 #include "machine/modes.h"
 #include "machine/observer.h"
 #include "machine/pointer_accesses.h"
+#include "machine/queue_order.h"
 #include "machine/sites.h"
 #include "opsbuild_emu/spec/archs.h"
 #include "opsbuild_emu/spec/rules/buffers.h"
@@ -195,6 +197,8 @@ void FinishEvents() {
         }
     }
     FinishModes();
+    FinishCopyLoops();
+    FinishMutexes();
     FinishCrossCoreFlags();
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "machine/copy_loops.h"
 #include "machine/copy_overlap.h"
 #include "machine/core.h"
 #include "machine/cube_client.h"
@@ -103,8 +104,8 @@ bool CanTransfer(Memory from, Memory to) {
 }
 
 void CopyElements(const Operand& to, const Operand& from, uint32_t count, uint32_t bits, DType type) {
-    // The count is scaled by sizeof, which is 1 for int4b_t.
-    const uint64_t bytes = static_cast<uint64_t>(count) * std::max(bits / 8, 1U);
+    // A count of int4b_t is scaled by sizeof, which is 1.
+    const uint64_t bytes = static_cast<uint64_t>(count) * (type == DType::kInt4 ? 8 : bits) / 8;
     const uint64_t unit = UnitBytes(to, from);
     if (bytes % unit != 0 && CanTransfer(from.memory, to.memory)) {
         Report(rules::kCopyRoundsDown, "Use DataCopyPad, or round the count up to a multiple of 32 bytes.",
@@ -134,12 +135,16 @@ void CopyBursts(const Operand& to, const Operand& from, const Bursts& bursts, ui
         Report(rules::kAlignmentElement, "Use DataCopyPad, which takes any address.",
                "DataCopy's global address is not a multiple of %u bytes", bits / 8);
     }
-    if (bursts.sourceGap == 0 && bursts.destinationGap == 0)
-        return instruction.Move(to, 0, from, 0, bytes * bursts.count);
-    for (int64_t burst = 0; burst < bursts.count; ++burst) {
-        instruction.Move(to, burst * (bytes + bursts.destinationGap * unit), from,
-                         burst * (bytes + bursts.sourceGap * kBlockBytes), bytes);
-    }
+    const bool isOneRun = bursts.sourceGap == 0 && bursts.destinationGap == 0;
+    const int64_t length = isOneRun ? bytes * bursts.count : bytes;
+    const Loop written{isOneRun ? 1 : bursts.count, bytes + bursts.destinationGap * unit};
+    ForEachTurn(LoopsAround(instruction.api, from.memory, to.memory, written, length),
+                [&](int64_t into, int64_t outOf) {
+                    for (int64_t burst = 0; burst < written.count; ++burst) {
+                        instruction.Move(to, into + burst * written.stride, from,
+                                         outOf + burst * (bytes + bursts.sourceGap * kBlockBytes), length);
+                    }
+                });
 }
 
 void SetPaddingValue(uint64_t value) {
@@ -147,11 +152,17 @@ void SetPaddingValue(uint64_t value) {
     CoreLocal<PadRegister>().isSet = true;
 }
 
-void CopyPadded(const Operand& to, const Operand& from, const Bursts& bursts, uint32_t bits, DType type,
-                const Padding& padding) {
+void CopyPadded(const Operand& to, const Operand& from, const Bursts& given, uint32_t bits, DType type,
+                const Padding& asked) {
     if (!CanTransfer(from.memory, to.memory)) return;
-    if (padding.setsValue) SetPaddingValue(padding.value);
-    if (bursts.count == 0 || bursts.length == 0) return;
+    if (asked.setsValue) SetPaddingValue(asked.value);
+    if (given.count == 0 || given.length == 0) return;
+    Bursts bursts = given;
+    Padding padding = asked;
+    if (padding.isCompact) {
+        padding.left = padding.right = 0;
+        (to.memory == Memory::kGlobal ? bursts.sourceGap : bursts.destinationGap) = 0;
+    }
     NoteGlobalRead(from, static_cast<size_t>(bursts.length) * bursts.count);
     Instruction instruction(to.memory == Memory::kL1 ? apis::kPadIntoL1 : apis::kDataCopyPad,
                             TransferPipe(from.memory, to.memory));
@@ -160,21 +171,29 @@ void CopyPadded(const Operand& to, const Operand& from, const Bursts& bursts, ui
 
     const int64_t left = padding.left * size, right = padding.right * size;
     const void* padValue = CoreLocal<PadRegister>().isSet ? &ThisCore().registers.padValue : nullptr;
+    // With no padding asked for, the rest of the last block repeats the first element, unless the chip heeds isPad.
+    const bool repeatsFirst = left + right == 0 && !(padding.setsValue && CurrentArch().vectorRegisterBytes != 0);
     // The instruction knows no element of more than 32 bits.
     const size_t period = std::min<size_t>(size, 4);
-    const int64_t local = (left + bursts.length + right + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
+    const auto wholeBlocks = [](int64_t bytes) { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; };
+    const int64_t local = padding.isCompact ? bursts.length : wholeBlocks(left + bursts.length + right);
     const auto pitch = [&](const Operand& side, int64_t gap) {
         return side.memory == Memory::kGlobal ? bursts.length + gap : local + gap * kBlockBytes;
     };
-    for (int64_t burst = 0; burst < bursts.count; ++burst) {
-        const int64_t start = burst * pitch(to, bursts.destinationGap);
-        instruction.Move(to, start + left, from, burst * pitch(from, bursts.sourceGap), bursts.length);
-        if (to.memory == Memory::kGlobal || local == bursts.length) continue;
-        // With no padding asked for, the rest of the last block repeats the first element.
-        const void* element = padding.left + padding.right == 0 ? to.data + start : padValue;
-        Fill(instruction, to, start, left, element, period);
-        Fill(instruction, to, start + left + bursts.length, local - left - bursts.length, element, period);
-    }
+    const Loop written{bursts.count, pitch(to, bursts.destinationGap)};
+    const CopyLoops loops = LoopsAround(instruction.api, from.memory, to.memory, written, left + bursts.length + right);
+    ForEachTurn(loops, [&](int64_t into, int64_t outOf) {
+        for (int64_t burst = 0; burst < bursts.count; ++burst) {
+            const int64_t start = into + burst * written.stride, end = start + left + bursts.length;
+            instruction.Move(to, start + left, from, outOf + burst * pitch(from, bursts.sourceGap), bursts.length);
+            const int64_t rest = wholeBlocks(end + right) - end;
+            if (to.memory == Memory::kGlobal || left + rest == 0) continue;
+            if (padding.isCompact && burst + 1 != bursts.count) continue;
+            const void* element = repeatsFirst ? to.data + (padding.isCompact ? into : start) : padValue;
+            Fill(instruction, to, start, left, element, period);
+            Fill(instruction, to, end, rest, element, period);
+        }
+    });
 }
 
 }  // namespace opsbuild::emu

@@ -21,3 +21,8 @@
 #include "utils/std/algorithm.h"
 #include "utils/std/cmath.h"
 #include "utils/std/tuple.h"
+
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+#include "basic_api/kernel_mutex.h"
+#include "basic_api/kernel_operator_data_copy_modes_intf.h"
+#endif

@@ -27,12 +27,16 @@ struct Dn2NzParams : detail::Unread {
     uint64_t srcDnMatrixStride = 0, srcDValue = 0;
 };
 
+#if !OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 enum class DataCopyMVType : uint8_t { UB_TO_OUT, OUT_TO_UB };
 struct LoopModeParams : detail::Unread {
     using Unread::Unread;
     uint32_t loop1Size = 0, loop2Size = 0;
     uint64_t loop1SrcStride = 0, loop1DstStride = 0, loop2SrcStride = 0, loop2DstStride = 0;
 };
+OPSBUILD_UNMODELLED_CALL(SetLoopModePara)
+OPSBUILD_UNMODELLED_CALL(ResetLoopModePara)
+#endif
 
 struct LoadData2DMxParams : detail::Unread {
     using Unread::Unread;
@@ -131,11 +135,9 @@ OPSBUILD_UNMODELLED_CALL(LoadDataWithStride)
 OPSBUILD_UNMODELLED_CALL(LoadImageToLocal)
 OPSBUILD_UNMODELLED_CALL(LoadUnzipIndex)
 OPSBUILD_UNMODELLED_CALL(MmadMx)
-OPSBUILD_UNMODELLED_CALL(ResetLoopModePara)
 OPSBUILD_UNMODELLED_CALL(SetFixPipeAddr)
 OPSBUILD_UNMODELLED_CALL(SetFixPipeClipRelu)
 OPSBUILD_UNMODELLED_CALL(SetLoadDataRepeatWithStride)
-OPSBUILD_UNMODELLED_CALL(SetLoopModePara)
 
 }  // namespace AscendC
 

@@ -151,8 +151,8 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Da
 template <typename T, typename U = PrimT<T>>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
                  const DataCopyPadExtParams<U>& padding) {
-    // The 8-bit and 4-bit floats of later chips are padded with bytes.
-    static_assert(std::is_same_v<U, PrimT<T>> || opsbuild::emu::kDType<PrimT<T>> == opsbuild::emu::DType::kOther,
+    // The 8-bit and 4-bit floats may be padded with bytes.
+    static_assert(std::is_same_v<U, PrimT<T>> || opsbuild::emu::IsSmallFloat(opsbuild::emu::kDType<PrimT<T>>),
                   "DataCopyPad takes DataCopyPadExtParams of its tensors' element type with DataCopyExtParams");
     opsbuild::emu::CopyPadded(dst.AsOperand(), src.AsOperand(), detail::BurstsOf(params),
                               opsbuild::emu::kBits<PrimT<T>>, opsbuild::emu::kDType<PrimT<T>>,

@@ -4,6 +4,7 @@
 #include "basic_api/kernel_type.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
 #include "opsbuild_emu/spec/rules/program.h"
+#include "opsbuild_emu/transfer.h"
 
 inline GM_ADDR GetSysWorkSpacePtr() { return opsbuild::emu::ThisCore().registers.systemWorkspace; }
 inline void SetSysWorkSpacePtr(GM_ADDR workspace) { opsbuild::emu::ThisCore().registers.systemWorkspace = workspace; }
@@ -74,6 +75,10 @@ inline void InitSocState() {
     SetMaskNorm();
     ResetMask();
     opsbuild::emu::ThisCore().registers.control = opsbuild::emu::kInitialControl;
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+    opsbuild::emu::SetCopyLoops(true, {});
+    opsbuild::emu::SetCopyLoops(false, {});
+#endif
 }
 
 }  // namespace AscendC

@@ -143,6 +143,9 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, const RoundMode&
 template <typename T, typename U, bool isSetMask = true, typename Mask>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, const RoundMode& mode, Mask mask, uint8_t repeatTime,
           const UnaryRepeatParams& params) {
+    constexpr opsbuild::emu::DTypes kByCount = detail::apis::kCast.byCountOnly[opsbuild::emu::kKernelArch.id];
+    static_assert((opsbuild::emu::kTypes<PrimT<T>, PrimT<U>> & kByCount) == 0,
+                  "Cast takes this element type only with a count, not with a mask");
     opsbuild::emu::CastLanes({mask, repeatTime, isSetMask}, detail::Repeated(dst, src, params).at,
                              detail::kDType<PrimT<T>>, detail::kDType<PrimT<U>>,
                              static_cast<opsbuild::emu::Rounding>(mode));

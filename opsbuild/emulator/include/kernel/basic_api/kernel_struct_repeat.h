@@ -102,7 +102,7 @@ VectorOperand Strided(const LocalTensor<T>& tensor, uint32_t blockStride = 1,
 }
 
 struct Operands {
-    VectorOperand at[3];
+    VectorOperand at[opsbuild::emu::kMaxVectorOperands];
     int count;
 };
 

@@ -13,3 +13,7 @@
 #include "basic_api/kernel_operator_vec_transpose_intf.h"
 #include "basic_api/kernel_vec_unmodelled.h"
 #include "opsbuild_emu/cce_intrinsics.h"
+
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+#include "basic_api/kernel_operator_vec_scalar_forms_intf.h"
+#endif

@@ -11,7 +11,11 @@
 namespace AscendC {
 
 // clang-format off
+#define OPSBUILD_OF_ONE_TYPE(Name, ...) \
+    template <typename T> OPSBUILD_ABSENT(Name, OPSBUILD_TENSOR, __VA_ARGS__)
+
 // Of dav-3510.
+#if !OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 #define OPSBUILD_WITH_A_SCALAR(Name, ...)                                                                         \
     template <typename T = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& = DEFAULT_BINARY_CONFIG, \
               typename U, typename S, typename V>                                                                 \
@@ -22,8 +26,6 @@ OPSBUILD_WITH_A_SCALAR(Ands, int32_t) OPSBUILD_WITH_A_SCALAR(Ands, OPSBUILD_BY_M
 OPSBUILD_WITH_A_SCALAR(Ors, int32_t) OPSBUILD_WITH_A_SCALAR(Ors, OPSBUILD_BY_MASK)
 #undef OPSBUILD_WITH_A_SCALAR
 
-#define OPSBUILD_OF_ONE_TYPE(Name, ...) \
-    template <typename T> OPSBUILD_ABSENT(Name, OPSBUILD_TENSOR, __VA_ARGS__)
 OPSBUILD_OF_ONE_TYPE(Neg, OPSBUILD_TENSOR, uint32_t)
 OPSBUILD_OF_ONE_TYPE(Prelu, OPSBUILD_TENSOR, OPSBUILD_TENSOR, uint32_t)
 OPSBUILD_OF_ONE_TYPE(AbsSub, OPSBUILD_TENSOR, OPSBUILD_TENSOR, uint32_t)
@@ -47,6 +49,7 @@ OPSBUILD_PRODUCT_CAST(FusedMulsCast)
 #undef OPSBUILD_PRODUCT_CAST
 template <typename T>
 OPSBUILD_ABSENT(GetUintDivMagicAndShift, T&, T&, T)
+#endif
 
 // Of older chips.
 OPSBUILD_OF_ONE_TYPE(RpSort16, OPSBUILD_TENSOR, int32_t)

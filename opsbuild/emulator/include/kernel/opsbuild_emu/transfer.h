@@ -28,7 +28,21 @@ struct Padding {
     uint32_t left;  // In elements.
     uint32_t right;
     uint64_t value;
+    bool isCompact = false;  // The bursts follow each other in local memory, and only the last is padded.
 };
+
+// Strides are in bytes.
+struct CopyLoop {
+    int64_t count = 1;
+    int64_t sourceStride = 0;
+    int64_t destinationStride = 0;
+};
+struct CopyLoops {
+    CopyLoop inner, outer;
+};
+
+// Loop mode: from now on, each copy of bursts from GM to UB, or each the other way, runs inside these loops.
+OPSBUILD_EMU_API void SetCopyLoops(bool loads, const CopyLoops& loops);
 
 OPSBUILD_EMU_API void CopyElements(const Operand& to, const Operand& from, uint32_t count, uint32_t bits, DType type);
 // The length and the gaps count blocks.

@@ -18,6 +18,10 @@ struct TensorOrScalar {
     VectorOperand tensor;
     bool isScalar;
     uint64_t scalar;
+    bool comesFirst = false;  // The scalar is the first source, and the other one the second.
+
+    // The scalar is the first element of `tensor`.
+    bool IsElement() const { return isScalar && tensor.bits != 0; }
 };
 
 // Writes one bit for each lane of whole repeats, without gaps.

@@ -46,6 +46,7 @@ void CompareAs(uint8_t* bits, const void* leftValues, const void* rightValues, u
 void CompareLanes(uint8_t* bits, const uint8_t* left, const uint8_t* right, uint32_t lanes, DType type,
                   Relation relation) {
     if (type == DType::kFloat) return CompareAs<float>(bits, left, right, lanes, relation);
+    if (type == DType::kDouble) return CompareAs<double>(bits, left, right, lanes, relation);
     if (type == DType::kUint64) return CompareAs<uint64_t>(bits, left, right, lanes, relation);
     const DType wide = IsFloating(type) ? DType::kFloat : DType::kInt64;
     int64_t widened[2][kMaxLanes];
@@ -128,6 +129,9 @@ void CompareRepeats(const Api& api, const Operand& dst, const VectorOperand& lef
                "%s tests int32_t only for equality on %s, whatever the mode", api.name, CurrentChip().arch.name);
         relation = Relation::kEqual;
     }
+    if (type == DType::kDouble && relation != Relation::kEqual) {
+        Report(rules::kArgument, "Cast to float first.", "%s tests double only with CMPMODE::EQ", api.name);
+    }
     Instruction instruction(api);
     const Registers registers = ThisCore().registers;
     const Repeats repeats = ResolveRepeats(instruction, extent, left.bits);
@@ -135,21 +139,24 @@ void CompareRepeats(const Api& api, const Operand& dst, const VectorOperand& lef
     if (repeats.count == 0) return;
     Validate(instruction.row, Dst(dst), Src(left.tensor));
     alignas(32) uint8_t values[2][kRepeatBytes] = {};
-    right.isScalar ? Spread(values[1], right.scalar, left.bits / 8) : Validate(api, Src1(right.tensor.tensor));
     const Footprint written = FootprintOf({dst, 1}, repeats);
+    const Element scalar = ReadScalar(instruction, right, written);
+    right.isScalar ? Spread(values[1], scalar.bits, left.bits / 8) : Validate(api, Src1(right.tensor.tensor));
+    Shadow ofScalar;
+    ofScalar.Set(0, kRepeatBytes, scalar.taint);
     RequireNoClobber(api, written, FootprintOf(left, repeats));
     if (!right.isScalar) RequireNoClobber(api, written, FootprintOf(right.tensor, repeats));
     for (uint64_t repeat = 0; repeat < repeats.count; ++repeat) {
         ReadRepeat(instruction, left, repeats, repeat, values[0]);
         if (!right.isScalar) ReadRepeat(instruction, right.tensor, repeats, repeat, values[1]);
         uint8_t bits[kMaxLanes / 8] = {};
-        CompareLanes(bits, values[0], values[1], repeats.lanes, type, relation);
+        CompareLanes(bits, values[right.comesFirst], values[!right.comesFirst], repeats.lanes, type, relation);
         for (size_t word = 0; word < sizeof(bits) / sizeof(uint64_t); ++word) {
             StoreAt(bits, word, LoadAt<uint64_t>(bits, word) & repeats[repeat].words[word]);
         }
         const Shadow shadow =
             ShadowOfComparison(Shadow(instruction, left, repeats, repeat),
-                               right.isScalar ? Shadow() : Shadow(instruction, right.tensor, repeats, repeat),
+                               right.isScalar ? ofScalar : Shadow(instruction, right.tensor, repeats, repeat),
                                repeats.lanes, left.bits / 8);
         instruction.Store(dst, repeat * repeats.lanes / 8, bits,
                           extent.counted ? BitBytes(repeats[repeat]) : repeats.lanes / 8);
@@ -247,8 +254,10 @@ void Select(const VectorOperand& dst, const Operand* bits, const VectorOperand& 
     const uint32_t width = dst.bits / 8;
     Alternative set, clear;
     if (scalar) {
-        Spread(clear.values, ifClear != nullptr ? ifClear->scalar : LoadAt<uint64_t>(saved, 0), width);
-        if (ifClear == nullptr) clear.shadow.Set(0, kRepeatBytes, ofSaved.OfLane(0, width));
+        const Element element = ifClear != nullptr ? ReadScalar(instruction, *ifClear, FootprintOf(dst, repeats))
+                                                   : Element{LoadAt<uint64_t>(saved, 0), ofSaved.OfLane(0, width)};
+        Spread(clear.values, element.bits, width);
+        clear.shadow.Set(0, kRepeatBytes, element.taint);
     } else {
         Validate(instruction.row, Src1(ifClear->tensor.tensor));
     }
@@ -269,6 +278,7 @@ void Select(const VectorOperand& dst, const Operand* bits, const VectorOperand& 
         if (!sameBits) {
             const Span read = instruction.Read(chooser, repeat * repeats.lanes / 8, BitBytes(repeats[repeat]));
             memcpy(choices, read.start, read.bytes);
+            for (size_t at = 0; ifClear != nullptr && ifClear->comesFirst && at < read.bytes; ++at) choices[at] ^= 0xff;
             ofChoices = Shadow(instruction, read);
         }
         set.Read(instruction, ifSet, repeats, repeat);

@@ -49,6 +49,26 @@ inline void Spoil(Instruction& instruction, const Operand& operand, size_t bytes
     memset(instruction.Write(operand, 0, bytes, sources), kGarbage, bytes);
 }
 
+struct Element {
+    uint64_t bits;
+    Taint taint;
+};
+
+// Loads the scalar if it is in a tensor, where it must be apart from the destination.
+inline Element ReadScalar(Instruction& instruction, const TensorOrScalar& source, const Footprint& dst) {
+    if (!source.IsElement()) return {source.scalar, 0};
+    const uint32_t width = source.tensor.bits / 8;
+    RequireMultiple(instruction.row, "scalar's tensor", source.tensor.tensor, width);
+    if (FindSharing(dst, Runs(source.tensor.tensor, 1, width)) != Sharing::kNone) {
+        Report(rules::kArgumentUndocumented, "Copy the scalar to another tensor first.",
+               "%s takes its scalar from its own destination", instruction.api);
+    }
+    const Span span = instruction.Read(source.tensor.tensor, 0, width);
+    Element element{0, Shadow(instruction, span).OfLane(0, width)};
+    memcpy(&element.bits, span.start, width);
+    return element;
+}
+
 inline Operand Advanced(Operand operand, int64_t bytes) {
     operand.data += bytes;
     return operand;

@@ -10,7 +10,7 @@ namespace opsbuild::emu::vector {
 
 // A taint for each byte of the values that an instruction holds between reading and writing them. Take it before the
 // instruction writes, and pass it on afterwards. It stays empty while all is written, or the checker is off.
-class Shadow {
+class OPSBUILD_EMU_API Shadow {
 public:
     Shadow() = default;
     Shadow(const Instruction& instruction, const Span& span) { Take(instruction, span, 0); }

@@ -28,7 +28,7 @@ constexpr DTypes kInts = kInts8 | kInts16 | kInts32 | kInts64;
 constexpr DTypes kFloats = kF16 | kF32;
 constexpr DTypes kNumbers = kInts | kFloats | kBf16;
 constexpr DTypes kWords = kInts16 | kInts32 | kFloats | kBf16;  // Every type of 16 or 32 bits.
-constexpr DTypes kNotWords = kBool | kInts8 | kInts64 | kF64;
+constexpr DTypes kNotWords = kBool | kInts8 | kInts64 | kF64 | kSmallFloats | kComplexes;
 constexpr DTypes kAnyType = ~0U;
 constexpr DTypes kAbsent = 0;  // The architecture does not have the API.
 

@@ -51,6 +51,14 @@ inline constexpr Api kDataCopyPad{.name = "DataCopyPad", .pipe = kVariousPipes, 
 inline constexpr Api kPadIntoL1{.name = "DataCopyPad", .form = "from GM to L1", .pipe = Pipe::kMte2,
     .types = {kAbsent, kAnyType}, .ranges = kPaddedBursts};
 
+inline constexpr Range kCopyLoops[] = {
+    {"loop size", 0, (1 << 21) - 1, &rules::kCopyRange, "Split the copy."},
+    {"stride in UB", 0, (1 << 21) - 1, &rules::kCopyRange, "Strides count bytes, and cannot be negative."},
+    {"stride in GM", 0, (1LL << 40) - 1, &rules::kCopyRange, "Strides count bytes, and cannot be negative."},
+};
+inline constexpr Api kSetLoopModePara{.name = "SetLoopModePara", .pipe = Pipe::kScalar, .types = {kAbsent, kAnyType},
+    .ranges = kCopyLoops};
+
 inline constexpr Range kSliceAxes[] = {
     {"dimValue", 1, 8, &rules::kSlice, "Pass the number of SliceInfo entries."},
     {"burstLen of an outer axis", 1, 1, &rules::kArgumentMisread, "Only the innermost axis has bursts."},

@@ -31,18 +31,21 @@ inline constexpr Api kRelu{.name = "Relu", .pipe = Pipe::kVector, .types = {kFlo
 inline constexpr Api kNot{.name = "Not", .pipe = Pipe::kVector, .types = {kInts16, kInts | kFloats},
     .refusesAtCompileTime = kEveryArch, .byCountOnly = {0, kNotWords}, .overlap = Overlap::kInPlace};
 
-inline constexpr Api kAdd{.name = "Add", .pipe = Pipe::kVector, .types = {kFloats | kI16 | kI32, kNumbers},
-    .refusesAtCompileTime = kEveryArch, .byCountOnly = {0, kNotWords}, .overlap = Overlap::kAccumulates};
-inline constexpr Api kSub{.name = "Sub", .pipe = Pipe::kVector, .types = {kFloats | kI16 | kI32, kNumbers},
-    .refusesAtCompileTime = kEveryArch, .byCountOnly = {0, kNotWords}, .overlap = Overlap::kAccumulates};
+inline constexpr Api kAdd{.name = "Add", .pipe = Pipe::kVector,
+    .types = {kFloats | kI16 | kI32, kNumbers | kComplexes}, .refusesAtCompileTime = kEveryArch,
+    .byCountOnly = {0, kNotWords}, .overlap = Overlap::kAccumulates};
+inline constexpr Api kSub{.name = "Sub", .pipe = Pipe::kVector,
+    .types = {kFloats | kI16 | kI32, kNumbers | kComplexes}, .refusesAtCompileTime = kEveryArch,
+    .byCountOnly = {0, kNotWords}, .overlap = Overlap::kAccumulates};
 inline constexpr Api kMax{.name = "Max", .pipe = Pipe::kVector, .types = {kFloats | kI16 | kI32, kNumbers},
     .refusesAtCompileTime = kEveryArch, .byCountOnly = {0, kNotWords}, .overlap = Overlap::kAccumulates};
 inline constexpr Api kMin{.name = "Min", .pipe = Pipe::kVector, .types = {kFloats | kI16 | kI32, kNumbers},
     .refusesAtCompileTime = kEveryArch, .byCountOnly = {0, kNotWords}, .overlap = Overlap::kAccumulates};
-inline constexpr Api kMul{.name = "Mul", .pipe = Pipe::kVector, .types = {kFloats | kI16 | kI32, kWords | kInts64},
-    .refusesAtCompileTime = kEveryArch, .byCountOnly = {0, kNotWords}, .overlap = Overlap::kAccumulates};
+inline constexpr Api kMul{.name = "Mul", .pipe = Pipe::kVector,
+    .types = {kFloats | kI16 | kI32, kWords | kInts64 | kComplexes}, .refusesAtCompileTime = kEveryArch,
+    .byCountOnly = {0, kNotWords}, .overlap = Overlap::kAccumulates};
 inline constexpr Api kDiv{.name = "Div", .pipe = Pipe::kVector,
-    .types = {kFloats, kFloats | kInts16 | kInts32 | kInts64}, .refusesAtCompileTime = kEveryArch,
+    .types = {kFloats, kFloats | kInts16 | kInts32 | kInts64 | kComplexes}, .refusesAtCompileTime = kEveryArch,
     .byCountOnly = {0, kNotWords}, .overlap = Overlap::kInPlace};
 inline constexpr Api kAnd{.name = "And", .pipe = Pipe::kVector, .types = {kInts16 | kInts32, kInts},
     .refusesAtCompileTime = kEveryArch, .byCountOnly = {kInts32, kNotWords}, .overlap = Overlap::kInPlace};
@@ -60,7 +63,7 @@ inline constexpr Api kShiftRight{.name = "ShiftRight", .pipe = Pipe::kVector, .t
     .overlap = Overlap::kInPlace};
 
 inline constexpr Api kAdds{.name = "Adds", .pipe = Pipe::kVector,
-    .types = {kFloats | kI16 | kI32, kNumbers & ~(kU16 | kU32)}, .refusesAtCompileTime = kEveryArch,
+    .types = {kFloats | kI16 | kI32, (kNumbers & ~(kU16 | kU32)) | kComplexes}, .refusesAtCompileTime = kEveryArch,
     .byCountOnly = {0, kNotWords}, .overlap = Overlap::kInPlace};
 inline constexpr Api kMaxs{.name = "Maxs", .pipe = Pipe::kVector,
     .types = {kFloats | kI16 | kI32, kNumbers & ~(kU16 | kU32)}, .refusesAtCompileTime = kEveryArch,
@@ -69,10 +72,11 @@ inline constexpr Api kMins{.name = "Mins", .pipe = Pipe::kVector,
     .types = {kFloats | kI16 | kI32, kNumbers & ~(kU16 | kU32)}, .refusesAtCompileTime = kEveryArch,
     .byCountOnly = {0, kNotWords}, .overlap = Overlap::kInPlace};
 inline constexpr Api kMuls{.name = "Muls", .pipe = Pipe::kVector,
-    .types = {kFloats | kI16 | kI32, kNumbers & ~(kInts8 | kU16 | kU32)}, .refusesAtCompileTime = kEveryArch,
+    .types = {kFloats | kI16 | kI32, (kNumbers & ~(kInts8 | kU16 | kU32)) | kComplexes}, .refusesAtCompileTime = kEveryArch,
     .byCountOnly = {0, kNotWords}, .overlap = Overlap::kInPlace};
-inline constexpr Api kDuplicate{.name = "Duplicate", .pipe = Pipe::kVector, .types = {kWords, kNumbers | kBool},
-    .refusesAtCompileTime = kEveryArch, .byCountOnly = {0, kNotWords}, .overlap = Overlap::kInPlace};
+inline constexpr Api kDuplicate{.name = "Duplicate", .pipe = Pipe::kVector,
+    .types = {kWords, kNumbers | kBool | kSmallFloats | kComplexes}, .refusesAtCompileTime = kEveryArch,
+    .byCountOnly = {0, kNotWords}, .overlap = Overlap::kInPlace};
 
 constexpr Roundings kNone = SetOf(Rounding::kDefault), kOdd = SetOf(Rounding::kOdd);
 constexpr Roundings kTowardZero = SetOf(Rounding::kTruncate);
@@ -115,9 +119,18 @@ inline constexpr TypePair kCastsOf3510[] = {
     {kI64, kF32 | kF64, kNamed},
     {kF64, kBf16 | kF32, kNamed},
     {kF64, kI32 | kI64, kTowardZero},
+    {kFloats4, kBf16, kNone},
+    {kBf16, kFloats4, kNamed},
+    {kHif8, kFloats, kNone},
+    {kFloats, kHif8, SetOf(Rounding::kNearestAway) | SetOf(Rounding::kHybrid)},
+    {kE4m3 | kE5m2, kF32, kNone},
+    {kF32, kE4m3 | kE5m2, SetOf(Rounding::kNearestEven)},
+    {kC32, kC64, kNone},
+    {kC64, kC32, kNone | kNamed | kOdd},
+    {kC64, kC64, kNamed},
 };
 inline constexpr Api kCast{.name = "Cast", .pipe = Pipe::kVector, .pairs = {kCastsOf2201, kCastsOf3510},
-    .overlap = Overlap::kInPlace};
+    .byCountOnly = {0, kF64 | kComplexes}, .overlap = Overlap::kInPlace};
 
 inline constexpr TypePair kDequantCasts[] = {
     {kI32, kF16},

@@ -13,15 +13,15 @@ namespace apis {
 
 // clang-format off
 inline constexpr Api kCompare{.name = "Compare", .pipe = Pipe::kVector, .types = {kFloats | kI32, kNumbers | kF64},
-    .unmodelled = {0, kF64}, .refusesAtCompileTime = SetOf(kDav3510), .byCountOnly = {0, kNotWords},
+    .refusesAtCompileTime = SetOf(kDav3510), .byCountOnly = {0, kNotWords},
     .overlap = Overlap::kInPlace};
 inline constexpr Api kCompareBits{.name = "Compare", .form = "for its bits", .pipe = Pipe::kVector,
     .types = {kInts8, kInts8}, .tolerated = {kAnyType, 0}, .refusesAtCompileTime = SetOf(kDav3510)};
 inline constexpr Api kCompares{.name = "Compares", .pipe = Pipe::kVector, .types = {kFloats | kI32, kNumbers | kF64},
-    .unmodelled = {0, kF64}, .refusesAtCompileTime = SetOf(kDav3510), .byCountOnly = {0, kNotWords},
+    .refusesAtCompileTime = SetOf(kDav3510), .byCountOnly = {0, kNotWords},
     .overlap = Overlap::kInPlace};
 inline constexpr Api kCompareScalar{.name = "CompareScalar", .pipe = Pipe::kVector,
-    .types = {kFloats | kI32, kNumbers | kF64}, .unmodelled = {0, kF64}, .refusesAtCompileTime = SetOf(kDav3510),
+    .types = {kFloats | kI32, kNumbers | kF64}, .refusesAtCompileTime = SetOf(kDav3510),
     .byCountOnly = {0, kNotWords}, .overlap = Overlap::kInPlace};
 inline constexpr Api kComparesBits{.name = "Compares", .form = "for its bits", .pipe = Pipe::kVector,
     .types = {kU8, kU8}, .tolerated = {kAnyType, 0}, .refusesAtCompileTime = SetOf(kDav3510)};
@@ -31,7 +31,7 @@ inline constexpr Api kSetCmpMask{.name = "SetCmpMask", .pipe = Pipe::kVector, .t
     .src = {kUb, 16}};
 inline constexpr Api kGetCmpMask{.name = "GetCmpMask", .pipe = Pipe::kVector,
     .types = {kWords | kInts8, kWords | kInts8}, .tolerated = {kAnyType, kAnyType}, .dst = {kUb, 16}};
-inline constexpr Api kSelect{.name = "Select", .pipe = Pipe::kVector, .types = {kFloats, kNumbers},
+inline constexpr Api kSelect{.name = "Select", .pipe = Pipe::kVector, .types = {kFloats, kNumbers | kComplexes},
     .tolerated = {kWords, 0}, .refusesAtCompileTime = SetOf(kDav3510), .byCountOnly = {0, kNotWords},
     .overlap = Overlap::kInPlace};
 inline constexpr Api kSelectBits{.name = "Select", .form = "for its bits", .pipe = Pipe::kVector,

@@ -49,7 +49,7 @@ inline constexpr Rule kSyncWorkspace{"sync/workspace", Weight::kFault, Effect::k
 inline constexpr Rule kSyncUsage{"sync-usage", Weight::kBreach, Effect::kNeedsChecker,
     "A pipe, an ID or an address that the page of a flag or a barrier rules out. The message names it."};
 inline constexpr Rule kModeLeftOn{"mode-left-on", Weight::kBreach, Effect::kNeedsChecker,
-    "A kernel that ends in an atomic mode, the mask's counter mode or HF32 mode, which the core keeps."};
+    "A kernel that ends in an atomic mode, the mask's counter mode, HF32 mode or loop mode, which the core keeps."};
 inline constexpr Rule kStateUnset{"state-unset", Weight::kFault, Effect::kNeedsChecker,
     "A kernel without InitSocState or a TPipe that uses the mask, or a mode that an earlier block has left on."};
 inline constexpr Rule kStateUnsetUsual{"state-unset/usual", Weight::kBreach, Effect::kNeedsChecker,
