@@ -36,7 +36,18 @@ TYPE_NAMES = {
 }
 ROUNDINGS = ("NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID")
 PIPES = ("S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX", "various")
-MEMORIES = ("GM", "UB", "L1", "L0A", "L0B", "L0C", "the bias buffer", "the fixpipe buffer")
+MEMORIES = (
+    "GM",
+    "UB",
+    "L1",
+    "L0A",
+    "L0B",
+    "L0C",
+    "the bias buffer",
+    "the fixpipe buffer",
+    "L0A's scales",
+    "L0B's scales",
+)
 OVERLAPS = (
     "",
     "In place, or apart",

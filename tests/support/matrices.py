@@ -1,5 +1,6 @@
 """Matrices and their layouts, for the cube's tests."""
 
+import ml_dtypes
 import numpy as np
 
 random = np.random.default_rng(7)
@@ -37,6 +38,44 @@ def packed(values, bits):
     """Several values to a byte, the first in the low bits."""
     groups = (values.astype(np.int64) % 2**bits).reshape(*values.shape[:-1], -1, 8 // bits)
     return (groups << np.arange(0, 8, bits)).sum(-1).astype(np.uint8)
+
+
+# What each small float's codes stand for. hifloat8_t has only some from its page's table.
+_E1M2 = np.arange(8) / 4
+VALUES = {
+    "fp8_e4m3fn_t": np.arange(256, dtype=np.uint8).view(ml_dtypes.float8_e4m3fn).astype(np.float32),
+    "fp8_e5m2_t": np.arange(256, dtype=np.uint8).view(ml_dtypes.float8_e5m2).astype(np.float32),
+    "fp4x2_e2m1_t": np.arange(16, dtype=np.uint8).view(ml_dtypes.float4_e2m1fn).astype(np.float32),
+    "fp4x2_e1m2_t": np.float32([*_E1M2, *-_E1M2]),
+    "hifloat8_t": np.float32(
+        [{0: 0, 8: 1, 0x17: 3.75, 0x18: 0.5, 0x88: -1, 0x97: -3.75}.get(code, np.nan) for code in range(256)]
+    ),
+}
+
+
+def draw_small(shape, name):
+    """The codes of a small float, one to a byte, and their values."""
+    values = VALUES[name]
+    codes = random.choice(
+        np.flatnonzero((abs(values) <= 8) & ((abs(values) >= 1 / 8) | (values == 0))), shape
+    )
+    return codes.astype(np.uint8), values[codes]
+
+
+def stored(codes, name):
+    return packed(codes, 4) if name.startswith("fp4") else codes.copy()
+
+
+def draw_scales(lines, k):
+    """The codes of MX scales for so many rows of A or columns of B, and each element's factor."""
+    codes = random.integers(124, 130, (lines, -(-k // 64) * 2))
+    return codes.astype(np.uint8), (2.0 ** (codes - 127)).repeat(32, 1)[:, :k]
+
+
+def scale_blocks(codes):
+    """Blocks of 16 by 2, row by row."""
+    whole = padded(codes, 16, 2)
+    return whole.reshape(len(whole) // 16, 16, -1, 2).transpose(0, 2, 1, 3).copy()
 
 
 def quantiser(scale, offset=0, signed=True):

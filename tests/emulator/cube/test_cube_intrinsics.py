@@ -86,7 +86,7 @@ def cases():
 NAMED = {
     "load_cbuf_to_ca: with falling": "load_cbuf_to_ca(At<half>(0), At<half>(0), 1, 2, 1, 0, 0, false, dec);",
     "copy_gm_to_cbuf: with padding": "copy_gm_to_cbuf(nullptr, aGm.GetPhyAddr(), 0, 1, 1, 0, 0, PAD_MODE1);",
-    "from DN to NZ": "DataCopy(l1, aGm, Dn2NzParams());",
+    "from DN in GM": "DataCopy(l1, aGm, Dn2NzParams(1, 16, 16, 0, 16, 16, 1, 0));",
     "with DataCopyEnhancedParams": "DataCopy(l1, l0c, DataCopyParams(), DataCopyEnhancedParams());",
     "FixpipeParamsArch3510": "Fixpipe<half, float, CFG_NZ>(aGm, l0c, FixpipeParamsC310<>(16, 16, 16, 16));",
     "quantisation mode": "Fixpipe(aGm, l0c, FixpipeParamsV220(16, 16, 16, 16, false, QF322F16_PRE));",

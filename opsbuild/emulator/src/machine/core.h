@@ -26,6 +26,7 @@ struct Core : CoreState {
     sem_t resume;
     sigjmp_buf exit;
     const uint8_t* stackTop;
+    uint8_t* ownUb;
     uint8_t* ownL1;
 
     bool (*ready)(const void*);

@@ -90,17 +90,6 @@ bool SetWouldFit(const CoreState& core, uint32_t id, uint32_t mode) {
     return fits;
 }
 
-// Nothing holds a device's setter back. Here it waits, to learn whether the other side could have kept up.
-void RequireRoom(const CoreState& core, uint32_t id, uint32_t mode) {
-    const auto fits = [&] { return SetWouldFit(core, id, mode); };
-    if (fits()) return;
-    const bool drained = WaitWhileOthersRun(fits);
-    Report(drained ? rules::kFlagCountTiming : rules::kFlagCount,
-           "Wait for a flag from the other side at least once in 15 sets, or spread the sets over several flags.",
-           "CrossCoreSetFlag %s flag %u past its limit of 15 sets that are not yet waited for",
-           drained ? "can, if the other side is slow, take" : "takes", id);
-}
-
 // One counter serves all modes, so a wait cannot tell which of them has raised it.
 void RequireOneMode(const CoreState& core, uint32_t id, uint32_t mode) {
     if (mode == kOtherKindInBlock) return;
@@ -147,8 +136,9 @@ void CheckKernelType(const char* api, const CoreState& core, uint32_t mode) {
 // On dav-3510 both calls belong to a pipe, and a core that lacks it skips them.
 bool Skips(Pipe pipe) { return CurrentArch().flagsWaitOnOnePipe && !HasPipe(pipe); }
 
+bool IsOfPair(uint32_t mode) { return mode == kOneVector && CurrentArch().flagsWaitOnOnePipe; }
+
 void CheckCall(const Api& api, uint32_t mode, uint32_t id) {
-    if (mode == kOneVector && CurrentArch().flagsWaitOnOnePipe) Unsupported(api.name, "in mode 4");
     Validate(api, Argument{"modeId", mode}, Argument{"flagId", id});
 }
 
@@ -168,6 +158,15 @@ void ReportLeftSet(const CoreState& waiter, uint32_t id, uint32_t mode) {
 }  // namespace
 
 MeetingCores TakeMeetingCores() { return std::exchange(meetingCores, {}); }
+
+void RequireRoomInFlag(uint32_t id, const std::function<bool()>& fits) {
+    if (fits()) return;
+    const bool drained = WaitWhileOthersRun(fits);
+    Report(drained ? rules::kFlagCountTiming : rules::kFlagCount,
+           "Wait for a flag from the other side at least once in 15 sets, or spread the sets over several flags.",
+           "CrossCoreSetFlag %s flag %u past its limit of 15 sets that are not yet waited for",
+           drained ? "can, if the other side is slow, take" : "takes", id);
+}
 
 void RequireAllBlocksAtOnce(const char* api) {
     const LaunchState& launch = CurrentLaunch();
@@ -200,6 +199,7 @@ void SyncCores(bool bothKinds) {
 
 void SetCrossCoreFlag(uint32_t mode, Pipe pipe, uint32_t id) {
     if (Skips(pipe)) return;
+    if (IsOfPair(mode)) return SetPairFlag(pipe, id);
     const CoreState& core = ThisCore();
     const char* api = apis::kCrossCoreSetFlag.name;
     CheckCall(apis::kCrossCoreSetFlag, mode, id);
@@ -218,7 +218,7 @@ void SetCrossCoreFlag(uint32_t mode, Pipe pipe, uint32_t id) {
     if (mode == kAllOfKind) NoteMeetingOfAll(core);
     NoteFlagsInUse(api, 0, 1U << id);
     RequireOneMode(core, id, mode);
-    RequireRoom(core, id, mode);
+    RequireRoomInFlag(id, [&] { return SetWouldFit(core, id, mode); });
     Flag& flag = FlagOf(core, id);
     if (core.observed) flag.setAt[mode] = CurrentSite();
     NoteRelease(pipe, {&flag.sets[mode], flag.sets[mode]++ % kTokensOfFlag});
@@ -226,6 +226,7 @@ void SetCrossCoreFlag(uint32_t mode, Pipe pipe, uint32_t id) {
 
 void WaitCrossCoreFlag(uint32_t id, uint32_t namedMode, Pipe namedPipe) {
     if (Skips(namedPipe)) return;
+    if (IsOfPair(namedMode)) return WaitPairFlag(namedPipe, id);
     const CoreState& core = ThisCore();
     const bool namesCount = CurrentArch().flagsWaitOnOnePipe;
     CheckCall(apis::kCrossCoreWaitFlag, namesCount ? namedMode : 0, id);
@@ -244,7 +245,9 @@ void FinishCrossCoreFlags() {
     const uint32_t used = LaunchLocal<Barriers>().kernelsFlags;
     const LaunchState& launch = CurrentLaunch();
     const auto isRunning = [](const Core* core) { return core->status != Core::Status::kDone; };
-    if (used == 0 || std::count_if(launch.cores, launch.cores + launch.coreCount, isRunning) > 1) return;
+    if (std::count_if(launch.cores, launch.cores + launch.coreCount, isRunning) > 1) return;
+    if (CurrentArch().flagsWaitOnOnePipe) FinishPairFlags();
+    if (used == 0) return;
     for (uint32_t id = 0; id < kFlags; ++id) {
         for (uint32_t index = 0; index < launch.coreCount && Contains(used, id); ++index) {
             for (uint32_t mode = 0; mode < kModes; ++mode) ReportLeftSet(*launch.cores[index], id, mode);

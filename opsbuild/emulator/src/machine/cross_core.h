@@ -1,6 +1,10 @@
 // What the machine's own parts need of synchronisation between cores.
 #pragma once
 
+#include <functional>
+
+#include "opsbuild_emu/spec/terms.h"
+
 #include <stdint.h>
 
 namespace opsbuild::emu {
@@ -17,5 +21,13 @@ MeetingCores TakeMeetingCores();
 void RequireAllBlocksAtOnce(const char* api);
 // Each core calls it as it ends. The last one reports the flags that are still set.
 void FinishCrossCoreFlags();
+
+// Nothing holds a device's setter back. Here it waits, to learn whether the other side could have kept up.
+void RequireRoomInFlag(uint32_t id, const std::function<bool()>& fits);
+
+// Mode 4. The last core to end reports the flags that are left set.
+void SetPairFlag(Pipe pipe, uint32_t id);
+void WaitPairFlag(Pipe pipe, uint32_t id);
+void FinishPairFlags();
 
 }  // namespace opsbuild::emu

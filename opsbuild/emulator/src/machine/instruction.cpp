@@ -70,7 +70,16 @@ const char* NameOf(Pipe pipe) {
 }
 
 const char* NameOf(Memory memory) {
-    constexpr const char* kNames[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "the bias buffer", "the fixpipe buffer"};
+    constexpr const char* kNames[] = {"GM",
+                                      "UB",
+                                      "L1",
+                                      "L0A",
+                                      "L0B",
+                                      "L0C",
+                                      "the bias buffer",
+                                      "the fixpipe buffer",
+                                      "L0A's scale buffer",
+                                      "L0B's scale buffer"};
     return kNames[static_cast<int>(memory)];
 }
 

@@ -117,6 +117,7 @@ Core* NewCore() {
     pthread_attr_destroy(&attributes);
     pthread_setname_np(thread, "ai core");
     for (int memory = 1; memory < kMemories; ++memory) core->base[memory] = windows + (memory - 1) * kWindowBytes;
+    core->ownUb = core->base[static_cast<int>(Memory::kUb)];
     core->ownL1 = core->base[static_cast<int>(Memory::kL1)];
     return core;
 }
@@ -129,7 +130,10 @@ void SizeMemories(Core& core, const Chip& chip) {
                                             chip.l0bBytes,
                                             chip.l0cBytes,
                                             chip.biasBytes,
-                                            chip.arch.wholeFixpipeBytes};
+                                            chip.arch.wholeFixpipeBytes,
+                                            chip.arch.scaleBytes,
+                                            chip.arch.scaleBytes};
+    core.base[static_cast<int>(Memory::kUb)] = core.ownUb;
     core.base[static_cast<int>(Memory::kL1)] = core.ownL1;
     for (int memory = 1; memory < kMemories; ++memory) {
         if (core.capacity[memory] == capacities[memory]) continue;

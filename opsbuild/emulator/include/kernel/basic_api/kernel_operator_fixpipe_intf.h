@@ -7,7 +7,8 @@ namespace AscendC {
 
 template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, template <typename> class Tensor>
 void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params) {
-    opsbuild::emu::cube::Fixpipe(detail::WithType(dst), detail::OnCube(src), nullptr, config.format, params);
+    opsbuild::emu::cube::Fixpipe(detail::WithType(dst), detail::OnCube(src), nullptr, config.format, params,
+                                 config.isToUB);
 }
 
 template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, typename S = uint64_t,
@@ -16,7 +17,8 @@ void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<
              const FixpipeParamsV220& params) {
     static_assert(std::is_same_v<PrimT<S>, uint64_t>, "Fixpipe takes quantisation parameters of uint64_t");
     const opsbuild::emu::Operand operand = quantisers.AsOperand();
-    opsbuild::emu::cube::Fixpipe(detail::WithType(dst), detail::OnCube(src), &operand, config.format, params);
+    opsbuild::emu::cube::Fixpipe(detail::WithType(dst), detail::OnCube(src), &operand, config.format, params,
+                                 config.isToUB);
 }
 
 namespace detail {
@@ -53,6 +55,44 @@ void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<
     detail::FixpipeByBursts<T>(detail::WithType(dst), src, &operand, params);
 }
 
+namespace detail {
+
+template <CO2Layout layout>
+opsbuild::emu::cube::Emptying EmptyingOf(const FixpipeParamsArch3510<layout>& params, bool toUb) {
+    opsbuild::emu::cube::Emptying how{
+        layout,          params.mSize,     params.nSize,  params.srcStride,      params.dstStride,
+        params.quantPre, params.deqScalar, params.reluEn, params.isChannelSplit, params.unitFlag};
+    if constexpr (layout == CO2Layout::ROW_MAJOR) {
+        how.matrices = params.params.ndNum;
+        how.sourceMatrixStride = params.params.srcNdStride, how.matrixStride = params.params.dstNdStride;
+    } else if constexpr (layout == CO2Layout::COLUMN_MAJOR) {
+        how.matrices = params.params.dnNum, how.rowStep = params.params.srcNzC0Stride;
+        how.sourceMatrixStride = params.params.srcNzMatrixStride, how.matrixStride = params.params.dstDnMatrixStride;
+    }
+    how.toUb = toUb, how.dualMode = params.dualDstCtl, how.subBlock = params.subBlockId;
+    return how;
+}
+
+}  // namespace detail
+
+template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, CO2Layout layout,
+          template <typename> class Tensor>
+void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsArch3510<layout>& params) {
+    static_assert(layout == config.format, "Fixpipe takes FixpipeParamsArch3510 of its FixpipeConfig's layout");
+    opsbuild::emu::cube::Fixpipe(detail::WithType(dst), detail::OnCube(src), nullptr,
+                                 detail::EmptyingOf(params, config.isToUB));
+}
+
+template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, CO2Layout layout,
+          template <typename> class Tensor>
+void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& quantisers,
+             const FixpipeParamsArch3510<layout>& params) {
+    static_assert(layout == config.format, "Fixpipe takes FixpipeParamsArch3510 of its FixpipeConfig's layout");
+    const opsbuild::emu::Operand operand = quantisers.AsOperand();
+    opsbuild::emu::cube::Fixpipe(detail::WithType(dst), detail::OnCube(src), &operand,
+                                 detail::EmptyingOf(params, config.isToUB));
+}
+
 template <typename T, typename U, template <typename> class Tensor>
 void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params) {
     OPSBUILD_REFUSE_TYPES(CopySums, PrimT<U>);
@@ -61,7 +101,8 @@ void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO1
 
 inline void SetFixpipePreQuantFlag(uint64_t quantiser) { opsbuild::emu::cube::Settings().quantScalar = quantiser; }
 
-inline void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t sourceStride, uint16_t destinationStride) {
+inline void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t sourceStride,
+                                decltype(Nz2NdParams::dstNdStride) destinationStride) {
     opsbuild::emu::cube::CubeRegisters& settings = opsbuild::emu::cube::Settings();
     settings.matrices = matrices;
     settings.sourceMatrixStride = sourceStride;

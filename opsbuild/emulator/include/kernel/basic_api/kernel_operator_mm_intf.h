@@ -27,18 +27,50 @@ void LoadWindows(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Ima
     opsbuild::emu::cube::LoadColumns(dst.AsOperand(), OnCube(src), params);
 }
 
-inline opsbuild::emu::cube::ToFractals ShapeOf(const Nd2NzParams& params) {
-    return {params.ndNum,         params.nValue,
-            params.dValue,        params.srcNdMatrixStride,
-            params.srcDValue,     params.dstNzMatrixStride,
-            params.dstNzC0Stride, params.dstNzNStride};
+// Mmad of these types is MmadMx.
+template <typename T>
+inline constexpr bool kBringsScales = opsbuild::emu::Contains(opsbuild::emu::apis::kFloats4, opsbuild::emu::kDType<T>);
+
+template <typename T, typename U, typename S>
+void Multiply(const LocalTensor<T>& c, const LocalTensor<U>& a, const LocalTensor<S>& b,
+              const opsbuild::emu::cube::Typed* bias, const MmadParams& params) {
+    if constexpr (kBringsScales<PrimT<U>> && kBringsScales<PrimT<S>>) {
+        opsbuild::emu::cube::MultiplyScaled(OnCube(c), WithType(a), WithType(b), bias, params);
+    } else {
+        opsbuild::emu::cube::MultiplyFractals(OnCube(c), WithType(a), WithType(b), bias, params, false);
+    }
+}
+
+inline opsbuild::emu::cube::ToFractals ShapeOf(const Nd2NzParams& params, bool smallC0 = false) {
+    return {params.ndNum,
+            params.nValue,
+            params.dValue,
+            params.srcNdMatrixStride,
+            params.srcDValue,
+            params.dstNzMatrixStride,
+            params.dstNzC0Stride,
+            params.dstNzNStride,
+            false,
+            smallC0};
 }
 
 }  // namespace detail
 
-template <typename T>
+template <typename T, bool smallC0 = false>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params) {
-    opsbuild::emu::cube::CopyToFractals(dst.AsOperand(), detail::WithType(src), detail::ShapeOf(params));
+    static_assert(!smallC0 || opsbuild::emu::kKernelArch.hasWideNd2NzFields, "this architecture has no enableSmallC0");
+    opsbuild::emu::cube::CopyToFractals(dst.AsOperand(), detail::WithType(src), detail::ShapeOf(params, smallC0));
+}
+
+// This and its like deduce their parameters' type, so that a braced list means the older form.
+template <typename T, bool smallC0 = false, typename Params,
+          std::enable_if_t<std::is_same_v<Params, Dn2NzParams>, int> = 0>
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params) {
+    opsbuild::emu::cube::CopyToFractals(
+        dst.AsOperand(), detail::WithType(src),
+        {params.dnNum, params.nValue, params.dValue, static_cast<int64_t>(params.srcDnMatrixStride),
+         static_cast<int64_t>(params.srcDValue), params.dstNzMatrixStride, params.dstNzC0Stride, params.dstNzNStride,
+         true, smallC0});
 }
 
 template <typename T>
@@ -90,8 +122,14 @@ template <typename T>
 void SetLoadDataPaddingValue(T value) {
     opsbuild::emu::cube::Settings().padValue = opsbuild::emu::ScalarBits(value);
 }
-inline void SetLoadDataBoundary(uint32_t bytes) { opsbuild::emu::cube::Settings().boundary = bytes; }
-inline void SetLoadDataRepeat(const LoadDataRepeatParam& params) { opsbuild::emu::cube::Settings().repeat = params; }
+inline void SetLoadDataBoundary(uint32_t bytes) {
+    opsbuild::emu::Validate(opsbuild::emu::apis::kSetLoadDataBoundary, opsbuild::emu::DType::kUint32);
+    opsbuild::emu::cube::Settings().boundary = bytes;
+}
+inline void SetLoadDataRepeat(const LoadDataRepeatParam& params) {
+    opsbuild::emu::cube::CubeRegisters& settings = opsbuild::emu::cube::Settings();
+    (opsbuild::emu::kKernelArch.leftFractalsByRows ? settings.repeat : settings.keptRepeat) = params;
+}
 
 template <typename T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& params) {
@@ -111,11 +149,28 @@ void LoadData(const LocalTensor<T>& dst, const Tensor<T>& src, const LoadData2DP
     opsbuild::emu::cube::LoadRectangle(dst.AsOperand(), detail::OnCube(src), params);
 }
 
+template <typename T, typename U = T>
+void LoadData(const LocalTensor<U>& dst, const LocalTensor<T>& src, const LocalTensor<fp8_e8m0_t>& scales,
+              const LoadData2DParamsV2& params, const LoadData2DMxParams& scaleParams) {
+    using namespace opsbuild::emu;
+    OPSBUILD_REFUSE_TYPES(LoadScaled, PrimT<T>);
+    static_assert(kDType<PrimT<T>> == kDType<PrimT<U>>, "LoadData takes a destination of its source's element type");
+    if (!ThisCore().cube) return;
+    Validate(apis::kLoadScaled, kDType<PrimT<T>>);
+    cube::LoadRectangle(dst.AsOperand(), detail::OnCube(src), params);
+    cube::LoadScales(cube::ScalesOf(dst.AsOperand()), scales.AsOperand(), scaleParams);
+}
+
 template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = PrimT<T>>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params) {
     static_assert(std::is_same_v<U, PrimT<T>>, "LoadData takes a padValue of its tensors' element type");
     if (config.isSetFMatrix) SetFmatrix(params.l1H, params.l1W, params.padList, FmatrixMode::FMATRIX_LEFT);
     if (config.isSetPadding) SetLoadDataPaddingValue(params.padValue);
+    if constexpr (!opsbuild::emu::kKernelArch.leftFractalsByRows) {
+        opsbuild::emu::cube::CubeRegisters& settings = opsbuild::emu::cube::Settings();
+        settings.repeat = settings.keptRepeat;
+        settings.windowStripStride = ((params.enTranspose ? params.kExtension : params.mExtension) + 15) / 16;
+    }
     detail::LoadWindows(dst, src, params);
 }
 
@@ -128,6 +183,14 @@ template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParams& params) {
     OPSBUILD_REFUSE_TYPES(LoadDataWithTranspose, PrimT<T>);
+    opsbuild::emu::cube::LoadSquares(dst.AsOperand(), detail::OnCube(src), params);
+}
+
+template <typename T, typename Params, std::enable_if_t<std::is_same_v<Params, LoadData2dTransposeParamsV2>, int> = 0>
+void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params& params) {
+    OPSBUILD_REFUSE_TYPES(LoadDataWithTranspose, PrimT<T>);
+    if (!opsbuild::emu::kKernelArch.scaleBytes)
+        opsbuild::emu::Unsupported("LoadDataWithTranspose", "with LoadData2dTransposeParamsV2");
     opsbuild::emu::cube::LoadSquares(dst.AsOperand(), detail::OnCube(src), params);
 }
 
@@ -153,16 +216,14 @@ inline void SetMMLayoutTransform(bool) {}
 
 template <typename T, typename U, typename S>
 void Mmad(const LocalTensor<T>& c, const LocalTensor<U>& a, const LocalTensor<S>& b, const MmadParams& params) {
-    opsbuild::emu::cube::MultiplyFractals(detail::OnCube(c), detail::WithType(a), detail::WithType(b), nullptr, params,
-                                          false);
+    detail::Multiply(c, a, b, nullptr, params);
 }
 
 template <typename T, typename U, typename S, typename V>
 void Mmad(const LocalTensor<T>& c, const LocalTensor<U>& a, const LocalTensor<S>& b, const LocalTensor<V>& bias,
           const MmadParams& params) {
     const opsbuild::emu::cube::Typed operand = detail::WithType(bias);
-    opsbuild::emu::cube::MultiplyFractals(detail::OnCube(c), detail::WithType(a), detail::WithType(b), &operand, params,
-                                          false);
+    detail::Multiply(c, a, b, &operand, params);
 }
 
 template <typename T = int32_t, typename U = int8_t>

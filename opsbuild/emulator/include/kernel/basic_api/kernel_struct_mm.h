@@ -35,6 +35,27 @@ struct Nd2NzParams {
     Wide dstNzMatrixStride = 0;
 };
 
+// For dav-3510. The source has `dValue` lines of `nValue` elements, and each line becomes a column.
+struct Dn2NzParams {
+    Dn2NzParams() {}
+    Dn2NzParams(uint16_t matrices, uint16_t rows, uint32_t columns, uint64_t sourceMatrixStride, uint64_t sourcePitch,
+                uint16_t stripStride, uint16_t rowStride, uint32_t matrixStride)
+        : dnNum(matrices),
+          nValue(rows),
+          dValue(columns),
+          srcDnMatrixStride(sourceMatrixStride),
+          srcDValue(sourcePitch),
+          dstNzC0Stride(stripStride),
+          dstNzNStride(rowStride),
+          dstNzMatrixStride(matrixStride) {}
+
+    uint16_t dnNum = 0, nValue = 0;
+    uint32_t dValue = 0;
+    uint64_t srcDnMatrixStride = 0, srcDValue = 0;
+    uint16_t dstNzC0Stride = 0, dstNzNStride = 0;
+    uint32_t dstNzMatrixStride = 0;
+};
+
 struct Nz2NdParamsFull {
     Nz2NdParamsFull() {}
     Nz2NdParamsFull(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t sourceMatrixStride,
@@ -89,6 +110,39 @@ struct LoadData2DParamsV2 {
     uint16_t dstStride = 0;
     bool ifTranspose = false;
     uint8_t sid = 0;
+};
+
+// For dav-3510. Everything counts blocks of 16 by 2 scales; x goes along M or N, and y along K.
+struct LoadData2DMxParams {
+    LoadData2DMxParams() {}
+    LoadData2DMxParams(uint16_t firstX, uint16_t firstY, uint8_t x, uint8_t y, uint16_t sourceStride, uint16_t stride)
+        : xStartPosition(firstX),
+          yStartPosition(firstY),
+          xStep(x),
+          yStep(y),
+          srcStride(sourceStride),
+          dstStride(stride) {}
+
+    uint16_t xStartPosition = 0, yStartPosition = 0;
+    uint8_t xStep = 0, yStep = 0;
+    uint16_t srcStride = 0, dstStride = 0;
+};
+
+// For dav-3510. Everything counts fractals, where the older form counts squares in the source.
+struct LoadData2dTransposeParamsV2 {
+    LoadData2dTransposeParamsV2() {}
+    LoadData2dTransposeParamsV2(uint16_t start, uint8_t repeats, uint16_t stride, uint16_t gap, uint16_t fractalGap,
+                                uint16_t sourceFractalGap, uint8_t descends = 0)
+        : startIndex(start),
+          srcStride(stride),
+          dstGap(gap),
+          dstFracGap(fractalGap),
+          srcFracGap(sourceFractalGap),
+          repeatTimes(repeats),
+          addrMode(descends) {}
+
+    uint16_t startIndex = 0, srcStride = 0, dstGap = 0, dstFracGap = 0, srcFracGap = 0;
+    uint8_t repeatTimes = 0, addrMode = 0;
 };
 
 struct LoadData2dTransposeParams {

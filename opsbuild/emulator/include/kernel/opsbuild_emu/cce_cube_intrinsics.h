@@ -220,8 +220,9 @@ inline void set_fmatrix_b(uint64_t config) { cce::SetFeatureMap(config, AscendC:
 inline void set_padding(uint64_t bits) { cube::Settings().padValue = bits; }
 inline void set_l1_3d_size(uint64_t bytes) { AscendC::SetLoadDataBoundary(bytes); }
 inline void set_l3d_rpt(uint64_t config) {
-    AscendC::SetLoadDataRepeat(
-        {cce::Field(config, 0), static_cast<uint8_t>(config >> 16), static_cast<uint8_t>(config >> 24 & 1)});
+    cube::Settings().repeat = {cce::Field(config, 0), static_cast<uint8_t>(config >> 16),
+                               static_cast<uint8_t>(config >> 24 & 1)};
+    cube::Settings().windowStripStride = cce::Field(config, 32);
 }
 inline void set_nd_para(uint64_t config) {
     AscendC::SetFixpipeNz2ndFlag(cce::Field(config, 0), cce::Field(config, 16), cce::Field(config, 32));

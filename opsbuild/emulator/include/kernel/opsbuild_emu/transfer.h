@@ -48,6 +48,9 @@ OPSBUILD_EMU_API void CopyElements(const Operand& to, const Operand& from, uint3
 // The length and the gaps count blocks.
 OPSBUILD_EMU_API void CopyBursts(const Operand& to, const Operand& from, const Bursts& bursts, uint32_t bits,
                                  DType type = DType::kUint8);
+// The same from a cube core, into the UB of one of its block's vector cores.
+OPSBUILD_EMU_API void CopyL1ToUb(const Operand& to, const Operand& from, const Bursts& bursts, DType type,
+                                 uint32_t subBlock);
 // The length counts bytes. A gap counts bytes in global memory and blocks in local memory.
 OPSBUILD_EMU_API void CopyPadded(const Operand& to, const Operand& from, const Bursts& bursts, uint32_t bits,
                                  DType type, const Padding& padding);

@@ -5,6 +5,7 @@
 
 #include "machine/interval_map.h"
 #include "machine/observer.h"
+#include "machine/reached_ub.h"
 #include "machine/sites.h"
 #include "observers/check/history.h"
 #include "observers/check/order.h"
@@ -366,6 +367,7 @@ private:
     IntervalMap<History>& Histories(const Core& core, Memory memory) {
         if (memory == Memory::kGlobal) return global_;
         const uint32_t place = core.index % (core.ratio.cube + core.ratio.vector);
+        if (memory == Memory::kUb && core.cube) return local_[OwnerOfUb(core).index];
         return local_[memory == Memory::kL1 ? core.index - place : core.index];
     }
 

@@ -105,9 +105,15 @@ public:
     }
 
     void BeginCore(Core& core) override {
-        const int first = static_cast<int>(core.cube ? Memory::kL1 : Memory::kUb);
-        const int last = core.cube ? kMemories - 1 : first;
-        for (int memory = first; memory <= last; ++memory) Refill(local_, core.base[memory], core.capacity[memory]);
+        // A cube core starts first, and may write to its vector cores' UB before they have started.
+        if (!core.cube && core.ratio.cube != 0) return;
+        for (uint32_t place = core.cube; place < (core.cube ? 1 + core.ratio.vector : 1); ++place) {
+            Refill(local_, CurrentLaunch().cores[core.index + place]->ownUb,
+                   core.capacity[static_cast<int>(Memory::kUb)]);
+        }
+        for (int memory = static_cast<int>(Memory::kL1); core.cube && memory < kMemories; ++memory) {
+            if (core.capacity[memory] != 0) Refill(local_, core.base[memory], core.capacity[memory]);
+        }
     }
 
     void OnAccess(Core& core, const Instruction& instruction, const Access& access) override {

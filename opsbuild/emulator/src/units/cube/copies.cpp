@@ -29,24 +29,80 @@ Row ReadRow(Instruction& instruction, const Operand& from, int64_t offset, int64
 bool CheckShape(const Api& api, const Operand& to, const Typed& from, const ToFractals& shape) {
     if (shape.matrices == 0 || shape.rows == 0 || shape.columns == 0) return false;
     Validate(api, Src(from.at), Dst(to), from.type, Argument{"ndNum", shape.matrices}, Argument{"nValue", shape.rows},
-             Argument{"dstNzC0Stride", shape.stripStride}, Argument{"dstNzNStride", shape.rowStride},
-             Argument{"smallest of srcDValue, dstNzC0Stride and dstNzNStride",
-                      std::min({shape.sourcePitch, shape.stripStride, shape.rowStride})});
+             Argument{"dValue", shape.columns},
+             Argument{"nValue of a 4-bit type, modulo 2", IsHalfByte(from.type) ? shape.rows % 2 : 0},
+             Argument{"dstNzMatrixStride in bytes, modulo 32",
+                      shape.matrices > 1 ? BytesOf(shape.matrixStride, from.type) % kBlockBytes : 0});
+    if (shape.smallC0) {
+        Validate(api, Argument{"dValue with enableSmallC0", shape.columns});
+    } else {
+        Validate(api, Argument{"dstNzC0Stride", shape.stripStride}, Argument{"dstNzNStride", shape.rowStride},
+                 Argument{"smallest of srcDValue, dstNzC0Stride and dstNzNStride",
+                          std::min({shape.sourcePitch, shape.stripStride, shape.rowStride})});
+    }
     if (from.at.memory == Memory::kUb) RequirePathToL1();
     return true;
 }
 
-// `readRow(offset, bytes)` gives a row of the source.
+// One matrix of a DN source, turned into rows.
+class Turned {
+public:
+    void Read(Instruction& instruction, const Typed& from, const ToFractals& shape, int64_t start) {
+        const int64_t size = BytesOf(1, from.type), pitch = shape.columns * size;
+        bytes_.resize(shape.rows * pitch);
+        rows.assign(shape.rows, {});
+        for (int64_t row = 0; row < shape.rows; ++row) rows[row].start = &bytes_[row * pitch];
+        for (int64_t column = 0; column < shape.columns; ++column) {
+            const Row line =
+                ReadRow(instruction, from.at, start + column * shape.sourcePitch * size, shape.rows * size);
+            Transpose(&bytes_[column * size], pitch, line.start, 0, 1, shape.rows, 8 * size);
+            for (const Tainted& part : line.tainted) {
+                for (int64_t row = part.offset / size; row < Parts(part.offset + part.bytes, size); ++row) {
+                    rows[row].tainted.push_back({column * size, size, part.taint});
+                }
+            }
+        }
+    }
+
+    std::vector<Row> rows;
+
+private:
+    std::vector<uint8_t> bytes_;
+};
+
+// With enableSmallC0. Zeros fill each row's four elements, and the last block.
+void PackRows(Instruction& instruction, const Operand& to, int64_t start, const std::vector<Row>& rows,
+              int64_t rowBytes, int64_t pitch) {
+    const int64_t bytes = RoundUp(rows.size() * pitch, kBlockBytes);
+    uint8_t* place = instruction.Write(to, start, bytes);
+    memset(place, 0, bytes);
+    for (const Row& row : rows) {
+        memcpy(place, row.start, std::min(rowBytes, pitch));
+        for (const Tainted& part : Overlapping(row.tainted, 0, pitch)) {
+            PassOnTaint({place + part.offset, static_cast<size_t>(part.bytes), to.memory}, part.taint);
+        }
+        place += pitch;
+    }
+}
+
+// `readRow(matrix, row)` gives a row of the source.
 template <typename Read>
 void ScatterRows(Instruction& instruction, const Operand& to, DType type, const ToFractals& shape, Read readRow) {
     const int64_t rowBytes = BytesOf(shape.columns, type), matrixBytes = BytesOf(shape.matrixStride, type);
     const int64_t pitch = shape.rowStride * kBlockBytes, stripPitch = shape.stripStride * kBlockBytes;
-    RequireApart(instruction.api, kBlockBytes,
-                 {{shape.rows, pitch}, {Parts(rowBytes, kBlockBytes), stripPitch}, {shape.matrices, matrixBytes}});
+    const int64_t smallPitch = BytesOf(4, type);
+    if (shape.smallC0) {
+        RequireApart(instruction.api, shape.rows * smallPitch, {{shape.matrices, matrixBytes}});
+    } else {
+        RequireApart(instruction.api, kBlockBytes,
+                     {{shape.rows, pitch}, {Parts(rowBytes, kBlockBytes), stripPitch}, {shape.matrices, matrixBytes}});
+    }
     std::vector<Row> rows(shape.rows);
     for (int64_t matrix = 0; matrix < shape.matrices; ++matrix) {
-        for (int64_t row = 0; row < shape.rows; ++row) {
-            rows[row] = readRow(BytesOf(matrix * shape.sourceMatrixStride + row * shape.sourcePitch, type), rowBytes);
+        for (int64_t row = 0; row < shape.rows; ++row) rows[row] = readRow(matrix, row);
+        if (shape.smallC0) {
+            PackRows(instruction, to, matrix * matrixBytes, rows, rowBytes, smallPitch);
+            continue;
         }
         for (int64_t first = 0; first < rowBytes; first += kBlockBytes) {
             const int64_t start = matrix * matrixBytes + first / kBlockBytes * stripPitch;
@@ -67,6 +123,21 @@ void ScatterRows(Instruction& instruction, const Operand& to, DType type, const 
             }
         }
     }
+}
+
+int64_t OffsetOfRow(const ToFractals& shape, DType type, int64_t matrix, int64_t row) {
+    return BytesOf(matrix * shape.sourceMatrixStride + row * shape.sourcePitch, type);
+}
+
+// With two vector cores on dav-3510, CANN rearranges the matrix in UB, and takes no notice of the strides as it does.
+void RequireDenseRows(DType type, const ToFractals& shape) {
+    const int64_t rowBytes = BytesOf(shape.columns, type);
+    const bool rowsFollow = shape.rows == 1 || (shape.sourcePitch == shape.columns && shape.rowStride == 1);
+    if (rowBytes % kBlockBytes == 0 && rowsFollow && (rowBytes == kBlockBytes || shape.stripStride == shape.rows))
+        return;
+    Report(rules::kArgumentMisread,
+           "Make dValue whole blocks, srcDValue equal to it, dstNzC0Stride nValue and dstNzNStride 1.",
+           "DataCopy from ND in UB lays its matrix out with no gaps on this chip, whatever its strides say");
 }
 
 // UB has no such instruction. CANN issues a DataCopyPad for each strip and each 255 rows, which agrees with the page
@@ -119,12 +190,22 @@ void PadIntoStrips(Instruction& instruction, const Operand& to, const Typed& fro
 
 void CopyToFractals(const Operand& to, const Typed& from, const ToFractals& shape) {
     const bool fromGm = from.at.memory == Memory::kGlobal;
-    const Api& api = !fromGm                    ? apis::kUbToFractals
+    const Api& api = shape.byColumns            ? apis::kColumnsToFractals
+                     : !fromGm                  ? apis::kUbToFractals
                      : to.memory == Memory::kUb ? apis::kGmToFractalsInUb
                                                 : apis::kGmToFractals;
     if (!CanTransfer(from.at.memory, to.memory) || !CheckShape(api, to, from, shape)) return;
     Instruction instruction(api);
     if (to.memory == Memory::kUb) return PadIntoStrips(instruction, to, from, shape);
+    if (shape.byColumns) {
+        Turned turned;
+        return ScatterRows(instruction, to, from.type, shape, [&](int64_t matrix, int64_t row) {
+            if (row == 0) turned.Read(instruction, from, shape, OffsetOfRow(shape, from.type, matrix, 0));
+            return std::move(turned.rows[row]);
+        });
+    }
+    if (!fromGm && !CurrentArch().reachesCubeThroughGm && ThisCore().ratio.vector != 1)
+        RequireDenseRows(from.type, shape);
     const int64_t staged = BytesOf(shape.rows * shape.columns, from.type) / kBlockBytes * kBlockBytes;
     if (!fromGm && CurrentArch().reachesCubeThroughGm &&
         BytesOf((shape.rows - 1) * shape.sourcePitch + shape.columns, from.type) > staged) {
@@ -132,8 +213,10 @@ void CopyToFractals(const Operand& to, const Typed& from, const ToFractals& shap
                "DataCopy from ND in UB passes on only nValue by dValue elements in whole blocks, which is %lld bytes",
                static_cast<long long>(staged));
     }
-    ScatterRows(instruction, to, from.type, shape,
-                [&](int64_t offset, int64_t bytes) { return ReadRow(instruction, from.at, offset, bytes); });
+    ScatterRows(instruction, to, from.type, shape, [&](int64_t matrix, int64_t row) {
+        return ReadRow(instruction, from.at, OffsetOfRow(shape, from.type, matrix, row),
+                       BytesOf(shape.columns, from.type));
+    });
 }
 
 void CopyBurstsToFractals(const Operand& to, const Typed& from, const Bursts& bursts, const ToFractals& shape) {
@@ -150,7 +233,8 @@ void CopyBurstsToFractals(const Operand& to, const Typed& from, const Bursts& bu
         for (const Tainted& part : row.tainted)
             tainted.push_back({burst * pitch + part.offset, part.bytes, part.taint});
     }
-    ScatterRows(instruction, to, from.type, shape, [&](int64_t offset, int64_t bytes) {
+    ScatterRows(instruction, to, from.type, shape, [&](int64_t matrix, int64_t row) {
+        const int64_t offset = OffsetOfRow(shape, from.type, matrix, row), bytes = BytesOf(shape.columns, from.type);
         if (offset + bytes > static_cast<int64_t>(staged.size())) {
             Report(rules::kCopyRange, "Make the two sets of parameters describe the same matrix.",
                    "DataCopyPad's Nd2NzParams reach past the %zu bytes that its bursts hold", staged.size());
@@ -185,16 +269,16 @@ void CopyFromFractals(const Operand& to, const Typed& from, const AscendC::Nz2Nd
 }
 
 void CopyWidenedBias(const Typed& to, const Typed& from, const Bursts& bursts) {
-    constexpr int64_t kUnit = 2 * kBlockBytes;
     if (!HasPipe(Pipe::kMte1)) return;
+    const int64_t unit = CurrentArch().biasBurstBytes;
     Instruction instruction(apis::kWidenBias);
     Validate(instruction.row, Src(from.at), Dst(to.at), Converts{from.type, to.type},
              Argument{"blockCount", bursts.count});
-    const int64_t bytes = bursts.length * kUnit;
+    const int64_t bytes = bursts.length * unit;
     const size_t count = bytes / sizeof(Half);
     for (int64_t burst = 0; burst < bursts.count; ++burst) {
         const Span source = instruction.Read(from.at, burst * (bytes + bursts.sourceGap * kBlockBytes), bytes);
-        uint8_t* place = instruction.Write(to.at, burst * (2 * bytes + bursts.destinationGap * kUnit), 2 * bytes,
+        uint8_t* place = instruction.Write(to.at, burst * (2 * bytes + bursts.destinationGap * unit), 2 * bytes,
                                            {&source, 1, count});
         Convert(place, to.type, source.start, from.type, count);
     }

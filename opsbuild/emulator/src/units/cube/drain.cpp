@@ -6,7 +6,10 @@
 #include <algorithm>
 #include <vector>
 
+#include "machine/core.h"
+#include "opsbuild_emu/control.h"
 #include "opsbuild_emu/spec/rules/cube.h"
+#include "units/cube/instructions.h"
 
 namespace opsbuild::emu::cube {
 namespace {
@@ -46,16 +49,37 @@ void ConvertRow(uint8_t* to, std::vector<uint32_t>& row, bool integers, const Dr
         if (drain.saturates && !integers) SaturateFloats(row.data(), drain.columns, drain.type);
         return Convert(to, drain.type, row.data(), integers ? DType::kInt32 : DType::kFloat, drain.columns);
     }
-    const bool toBytes = BitsOf(drain.type) == 8;
+    const bool toBytes = Contains(apis::kInts8, drain.type);
+    const uint64_t heeded = CurrentArch().quantisersShift ? ~0ULL : ~(1ULL << 36);
     for (int64_t column = 0; column < drain.columns; ++column) {
-        const Quantiser quantiser{drain.quantisers[column]};
+        const Quantiser quantiser{drain.quantisers[column] & heeded};
         const float scaled = Scaled(row[column], integers, quantiser);
         if (toBytes) to[column] = ToByte(scaled, quantiser);
         row[column] = BitsAs<uint32_t>(scaled);
     }
     if (toBytes) return;
+    if (IsSmallFloat(drain.type)) {
+        const bool keepsNan = drain.type == DType::kFp8E4m3 && IsSet(ControlBit::kFp8KeepsNan);
+        const Overflow overflow = !drain.saturates ? Overflow::kUsual
+                                  : keepsNan       ? Overflow::kSaturateKeepingNan
+                                                   : Overflow::kSaturate;
+        return Convert(to, drain.type, row.data(), DType::kFloat, drain.columns,
+                       drain.roundsHybrid ? Rounding::kHybrid : Rounding::kDefault, overflow);
+    }
     if (drain.saturates) SaturateFloats(row.data(), drain.columns, drain.type);
     Convert(to, drain.type, row.data(), DType::kFloat, drain.columns);
+}
+
+// `result` is stored row by row.
+void StoreColumns(Instruction& instruction, const std::vector<uint8_t>& result, const Drain& drain, Flaws flaws) {
+    const int64_t bits = BitsOf(drain.type), bytes = drain.rows * bits / 8;
+    std::vector<uint8_t> turned(result.size());
+    Transpose(turned.data(), bytes, result.data(), drain.columns * bits / 8, drain.rows, drain.columns, bits);
+    for (int64_t column = 0; column < drain.columns; ++column) {
+        instruction.Store(drain.to, column * drain.pitch, &turned[column * bytes], bytes);
+    }
+    for (Flaw& flaw : flaws) std::swap(flaw.rows, flaw.columns);
+    PassOnFlaws(flaws, {0, 0, drain.rows, bits}, drain.columns, drain.to, drain.pitch);
 }
 
 }  // namespace
@@ -74,15 +98,17 @@ void DrainSums(Instruction& instruction, const Sums& sums, const Drain& drain, c
     const int64_t size = BitsOf(drain.type) / 8;
     const int64_t rowBytes = drain.columns * size;
     std::vector<uint32_t> row(RoundUp(drain.columns, kStrip));
-    std::vector<uint8_t> result(drain.stripWidth == 0 ? rowBytes : drain.rows * rowBytes);
+    const bool byRows = drain.stripWidth == 0 && !drain.byColumns;
+    std::vector<uint8_t> result(byRows ? rowBytes : drain.rows * rowBytes);
     for (int64_t index = 0; index < drain.rows; ++index) {
         for (int64_t strip = 0; strip < Parts(drain.columns, kStrip); ++strip) {
-            memcpy(&row[strip * kStrip], sums.At(index, strip), kStripRowBytes);
+            memcpy(&row[strip * kStrip], sums.At(index * drain.rowStep, strip), kStripRowBytes);
         }
-        ConvertRow(result.data() + (drain.stripWidth == 0 ? 0 : index * rowBytes), row, sums.integers, drain);
-        if (drain.stripWidth == 0) instruction.Store(drain.to, index * drain.pitch, result.data(), rowBytes);
+        ConvertRow(result.data() + (byRows ? 0 : index * rowBytes), row, sums.integers, drain);
+        if (byRows) instruction.Store(drain.to, index * drain.pitch, result.data(), rowBytes);
     }
-    if (drain.stripWidth == 0) {
+    if (drain.byColumns) return StoreColumns(instruction, result, drain, flaws);
+    if (byRows) {
         return PassOnFlaws(flaws, {0, 0, drain.columns, 8 * size}, drain.rows, drain.to, drain.pitch);
     }
     std::vector<uint8_t> strip(drain.rows * drain.stripWidth * size);

@@ -15,6 +15,9 @@ struct Drain {
     bool relu = false;
     const uint64_t* quantisers = nullptr;  // One for each column.
     bool saturates = false;
+    bool byColumns = false;  // The result is DN, and its pitch is that of the columns.
+    int64_t rowStep = 1;     // Of the rows in L0C, every so many is taken.
+    bool roundsHybrid = false;
 };
 
 // Whether sums reach this type only by quantisation.

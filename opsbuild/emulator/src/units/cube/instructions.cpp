@@ -1,5 +1,7 @@
 #include "units/cube/instructions.h"
 
+#include <string.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -37,7 +39,31 @@ bool Collide(int64_t bytes, std::vector<Stride> strides) {
            starts.end();
 }
 
+template <typename T>
+void TransposeAs(uint8_t* to, int64_t toPitch, const uint8_t* from, int64_t fromPitch, int64_t rows, int64_t columns) {
+    for (int64_t row = 0; row < rows; ++row) {
+        for (int64_t column = 0; column < columns; ++column) {
+            memcpy(to + column * toPitch + row * sizeof(T), from + row * fromPitch + column * sizeof(T), sizeof(T));
+        }
+    }
+}
+
 }  // namespace
+
+void Transpose(uint8_t* to, int64_t toPitch, const uint8_t* from, int64_t fromPitch, int64_t rows, int64_t columns,
+               uint32_t bits) {
+    if (bits == 8) return TransposeAs<uint8_t>(to, toPitch, from, fromPitch, rows, columns);
+    if (bits == 16) return TransposeAs<uint16_t>(to, toPitch, from, fromPitch, rows, columns);
+    if (bits == 32) return TransposeAs<uint32_t>(to, toPitch, from, fromPitch, rows, columns);
+    for (int64_t row = 0; row < rows; row += 2) {
+        for (int64_t column = 0; column < columns; ++column) {
+            const auto nibble = [&](int64_t at) {
+                return (from[at * fromPitch + column / 2] >> (column % 2 * 4)) & 15;
+            };
+            to[column * toPitch + row / 2] = nibble(row) | nibble(row + 1) << 4;
+        }
+    }
+}
 
 CubeRegisters& Settings() { return CoreLocal<CubeRegisters>(); }
 

@@ -13,6 +13,12 @@ namespace opsbuild::emu::cube {
 constexpr int64_t kFractalRows = 16;
 constexpr int64_t kFractalBytes = kFractalRows * kBlockBytes;
 
+// A block of an MX product's scales holds two for each of 16 rows or columns.
+constexpr int64_t kScalesInRow = kBlockBytes / kFractalRows;
+
+// The pitches are in bytes.
+void Transpose(uint8_t* to, int64_t toPitch, const uint8_t* from, int64_t fromPitch, int64_t rows, int64_t columns,
+               uint32_t bits);
 // What `first` has done so far comes before what `second` does next.
 void Order(Pipe first, Pipe second);
 struct Stride {

@@ -12,31 +12,6 @@
 namespace opsbuild::emu::cube {
 namespace {
 
-template <typename T>
-void TransposeAs(uint8_t* to, int64_t toPitch, const uint8_t* from, int64_t fromPitch, int64_t rows, int64_t columns) {
-    for (int64_t row = 0; row < rows; ++row) {
-        for (int64_t column = 0; column < columns; ++column) {
-            memcpy(to + column * toPitch + row * sizeof(T), from + row * fromPitch + column * sizeof(T), sizeof(T));
-        }
-    }
-}
-
-// The pitches are in bytes.
-void Transpose(uint8_t* to, int64_t toPitch, const uint8_t* from, int64_t fromPitch, int64_t rows, int64_t columns,
-               uint32_t bits) {
-    if (bits == 8) return TransposeAs<uint8_t>(to, toPitch, from, fromPitch, rows, columns);
-    if (bits == 16) return TransposeAs<uint16_t>(to, toPitch, from, fromPitch, rows, columns);
-    if (bits == 32) return TransposeAs<uint32_t>(to, toPitch, from, fromPitch, rows, columns);
-    for (int64_t row = 0; row < rows; row += 2) {
-        for (int64_t column = 0; column < columns; ++column) {
-            const auto nibble = [&](int64_t at) {
-                return (from[at * fromPitch + column / 2] >> (column % 2 * 4)) & 15;
-            };
-            to[column * toPitch + row / 2] = nibble(row) | nibble(row + 1) << 4;
-        }
-    }
-}
-
 // Narrow types stack their fractals to make a square; 32-bit types put two side by side.
 void TransposeSquare(uint8_t* to, const uint8_t* from, DType type) {
     const int64_t width = RowElements(type);
@@ -99,22 +74,127 @@ void IgnoreTransposing(bool asked) {
     Report(rules::kArgumentUndocumented, "Transpose on the way from L1 to L0.", "LoadData from GM does not transpose");
 }
 
+void MoveRectangle(Instruction& instruction, const Operand& to, const Typed& from,
+                   const AscendC::LoadData2DParamsV2& params) {
+    const bool transposes = params.ifTranspose && from.at.memory != Memory::kGlobal;
+    const int64_t fractals = transposes ? FractalsInSquare(from.type) : 1;
+    const int64_t across = BitsOf(from.type) == 32 ? fractals : 1, down = fractals / across;
+    if (params.mStep % down != 0 || params.kStep % across != 0) {
+        Report(rules::kArgumentMisread,
+               "Make mStep a multiple of 4 for 4-bit types and even for 8-bit ones, and kStep even for 32-bit ones.",
+               "LoadData transposes %u by %u fractals of %s, which are not whole squares", params.mStep, params.kStep,
+               NameOf(from.type));
+    }
+    const auto source = [&](int64_t k, int64_t m) {
+        return params.kStartPosition * std::abs(int64_t{params.srcStride}) + k * params.srcStride +
+               params.mStartPosition + m;
+    };
+    const int64_t strips = transposes ? params.mStep / down * across : params.kStep;
+    const int64_t bands = transposes ? params.kStep / across * down : params.mStep;
+    if (bands != 0) RequireApart(instruction.api, bands, {{strips, params.dstStride}});
+    for (int64_t k = 0; k < params.kStep; k += across) {
+        if (!transposes) {
+            instruction.Move(to, k * params.dstStride * kFractalBytes, from.at, source(k, 0) * kFractalBytes,
+                             bands * kFractalBytes);
+            continue;
+        }
+        for (int64_t m = 0; m < params.mStep; m += down) {
+            Square square(instruction);
+            for (int64_t part = 0; part < fractals; ++part) {
+                square.Read(part, from.at, source(k + part % across, m + part % down));
+            }
+            square.Turn(from.type);
+            for (int64_t part = 0; part < fractals; ++part) {
+                const int64_t strip = m / down * across + part % across, band = k / across * down + part % down;
+                square.Store(part, to, strip * params.dstStride + band);
+            }
+        }
+    }
+}
+
+void MoveRepeats(Instruction& instruction, const Operand& to, const Typed& from,
+                 const AscendC::LoadData2DParams& params, int64_t start, int64_t stride) {
+    for (int64_t repeat = 0; repeat < params.repeatTimes; ++repeat) {
+        const int64_t source = start + repeat * stride, target = repeat * (1 + params.dstGap);
+        if (!params.ifTranspose || from.at.memory == Memory::kGlobal) {
+            instruction.Move(to, target * kFractalBytes, from.at, source * kFractalBytes, kFractalBytes);
+            continue;
+        }
+        Square square(instruction);
+        square.Read(0, from.at, source);
+        square.Turn(from.type);
+        square.Store(0, to, target);
+    }
+}
+
+// On dav-3510, CANN makes the older form a rectangle with a strip for each repeat. That agrees with the page only from
+// the first fractal, or with a stride of 1.
+void LoadAsRectangle(Instruction& instruction, const Operand& to, const Typed& from,
+                     const AscendC::LoadData2DParams& params) {
+    const bool fromGm = from.at.memory == Memory::kGlobal;
+    const bool dropsStart = params.ifTranspose && to.memory == Memory::kL0b;
+    Direction(instruction.row, params, false);
+    if (params.startIndex != 0 && (dropsStart || params.srcStride != 1)) {
+        Report(rules::kArgumentUnlikePage, "Leave startIndex 0 and offset the tensor, or use LoadData2DParamsV2.",
+               "LoadData %s on this chip",
+               dropsStart ? "takes no notice of startIndex as it transposes into L0B"
+                          : "multiplies startIndex by srcStride");
+    }
+    if (fromGm && params.srcStride != 1) {
+        Report(rules::kArgumentUnlikePage, "Use LoadData2DParamsV2.",
+               "LoadData from GM moves srcStride fractals in each repeat on this chip");
+    }
+    const int64_t start = dropsStart ? 0 : int64_t{params.startIndex} * params.srcStride;
+    if (!fromGm) return MoveRepeats(instruction, to, from, params, start, params.srcStride);
+    MoveRectangle(instruction, to, from,
+                  {0, params.startIndex, static_cast<uint8_t>(params.srcStride), params.repeatTimes, params.srcStride,
+                   static_cast<uint16_t>(params.dstGap + 1), false, 0});
+}
+
+// The source's start and strides count fractals.
+template <typename Params>
+void MoveSquares(const Operand& to, const Typed& from, const Params& params, int64_t start, int64_t stride,
+                 int64_t partStride) {
+    if (!ThisCore().cube) return;
+    Instruction instruction(to.memory == Memory::kL0a ? apis::kTransposeIntoL0a : apis::kLoadDataWithTranspose);
+    Validate(instruction.row, Src(from.at), Dst(to), from.type);
+    const int64_t fractals = FractalsInSquare(from.type);
+    Direction(instruction.row, params, false);
+    RequireApart(instruction.api, 1, {{params.repeatTimes, 1 + params.dstGap}, {fractals, 1 + params.dstFracGap}});
+    for (int64_t repeat = 0; repeat < params.repeatTimes; ++repeat) {
+        Square square(instruction);
+        for (int64_t part = 0; part < fractals; ++part) {
+            square.Read(part, from.at, start + repeat * stride + part * partStride);
+        }
+        square.Turn(from.type);
+        for (int64_t part = 0; part < fractals; ++part) {
+            square.Store(part, to, repeat * (1 + params.dstGap) + part * (1 + params.dstFracGap));
+        }
+    }
+}
+
 // A matrix of whole fractals, stored row by row.
 struct Plain {
-    Plain(int64_t height, int64_t strips)
-        : height(height), rows(RoundUp(height, kFractalRows)), pitch(strips * kBlockBytes), bytes(rows * pitch) {}
+    Plain(int64_t height, int64_t strips, int64_t unit = kFractalRows)
+        : height(height), rows(RoundUp(height, unit)), pitch(strips * kBlockBytes), bytes(rows * pitch) {}
 
-    // L0A takes the fractals row by row, and L0B strip by strip. The rows that pad the last fractals keep what they
-    // had. `twin` is null, or the shadow in this matrix's layout.
+    // On dav-2201, L0A takes the fractals row by row and L0B strip by strip. On dav-3510 both take strips, as far apart
+    // as a register says. The rows that pad the last fractals keep what they had. `twin` is null, or the shadow in this
+    // matrix's layout.
     void Store(Instruction& instruction, const Operand& to, int64_t strips, const Shadow& shadow,
                const uint8_t* twin) const {
-        const int64_t down = rows / kFractalRows;
-        uint8_t* start = instruction.Write(to, 0, down * strips * kFractalBytes);
+        const int64_t down = Parts(height, kFractalRows);
+        const bool isDense = CurrentArch().leftFractalsByRows, byRows = isDense && to.memory == Memory::kL0a;
+        const int64_t stripStride = isDense ? down : Settings().windowStripStride;
+        RequireApart(instruction.api, down, {{strips, stripStride}});
+        for (int64_t strip = 0; strip < strips; ++strip) {
+            instruction.Write(to, strip * stripStride * kFractalBytes, down * kFractalBytes);
+        }
         for (int64_t row = 0; row < height; ++row) {
             for (int64_t strip = 0; strip < strips; ++strip) {
                 const int64_t band = row / kFractalRows, source = row * pitch + strip * kBlockBytes;
-                const int64_t fractal = to.memory == Memory::kL0a ? band * strips + strip : strip * down + band;
-                uint8_t* place = start + fractal * kFractalBytes + row % kFractalRows * kBlockBytes;
+                const int64_t fractal = byRows ? band * strips + strip : strip * stripStride + band;
+                uint8_t* place = to.data + fractal * kFractalBytes + row % kFractalRows * kBlockBytes;
                 memcpy(place, &bytes[source], kBlockBytes);
                 if (twin != nullptr) shadow.PassOn(twin + source, {place, kBlockBytes, to.memory});
             }
@@ -245,18 +325,9 @@ void LoadFractals(const Operand& to, const Typed& from, const AscendC::LoadData2
         Report(rules::kDtype, "Use LoadDataWithTranspose.", "LoadData transposes only 16-bit types, and not %s",
                NameOf(from.type));
     }
-    const int64_t stride = params.srcStride * Direction(instruction.row, params, toL1);
-    for (int64_t repeat = 0; repeat < params.repeatTimes; ++repeat) {
-        const int64_t source = params.startIndex + repeat * stride, target = repeat * (1 + params.dstGap);
-        if (!transposes) {
-            instruction.Move(to, target * kFractalBytes, from.at, source * kFractalBytes, kFractalBytes);
-            continue;
-        }
-        Square square(instruction);
-        square.Read(0, from.at, source);
-        square.Turn(from.type);
-        square.Store(0, to, target);
-    }
+    if (!CurrentArch().leftFractalsByRows) return LoadAsRectangle(instruction, to, from, params);
+    MoveRepeats(instruction, to, from, params, params.startIndex,
+                params.srcStride * Direction(instruction.row, params, toL1));
 }
 
 void LoadRectangle(const Operand& to, const Typed& from, const AscendC::LoadData2DParamsV2& params) {
@@ -264,55 +335,37 @@ void LoadRectangle(const Operand& to, const Typed& from, const AscendC::LoadData
     const bool fromL1 = from.at.memory != Memory::kGlobal;
     Instruction instruction(fromL1 ? apis::kLoadRectangleFromL1 : apis::kLoadRectangleFromGm);
     Validate(instruction.row, from.type, Src(from.at), Dst(to), Argument{"mStep", params.mStep},
-             Argument{"kStep", params.kStep});
+             Argument{"kStep", params.kStep}, Argument{"srcStride from L1", fromL1 ? params.srcStride : 0});
     IgnoreTransposing(params.ifTranspose && !fromL1);
-    const bool transposes = params.ifTranspose && fromL1;
-    const int64_t fractals = transposes ? FractalsInSquare(from.type) : 1;
-    const int64_t across = BitsOf(from.type) == 32 ? fractals : 1, down = fractals / across;
-    if (params.mStep % down != 0 || params.kStep % across != 0) {
-        Report(rules::kArgumentMisread, "Make mStep even for 8-bit types, and kStep even for 32-bit ones.",
-               "LoadData transposes %u by %u fractals of %s, which are not whole squares", params.mStep, params.kStep,
-               NameOf(from.type));
-    }
-    const auto source = [&](int64_t k, int64_t m) {
-        return (params.kStartPosition + k) * params.srcStride + params.mStartPosition + m;
-    };
-    for (int64_t k = 0; k < params.kStep; k += across) {
-        for (int64_t m = 0; m < params.mStep; m += down) {
-            if (!transposes) {
-                instruction.Move(to, (k * params.dstStride + m) * kFractalBytes, from.at, source(k, m) * kFractalBytes,
-                                 kFractalBytes);
-                continue;
-            }
-            Square square(instruction);
-            for (int64_t part = 0; part < fractals; ++part) {
-                square.Read(part, from.at, source(k + part % across, m + part % down));
-            }
-            square.Turn(from.type);
-            for (int64_t part = 0; part < fractals; ++part) {
-                const int64_t strip = m / down * across + part % across, band = k / across * down + part % down;
-                square.Store(part, to, strip * params.dstStride + band);
-            }
-        }
-    }
+    MoveRectangle(instruction, to, from, params);
 }
 
 void LoadSquares(const Operand& to, const Typed& from, const AscendC::LoadData2dTransposeParams& params) {
-    if (!ThisCore().cube) return;
-    Instruction instruction(to.memory == Memory::kL0a ? apis::kTransposeIntoL0a : apis::kLoadDataWithTranspose);
-    Validate(instruction.row, Src(from.at), Dst(to), from.type);
     const int64_t fractals = FractalsInSquare(from.type);
-    const int64_t stride = params.srcStride * Direction(instruction.row, params, false);
-    RequireApart(instruction.api, 1, {{params.repeatTimes, 1 + params.dstGap}, {fractals, 1 + params.dstFracGap}});
-    for (int64_t repeat = 0; repeat < params.repeatTimes; ++repeat) {
-        Square square(instruction);
-        for (int64_t part = 0; part < fractals; ++part) {
-            square.Read(part, from.at, (params.startIndex + repeat * stride) * fractals + part);
-        }
-        square.Turn(from.type);
-        for (int64_t part = 0; part < fractals; ++part) {
-            square.Store(part, to, repeat * (1 + params.dstGap) + part * (1 + params.dstFracGap));
-        }
+    MoveSquares(to, from, params, params.startIndex * fractals, params.srcStride * fractals, 1);
+}
+
+void LoadSquares(const Operand& to, const Typed& from, const AscendC::LoadData2dTransposeParamsV2& params) {
+    MoveSquares(to, from, params, params.startIndex, params.srcStride, 1 + params.srcFracGap);
+}
+
+Operand ScalesOf(const Operand& factor) {
+    constexpr int64_t kBytesForEachScale = 16;
+    const CoreState& core = ThisCore();
+    const Memory memory = factor.memory == Memory::kL0a ? Memory::kL0aScales : Memory::kL0bScales;
+    const int64_t address = factor.data - core.base[static_cast<int>(factor.memory)];
+    return {core.base[static_cast<int>(memory)] + address / kBytesForEachScale, memory};
+}
+
+void LoadScales(const Operand& to, const Operand& from, const AscendC::LoadData2DMxParams& params) {
+    if (!ThisCore().cube || params.xStep == 0 || params.yStep == 0) return;
+    Instruction instruction(apis::kLoadScaled);
+    Validate(instruction.row, Extra(from));
+    RequireApart(instruction.api, params.yStep, {{params.xStep, params.dstStride}});
+    for (int64_t x = 0; x < params.xStep; ++x) {
+        const int64_t source = (params.xStartPosition + x) * params.srcStride + params.yStartPosition;
+        instruction.Move(to, x * params.dstStride * kBlockBytes, from, source * kBlockBytes,
+                         params.yStep * kBlockBytes);
     }
 }
 
@@ -343,7 +396,7 @@ void LoadColumns(const Operand& to, const Typed& from, const AscendC::detail::Im
     CheckChannels(from.type, params.channelSize);
     if (params.channelSize % width != 0 || params.enSmallK)
         Unsupported("LoadData", "with a part of a block of channels");
-    if (transposes && BitsOf(from.type) < 16) {
+    if (transposes && BitsOf(from.type) < 16 && CurrentArch().leftFractalsByRows) {
         Report(rules::kDtype, "Use LoadDataWithTranspose.", "LoadData in its 3D form cannot transpose %s",
                NameOf(from.type));
     }
@@ -362,7 +415,7 @@ void LoadColumns(const Operand& to, const Typed& from, const AscendC::detail::Im
     const int64_t height =
         down == 1 ? params.mExtension : RoundUp(params.mExtension, transposes ? width : kFractalRows);
     const int64_t strips = Parts(params.kExtension, width);
-    Plain matrix(down * height, across * strips);
+    Plain matrix(down * height, across * strips, transposes ? std::max(width, kFractalRows) : kFractalRows);
     Shadow shadow(matrix.bytes.size());
     for (int64_t band = 0; band < down; ++band) {
         for (int64_t strip = 0; strip < across * strips; ++strip) {
@@ -379,7 +432,8 @@ void LoadColumns(const Operand& to, const Typed& from, const AscendC::detail::Im
     };
     turn(turned.bytes.data(), matrix.bytes.data());
     if (!twin.empty()) turn(twin.data(), shadow.Bytes());
-    turned.Store(instruction, to, Parts(to.memory == Memory::kL0a ? matrix.rows : down * height, width), shadow,
+    const bool padsStrips = to.memory == Memory::kL0a && CurrentArch().leftFractalsByRows;
+    turned.Store(instruction, to, Parts(padsStrips ? matrix.rows : down * height, width), shadow,
                  twin.empty() ? nullptr : twin.data());
 }
 

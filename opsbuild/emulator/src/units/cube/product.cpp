@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include <algorithm>
+#include <array>
 
 #include "machine/core.h"
 #include "opsbuild_emu/spec/archs.h"
@@ -91,6 +92,20 @@ __attribute__((target("avx2,fma"))) void AddWideTiles(const Sums& sums, const fl
 }
 #endif
 
+// By their bits.
+const float* ValuesOf(DType smallFloat) {
+    constexpr int kFirst = static_cast<int>(DType::kHif8), kCount = static_cast<int>(DType::kFp4E1m2) - kFirst + 1;
+    static const auto tables = [] {
+        std::array<std::array<float, 256>, kCount> values;
+        for (int index = 0; index < kCount * 256; ++index) {
+            const uint8_t bits = index;
+            Convert(&values[index / 256][bits], DType::kFloat, &bits, static_cast<DType>(kFirst + index / 256), 1);
+        }
+        return values;
+    }();
+    return tables[static_cast<int>(smallFloat) - kFirst].data();
+}
+
 }  // namespace
 
 void MultiplyAdd(const Sums& sums, const float* a, const float* b, int64_t m, int64_t n, int64_t k) {
@@ -109,6 +124,24 @@ void StartSums(const Sums& sums, int64_t m, int64_t n, const void* row) {
     }
 }
 
+void ScaleRows(float* a, int64_t m, int64_t k, const float* scales, int64_t pitch) {
+    for (int64_t row = 0; row < m; ++row, scales += pitch) {
+        for (int64_t depth = 0; depth < k; ++depth) *a++ *= scales[depth / kScaledDepth];
+    }
+}
+
+void ScaleStrips(float* b, int64_t n, int64_t k, const float* scales, int64_t pitch) {
+    for (int64_t strip = 0; strip < Parts(n, kStrip); ++strip, scales += kStrip * pitch) {
+        float group[kStrip];
+        for (int64_t depth = 0; depth < k; ++depth, b += kStrip) {
+            for (int64_t column = 0; depth % kScaledDepth == 0 && column < kStrip; ++column) {
+                group[column] = scales[column * pitch + depth / kScaledDepth];
+            }
+            for (int64_t column = 0; column < kStrip; ++column) b[column] *= group[column];
+        }
+    }
+}
+
 void SaturateFloats(void* floats, int64_t count, DType type) {
     const float most = type == DType::kHalf ? 65504.0F : type == DType::kBfloat ? BitsAs<float>(0x7f7f0000U) : FLT_MAX;
     for (auto* at = static_cast<uint8_t*>(floats); count != 0; --count, at += sizeof(float)) {
@@ -121,7 +154,8 @@ void SaturateFloats(void* floats, int64_t count, DType type) {
 
 void RequireFactors(const Api& api, DType a, DType b) {
     Validate(api, a);
-    if (a != b) {
+    const DTypes both = SetOf(a) | SetOf(b);
+    if (a != b && both != (apis::kE4m3 | apis::kE5m2) && both != apis::kFloats4) {
         Report(rules::kDtype, "Cast one of them first.", "%s cannot multiply %s by %s", api.name, NameOf(a), NameOf(b));
     }
 }
@@ -131,6 +165,11 @@ void Widen(float* to, const uint8_t* from, DType type, int64_t count) {
         for (int64_t index = 0; index < count; ++index) to[index] = Int4(from[index / 2] >> (index % 2 * 4));
     } else if (type == DType::kInt8) {
         std::copy_n(reinterpret_cast<const int8_t*>(from), count, to);
+    } else if (IsSmallFloat(type)) {
+        const float* values = ValuesOf(type);
+        if (!IsHalfByte(type))
+            return void(std::transform(from, from + count, to, [=](uint8_t bits) { return values[bits]; }));
+        for (int64_t index = 0; index < count; ++index) to[index] = values[from[index / 2] >> (index % 2 * 4) & 15];
     } else {
         Convert(to, DType::kFloat, from, type, count);
     }

@@ -33,6 +33,12 @@ void MultiplyAdd(const Sums& sums, const float* a, const float* b, int64_t m, in
 // Sets m rows to `row`, which has whole strips, or to zero if that is null.
 void StartSums(const Sums& sums, int64_t m, int64_t n, const void* row);
 
+// Each scale of an MX product serves this many elements along K.
+constexpr int64_t kScaledDepth = 32;
+// For MultiplyAdd's `a` and `b`. Each row of A, and each column of B's whole strips, has `pitch` places in `scales`.
+void ScaleRows(float* a, int64_t m, int64_t k, const float* scales, int64_t pitch);
+void ScaleStrips(float* b, int64_t n, int64_t k, const float* scales, int64_t pitch);
+
 // In saturation mode, no result is infinite or NaN. `type` is what the floats are about to become.
 void SaturateFloats(void* floats, int64_t count, DType type);
 

@@ -23,6 +23,7 @@ struct Arch {
     uint32_t biasBytes;
     uint32_t fixpipeBytes;  // The part of the fixpipe buffer that holds quantisation parameters.
     uint32_t wholeFixpipeBytes;
+    uint32_t scaleBytes;           // Beside each of L0A and L0B, for the scales of MX products.
     uint32_t spareUbBytes;         // The end of UB, which some instructions use for themselves.
     uint32_t cubeMessageBytes;     // What tiling functions are not offered of UB and L1.
     uint32_t stackGuardBytes;      // What PopStackBuffer leaves of the end of UB.
@@ -40,8 +41,12 @@ struct Arch {
     bool broadcastsWholeBlocks;            // Broadcast repeats only rows of whole blocks.
     bool dumpsCubeInputs;                  // DumpTensor reaches L0A, L0B, and the bias and fixpipe buffers.
     bool copiesL1ToUb;
-    bool hasWideNd2NzFields;  // Some of Nd2NzParams' fields have 32 bits.
-    bool hasWideCopyGaps;     // DataCopyExtParams' strides have 64 bits and a sign.
+    bool fixpipeCountsElements;  // Between NZ strips, and rows of a strip between matrices. Otherwise blocks and
+                                 // fractals.
+    bool quantisersShift;        // Bits 32 to 36 of a quantisation parameter count.
+    bool isBiasCountsWithBias;   // Otherwise an Mmad that has a bias takes no notice of isBias.
+    bool hasWideNd2NzFields;     // Some of Nd2NzParams' fields have 32 bits.
+    bool hasWideCopyGaps;        // DataCopyExtParams' strides have 64 bits and a sign.
     bool
         reachesCubeThroughGm;  // A vector core's messages and data for the cube core pass through the system workspace.
     bool usesFftsPlus;
@@ -68,6 +73,7 @@ constexpr Arch kArchs[kArchCount] = {
         .biasBytes = 1 << 10,
         .fixpipeBytes = 2 << 10,
         .wholeFixpipeBytes = 7 << 10,
+        .scaleBytes = 0,
         .spareUbBytes = 8 << 10,
         .cubeMessageBytes = 256,
         .stackGuardBytes = 128,
@@ -84,6 +90,9 @@ constexpr Arch kArchs[kArchCount] = {
         .broadcastsWholeBlocks = true,
         .dumpsCubeInputs = false,
         .copiesL1ToUb = false,
+        .fixpipeCountsElements = false,
+        .quantisersShift = true,
+        .isBiasCountsWithBias = false,
         .hasWideNd2NzFields = false,
         .hasWideCopyGaps = false,
         .reachesCubeThroughGm = true,
@@ -109,6 +118,7 @@ constexpr Arch kArchs[kArchCount] = {
         .biasBytes = 4 << 10,
         .fixpipeBytes = 4 << 10,
         .wholeFixpipeBytes = 16 << 10,
+        .scaleBytes = 4 << 10,
         .spareUbBytes = 0,
         .cubeMessageBytes = 0,
         .stackGuardBytes = 0,
@@ -125,6 +135,9 @@ constexpr Arch kArchs[kArchCount] = {
         .broadcastsWholeBlocks = false,
         .dumpsCubeInputs = true,
         .copiesL1ToUb = true,
+        .fixpipeCountsElements = true,
+        .quantisersShift = false,
+        .isBiasCountsWithBias = true,
         .hasWideNd2NzFields = true,
         .hasWideCopyGaps = true,
         .reachesCubeThroughGm = false,
@@ -150,6 +163,7 @@ constexpr const Arch& ArchNumbered(int number, int from = 0) {
 constexpr Arch kKernelArch = ArchNumbered(__NPU_ARCH__);
 
 // The facts that decide whether a name is declared at all.
+#define OPSBUILD_ARCH_HAS_MX (__NPU_ARCH__ == 3510)
 #define OPSBUILD_ARCH_HAS_SCALAR_ATOMICS (__NPU_ARCH__ == 3510)
 #define OPSBUILD_ARCH_HAS_VECTOR_REGISTERS (__NPU_ARCH__ == 3510)
 #else

@@ -29,8 +29,15 @@ inline constexpr Api kCopyUbToL1{.name = "DataCopy", .form = "from UB to L1, wit
     .pipe = Pipe::kMte3, .types = {kAbsent, kAnyType}};
 inline constexpr Api kCopyL1ToGm{.name = "DataCopy", .form = "from L1 to GM", .pipe = Pipe::kMte3,
     .types = {kCopied, kAbsent}, .tolerated = {kAnyType, 0}, .ranges = kBursts};
+inline constexpr Range kBurstsToUb[] = {
+    {"blockCount", 0, 4095, &rules::kCopyRangeCount, "Split the copy."},
+    {"number of vector cores in a block", 2, 2, &rules::kNoSuchVectorCore, "Declare the kernel __mix__(1, 2)."},
+};
+// On dav-3510 too, CANN's code issues nothing for this.
 inline constexpr Api kCopyL1ToUb{.name = "DataCopy", .form = "from L1 to UB", .pipe = Pipe::kMte1,
-    .types = {kAbsent, kAnyType}, .ranges = kBursts};
+    .types = {kAbsent, kAbsent}};
+inline constexpr Api kDataCopyL1ToUB{.name = "DataCopyL1ToUB", .pipe = Pipe::kMte1,
+    .types = {kAbsent, kAnyType}, .dst = {kUb}, .src = {kL1}, .ranges = kBurstsToUb};
 inline constexpr Api kCopyBias{.name = "DataCopy", .form = "of a bias", .pipe = Pipe::kMte1,
     .types = {kFloats | kI32, kFloats | kBf16 | kI32}, .tolerated = {kAnyType, kAnyType}, .dst = {kBiasBuffer},
     .src = {kL1}, .ranges = kBursts};

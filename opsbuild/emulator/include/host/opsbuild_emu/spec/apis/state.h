@@ -36,6 +36,9 @@ inline constexpr Api kICachePreLoad{.name = "ICachePreLoad", .pipe = Pipe::kScal
 inline constexpr Range kCrossCoreRanges[] = {
     {"modeId", 0, 2, &rules::kArgument, "Use mode 0, 1 or 2. Only dav-3510 has mode 4."},
     {"flagId", 0, 15, &rules::kEventIdCrossCore, "Use a flag from 0 to 15; only 4 bits count."},
+    {"flagId in mode 4 on a cube core", 0, 31, &rules::kEventIdCrossCore, "Add 16 for the second vector core.", SetOf(kDav3510)},
+    {"number of vector cores in mode 4", 2, 2, &rules::kArgumentUndocumented, "Declare the kernel __mix__(1, 2), or use mode 2.",
+     SetOf(kDav3510)},
 };
 inline constexpr Api kCrossCoreSetFlag{.name = "CrossCoreSetFlag", .pipe = kVariousPipes,
     .types = {kAnyType, kAnyType}, .ranges = kCrossCoreRanges};

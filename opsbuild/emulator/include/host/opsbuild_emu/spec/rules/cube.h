@@ -19,6 +19,8 @@ inline constexpr Rule kTensorBoundsIdle{"tensor-bounds-idle", Weight::kBreach, E
     "An access past the end of a tensor in L0A, L0B or L0C, where no other tensor is."};
 inline constexpr Rule kWritesTwice{"overlap/strides", Weight::kFault, Effect::kNeedsChecker,
     "Strides that make one copy write the same bytes twice, in no fixed order."};
+inline constexpr Rule kNoSuchVectorCore{"no-such-vector-core", Weight::kFault, Effect::kStops,
+    "A cube core's copy into the UB of a vector core that the kernel's type does not give it."};
 inline constexpr Rule kMmadBarrier{"mmad-barrier", Weight::kFault, Effect::kNeedsChecker,
     "An Mmad that adds to the sums of a small one just before it, with no barrier between them."};
 inline constexpr Rule kMmadBarrierDeep{"mmad-barrier-deep", Weight::kBreach, Effect::kNeedsChecker,
