@@ -19,6 +19,11 @@ from opsbuild.freshness.step import Result, remembered
 from opsbuild.workspace import Workspace, locked
 
 ASAN_FLAGS = ("-fsanitize=address", "-fno-omit-frame-pointer", "-g1")
+# The toolkit's headers include these anyway. They are most of the text of an operator's file.
+STANDARD_HEADERS = (
+    *("algorithm", "cmath", "cstring", "functional", "iostream", "map", "memory", "mutex"),
+    *("set", "sstream", "string", "unordered_map", "unordered_set", "vector"),
+)
 
 
 class Compiler:
@@ -28,7 +33,7 @@ class Compiler:
         self.workspace = workspace
         self.folder = workspace.folder / (f"{name}-asan" if asan else name)
         self.environment = build_environment(workspace)
-        # It would make __FILE__, by which assertions are found, relative to each object's folder.
+        # It would make __FILE__, by which a failed assertion is named, relative to each object's folder.
         self.environment.pop("CCACHE_BASEDIR", None)
         compiler = find_compiler()
         debug = ["-g"] if workspace.options.build_type in ("Debug", "RelWithDebInfo") else []
@@ -58,6 +63,12 @@ class Compiler:
                 for source in dict.fromkeys(sources)
             ]
             return [each.result() for each in made]
+
+    def standard_headers(self, flags: Sequence[str] = (), more: Sequence[str] = ()) -> list[str]:
+        """The flags that halve the time for host code. A launcher would cache nothing that has them."""
+        if self._launcher or not self._is_gcc:
+            return []
+        return self.precompiled([*STANDARD_HEADERS, *more], ["-std=c++17", *flags])
 
     def precompiled(self, headers: Sequence[str], flags: Sequence[str]) -> list[str]:
         """The flags that include these first. GCC parses them once, unless other flags clash."""

@@ -5,20 +5,22 @@ from dataclasses import replace
 from pathlib import Path
 
 from opsbuild.builder.plan import HostCode
-from opsbuild.builder.third_party import EIGEN, Package
+from opsbuild.builder.third_party import EIGEN
 from opsbuild.project.aicpu import FOLDER
 from opsbuild.project.discovery import read_source
 from opsbuild.project.includes import included_names
 from opsbuild.runner.examples import NothingToRun
-from opsbuild.runner.outcome import Outcome, Site
-from opsbuild.testing.unit.protocol import Case, Job, Program, Suite, files_with_cases
+from opsbuild.runner.outcome import Outcome
+from opsbuild.testing.unit.protocol import SKIP_KERNELS, Case, Job, Program, Suite, files_with_cases
 
 _OBSERVER = Path(__file__).with_name("runtime") / "aicpu_calls.cpp"
+_TENSOR_HEADER = "unsupported/Eigen/CXX11/Tensor"
+_SETS_UP_EIGEN = re.compile(r"\bdefine\s+EIGEN_")
 _CONTEXT = "pkg_inc/aicpu_common/context"
 _CONTEXT_FOLDERS = (".", "common", "cpu_proto", "utils")
 # From the project's root. Tests open their data by paths that are relative to it.
 _UPSTREAM_CWD = f"build/tests/ut/{FOLDER}"
-_ONLY_STATUS = re.compile(r"\bRUN_KERNEL|\bKERNEL_STATUS_OK\b|\bRunCpuKernel\s*\(|\bInit\s*\(")
+_EXPECTS_SUCCESS = re.compile(r"\bKERNEL_STATUS_OK\b|\bCompute\s*\(.*\) 0[uU]?$")
 # What the CompareResult of upstream's helpers prints before it returns false.
 _MISMATCH = re.compile(r"^output\[\d+\] = .{0,80}, expect_output\[\d+\] = .{0,80}", re.MULTILINE)
 
@@ -43,21 +45,25 @@ class AicpuSuite(Suite):
             return outcome
         if missing and len(missing) == len(calls):
             return replace(outcome, verdict="ran", reason=f"no kernel is registered as {missing[0]}")
-        if {status for status, _, _ in calls} == {"0"} and all(map(_checks_status, case.assertions)):
-            if mismatch := _MISMATCH.search(outcome.result.stdout if outcome.result else ""):
-                reason = f"it drops the result of a comparison that failed: {mismatch[0].strip()}"
-                return replace(outcome, verdict="failed", reason=reason)
-            return replace(outcome, verdict="ran", reason="it checks that the kernel succeeds, and no value")
-        return outcome
+        if _checks_a_result(case, has_calls=bool(calls)):
+            return outcome
+        if mismatch := _MISMATCH.search(outcome.result.stdout if outcome.result else ""):
+            reason = f"it drops the result of a comparison that failed: {mismatch[0].strip()}"
+            return replace(outcome, verdict="failed", reason=reason, evidence="")
+        reason = "it checks no value: it also passes when its kernel does nothing and succeeds"
+        return replace(outcome, verdict="ran", reason=reason, evidence="")
 
 
 SUITE = AicpuSuite()
 
 
-def _checks_status(site: Site) -> bool:
-    file = Path(site.file)
-    lines = read_source(file).split("\n") if file.is_file() else []
-    return bool(_ONLY_STATUS.search("".join(lines[site.line - 1 : site.line])))
+def _checks_a_result(case: Case, has_calls: bool) -> bool:
+    if not has_calls:
+        # It may call Compute itself, on a kernel that cannot be exchanged.
+        return not all(_EXPECTS_SUCCESS.search(" ".join(each.operands)) for each in case.assertions)
+    control = case.again(case.cwd, SKIP_KERNELS)
+    timed_out = control.outcome.result and control.outcome.result.timed_out
+    return control.outcome.verdict == "failed" and bool(control.notes) and not timed_out
 
 
 class _Build:
@@ -106,16 +112,19 @@ class _Build:
         """All are linked: some specialise templates, and an archive would leave those out."""
         sources = sorted([*self.helpers.glob("*.cpp"), *self.helpers.glob("*/*.cpp")])
         objects = [each for source in sources for each in self._objects(source, is_test=True)]
-        return [*self._objects(_OBSERVER), *objects]
+        return [*self._objects(_OBSERVER, is_test=True), *objects]
 
     def _objects(self, source: Path, is_test: bool = False) -> list[Path]:
         job = self.job
         is_own = source.is_relative_to(job.operator.folder)
         is_shared = source == _OBSERVER or source.is_relative_to(self.helpers)
         folders = self.shared if is_shared else [*self.shared, *self.own, *self.code.includes_for(source)]
-        packages = self._packages(source, folders)
-        flags = [flag for package in packages for flag in job.third_party.flags(package)]
-        flags = job.test_flags_with(*packages) if is_test else flags
+        eigen, first = self._eigen(source, folders)
+        flags = (
+            job.test_flags_with(eigen, first)
+            if is_test
+            else [*eigen, *job.compiler.standard_headers(eigen, first)]
+        )
         flags += [
             *(f"-I{folder}" for folder in folders),
             *job.toolkit_flags,
@@ -123,9 +132,16 @@ class _Build:
         ]
         return job.compiler.objects([source], flags, counted=is_own and not is_test)
 
-    def _packages(self, source: Path, folders: list[Path]) -> list[Package]:
-        names = (name for file in self.code.reached(source, folders) for name in included_names(file))
-        return [EIGEN] if any("eigen" in name.lower() for name in names) else []
+    def _eigen(self, source: Path, folders: list[Path]) -> tuple[list[str], list[str]]:
+        """Eigen's flags if the source needs them, and the headers of it that can be precompiled."""
+        files = self.code.reached(source, folders)
+        names = {name for file in files for name in included_names(file)}
+        if not any("eigen" in name.lower() for name in names):
+            return [], []
+        flags = list(self.job.third_party.flags(EIGEN))
+        if any(_SETS_UP_EIGEN.search(read_source(file)) for file in files):
+            return flags, []
+        return flags, [EIGEN.header, *names.intersection([_TENSOR_HEADER])]
 
     def _working_folder(self) -> Path:
         """As deep in a likeness of the project as upstream's, which has only a link to this operator."""

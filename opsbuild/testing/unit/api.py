@@ -12,7 +12,7 @@ from pathlib import Path
 from opsbuild.builder.failure import BuildError, headline
 from opsbuild.builder.operators import build_operator
 from opsbuild.builder.plan import HostCode
-from opsbuild.builder.third_party import JSON, Package
+from opsbuild.builder.third_party import JSON
 from opsbuild.cpp_text import only_code
 from opsbuild.errors import OpsbuildError
 from opsbuild.project.cmake_text import read_calls
@@ -89,7 +89,7 @@ class _Build:
         job = self.job
         output = job.folder / file.relative_to(job.tests).with_suffix("")
         output.parent.mkdir(parents=True, exist_ok=True)
-        flags, packages = self._helper_flags(file)
+        flags = self._test_flags(file)
         flags += _includes([*self.code.includes_for(file), *(job.operator.folder / f for f in API_FOLDERS)])
         if self.stubs:
             api = self._api_library(file, output.with_name(f"lib{output.name}.so"))
@@ -101,7 +101,7 @@ class _Build:
             env = {"ASCEND_CUSTOM_OPP_PATH": str(vendor.path)}
             libraries = (*vendor_libraries(vendor.path),)
             program = Program(output, env=env, libraries=libraries, source_map=vendor.source_map)
-        tests = job.compiler.objects([file], [*job.test_flags_with(*packages), *flags])
+        tests = job.compiler.objects([file], flags)
         found_at = ["-Xlinker", "-rpath", "-Xlinker", str(api.parent)]
         job.link_tests(output, [*tests, *self._helpers(), api], [*_LIBRARIES, _LAZY, *found_at])
         return program
@@ -120,7 +120,11 @@ class _Build:
 
     def _objects(self, source: Path, is_inference: bool = False) -> list[Path]:
         is_own = source.is_relative_to(self.job.operator.folder)
-        flags = [*self.flags, *_includes(self.code.includes_for(source))]
+        flags = [
+            *self.flags,
+            *_includes(self.code.includes_for(source)),
+            *self.job.compiler.standard_headers(),
+        ]
         if is_inference and "inference" in self.code.sources.description.toolkit_first:
             home = self.job.workspace.toolkit.home
             flags[:0] = _includes([home / "include/op_common", home / "pkg_inc/op_common"])
@@ -131,21 +135,22 @@ class _Build:
         """The project's `main`, and an archive of the rest."""
         job, mains, others = self.job, list[Path](), list[Path]()
         for source in sorted(self.helpers.rglob("*.cpp")):
-            flags, packages = self._helper_flags(source)
-            made = job.compiler.objects([source], [*job.test_flags_with(*packages), *flags])
+            made = job.compiler.objects([source], self._test_flags(source))
             # The API's library needs the stubs, and the linker would not look for them in an earlier archive.
             is_needed = source.parent == self.helpers or (self.stubs and self.stubs in source.parents)
             (mains if is_needed else others).extend(made)
         return [*mains, *([job.compiler.archive(job.folder / "helpers.a", others)] if others else [])]
 
-    def _helper_flags(self, file: Path) -> tuple[list[str], list[Package]]:
-        """The flags for a test or a helper, and the packages that it includes."""
+    def _test_flags(self, file: Path) -> list[str]:
+        """For a test or a helper."""
         reached = self.code.reached(file, self.helper_includes)
         names = {name for each in reached for name in included_names(each)}
         flags = [*self.flags, *_includes(self.helper_includes)]
         if "Python.h" in names:
             flags.append(f"-isystem{_python_headers()}")
-        return flags, [JSON] if JSON.header in names else []
+        if JSON.header in names:
+            return [*self.job.test_flags_with(self.job.third_party.flags(JSON), [JSON.header]), *flags]
+        return [*self.job.test_flags_with(), *flags]
 
 
 def _python_headers() -> Path:

@@ -1,7 +1,6 @@
 """Lists a gtest program's cases, and runs and judges each in a process of its own."""
 
 import os
-import re
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
@@ -19,10 +18,10 @@ from opsbuild.runner.journal import Journal, add_events
 from opsbuild.runner.judging import describe, fatal_findings
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Finding, Outcome, Site
+from opsbuild.testing.unit.assertions import read_assertions
 from opsbuild.testing.unit.protocol import Case, Job, Program
 
 _LONGEST_REASON = 300
-_ALWAYS_TRUE = re.compile(r"(?:EXPECT|ASSERT)_(?:TRUE\((?:true|1)|FALSE\((?:false|0)|EQ\((\w+),\1)\)")
 
 
 class _Failure(msgspec.Struct):
@@ -86,9 +85,7 @@ class CaseRunner:
         result, tests = self._run(f"--gtest_filter={name}")
         journal = Journal()
         add_events(journal, _content(self.journal), self.program.source_map)
-        lines = (line.partition(" ") for line in _text(self.assertions).splitlines())
-        sites = (Site(file, int(line)) for line, _, file in lines if line.isdigit())
-        assertions = tuple(filter(_can_fail, sites))
+        assertions = read_assertions(_text(self.assertions))
         outcome = Outcome(
             name,
             "ran",
@@ -128,7 +125,7 @@ class CaseRunner:
         if test.result != "COMPLETED":
             return replace(outcome, verdict="skipped", reason="it skipped itself")
         if not asserted:
-            return replace(outcome, reason="it asserts nothing")
+            return replace(outcome, reason="it asserts nothing that can fail")
         evidence = f"{asserted} assertion{'s' * (asserted > 1)} held"
         return replace(outcome, verdict="verified", evidence=evidence)
 
@@ -150,12 +147,6 @@ class CaseRunner:
         except msgspec.DecodeError:
             return result, None
         return result, {f"{group.name}.{test.name}": test for group in groups for test in group.testsuite}
-
-
-def _can_fail(site: Site) -> bool:
-    line = "".join(_text(Path(site.file)).split("\n")[site.line - 1 : site.line])
-    rest, count = _ALWAYS_TRUE.subn("", line.replace(" ", "").partition("//")[0])
-    return not count or "(" in rest.rpartition("{")[2] or "EXPECT_" in rest or "ASSERT_" in rest
 
 
 def _with_plain_paths(finding: Finding) -> Finding:

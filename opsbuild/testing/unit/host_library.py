@@ -83,6 +83,7 @@ def _flags(job: Job, plan: OperatorPlan, owner: PlannedOperator, file: Path) -> 
             for folder in (*(home / name for name in plan.toolkit_includes), *owner.nearby_includes)
         ),
         *_AS_LIBRARY,
+        *job.compiler.standard_headers(_AS_LIBRARY),
         *(("-DOP_PROTO_LIB", "-DASCEND_OPSPROTO_UT") if is_inference else _AS_TILING),
         *plan.library_options(library),
         *plan.host_options,

@@ -20,8 +20,8 @@ from opsbuild.testing.unit.host_library import host_library
 from opsbuild.testing.unit.kernel_folder import copy_folder, fresh_folder, python_folder, tests_folder
 from opsbuild.testing.unit.kernel_registration import Registration, read_registration
 from opsbuild.testing.unit.kernel_tiling import code_of, source_files, tiling_header
-from opsbuild.testing.unit.kernel_verdicts import SKIP_KERNELS, judge_kernel_case
-from opsbuild.testing.unit.protocol import Case, Job, Program, Suite, files_with_cases
+from opsbuild.testing.unit.kernel_verdicts import judge_kernel_case
+from opsbuild.testing.unit.protocol import SKIP_KERNELS, Case, Job, Program, Suite, files_with_cases
 
 _CONTROL = "control"
 _RUNTIME = Path(__file__).with_name("runtime")

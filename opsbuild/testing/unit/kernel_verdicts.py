@@ -16,7 +16,6 @@ from opsbuild.runner.outcome import Outcome, Script
 from opsbuild.runner.transcript import Transcript
 from opsbuild.testing.unit.protocol import Case
 
-SKIP_KERNELS = {"OPSBUILD_UNIT_SKIP_KERNELS": "1"}
 # Others, such as cp and chmod, neither make data nor judge it.
 _SCRIPT = re.compile(r"[\w.-]+\.(?:py|sh)\b|(?<![\w./-])(?:python[\d.]*|cmp|diff)(?= )")
 _PROGRAM = re.compile(r"\.(?:py|sh)$")

@@ -13,18 +13,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
-from opsbuild.builder.objects import Compiler
+from opsbuild.builder.objects import STANDARD_HEADERS, Compiler
 from opsbuild.builder.plan import TOOLKIT_HOST_INCLUDES, OperatorPlan, plan_operators
-from opsbuild.builder.third_party import GTEST, Package, ThirdParty
+from opsbuild.builder.third_party import GTEST, ThirdParty
 from opsbuild.cpp_text import only_code
 from opsbuild.errors import OpsbuildError
 from opsbuild.project.discovery import read_source
 from opsbuild.project.items import Operator
-from opsbuild.runner.outcome import Outcome, Site
+from opsbuild.runner.outcome import Outcome
+from opsbuild.testing.unit.assertions import Assertion
 from opsbuild.toolkit.soc import Soc
 from opsbuild.workspace import Workspace
 
 _RUNTIME = Path(__file__).with_name("runtime")
+SKIP_KERNELS = {"OPSBUILD_UNIT_SKIP_KERNELS": "1"}
+"""For `Case.again`: a case that passes even so has checked no result."""
 _CASE = re.compile(r"\b(?:TEST|TEST_F|TEST_P|TYPED_TEST|TYPED_TEST_P|GTEST_TEST)\s*\(")
 
 
@@ -69,12 +72,11 @@ class Job:
         header = _RUNTIME / "opsbuild_gtest.h"
         return [*self.third_party.flags(GTEST), "-fno-access-control", "-include", str(header)]
 
-    def test_flags_with(self, *packages: Package) -> list[str]:
-        """`test_flags` for the host's compiler, with gtest's header and those of `packages` precompiled."""
-        found = [flag for package in (GTEST, *packages) for flag in self.third_party.flags(package)]
-        flags = ["-std=c++17", "-fno-access-control", *found]
-        headers = [str(_RUNTIME / "opsbuild_gtest.h"), *(package.header for package in packages)]
-        return [*flags, *self.compiler.precompiled(headers, flags)]
+    def test_flags_with(self, more: Sequence[str] = (), headers: Sequence[str] = ()) -> list[str]:
+        """`test_flags` and `more`, for the host's compiler, with gtest's header and `headers` precompiled."""
+        flags = ["-std=c++17", "-fno-access-control", *self.third_party.flags(GTEST), *more]
+        first = [str(_RUNTIME / "opsbuild_gtest.h"), *STANDARD_HEADERS, *headers]
+        return [*flags, *self.compiler.precompiled(first, flags)]
 
     def link_tests(self, output: Path, inputs: Sequence[Path], flags: Sequence[str] = ()) -> Path:
         """Links with gtest and gmock, and with a `main` if the inputs have none."""
@@ -115,8 +117,8 @@ class Case:
 
     outcome: Outcome
     """`verified` if it passed an assertion. It has the output, and the journal's launches and findings."""
-    assertions: tuple[Site, ...]
-    """Those that it reached."""
+    assertions: tuple[Assertion, ...]
+    """Those that it reached, and that can fail."""
     notes: str
     """What the program appended to the file $OPSBUILD_UNIT_NOTES, for its suite."""
     cwd: Path

@@ -38,6 +38,7 @@ CASES = """#include <fstream>
 #define private public
 #include "node_def_builder.h"
 #undef private
+#include "cpu_kernel_register.h"
 #include "utils/running.h"
 using namespace aicpu;
 struct Node : testing::Test {
@@ -59,6 +60,14 @@ TEST_F(Node, status) {
     Describe();
     EXPECT_EQ(RunNode(node.get()), KERNEL_STATUS_OK);
     if (y[0] != 50) std::cout << "output[0] = " << y[0] << ", expect_output[0] = 50" << std::endl;
+}
+void Succeeds(NodeDef* node) { const auto code = RunNode(node); ASSERT_TRUE(code == 0); }
+TEST_F(Node, helped) { Describe(); Succeeds(node.get()); EXPECT_EQ(x[1], 5); }
+TEST_F(Node, direct) {
+    Describe();
+    CpuKernelContext ctx(HOST);
+    ctx.Init(node.get());
+    EXPECT_EQ(CpuKernelRegister::Instance().GetCpuKernel("Above")->Compute(ctx), 0);
 }
 template <typename T> bool IsSpecial() { return false; }
 TEST(Helper, special) { EXPECT_TRUE(IsSpecial<float>()); }
@@ -113,6 +122,8 @@ uint32_t RunNode(aicpu::NodeDef* node) {
 """,
 }
 
+NO_VALUE = "it checks no value: it also passes when its kernel does nothing and succeeds"
+
 
 def results(root, status):
     shown = opsbuild("test", "--opkernel_aicpu", "--json", cwd=root, status=status)
@@ -133,7 +144,9 @@ def tested(root):
     ("name", "verdict", "reason"),
     [
         ("values", "verified", ""),
-        ("status", "ran", "it checks that the kernel succeeds, and no value"),
+        ("status", "ran", NO_VALUE),
+        ("helped", "ran", NO_VALUE),
+        ("direct", "ran", NO_VALUE),
         ("refusal", "verified", ""),
         ("misnamed", "ran", "no kernel is registered as Abov"),
         ("attributes", "verified", ""),

@@ -11,6 +11,7 @@ from support.programs import shell
 import opsbuild as library
 from opsbuild.builder import third_party
 from opsbuild.builder.third_party import EIGEN, GTEST, JSON, ThirdParty
+from opsbuild.testing.unit.assertions import Assertion
 
 STUBS = {
     "tests/ut/op_api/stub/opdev/make_op_executor.h": "#error written against CANN's internals\n",
@@ -65,7 +66,9 @@ TEST_F(Api, launches) {
     aclInit(nullptr), aclrtSetDevice(0), Halve(x, &length, &executor);
     CommonOpExecutorRun(nullptr, 0, executor, nullptr);
 }
-TEST_F(Api, pretends) { EXPECT_TRUE(true); ASSERT_EQ(ten, ten); }
+#define SAME(a, b) ASSERT_EQ(a, b)
+TEST_F(Api, pretends) { EXPECT_TRUE(true); EXPECT_FALSE(0); SAME(ten,
+    ten); EXPECT_NEAR(1.0, 1.0, ten); }
 TEST_F(Api, skips) { GTEST_SKIP(); }
 TEST_F(Api, DISABLED_off) { FAIL(); }
 TEST(Slow, hangs) { pause(); }
@@ -113,11 +116,39 @@ def test_each_case_gets_its_own_verdict(root, tmp_path):
         "test_a.cpp": "failed",
         "untested": "skipped",
     }
-    assert found["Api.good_shape"]["evidence"] == "1 assertion held, with launches stubbed"
+    assert found["Api.good_shape"]["evidence"] == "2 assertions held, with launches stubbed"
     assert "test_halve.cpp:15" in found["Api.wrong"]["reason"]
     assert found["Api.wrong"]["reason"].endswith("<&>1")
     assert "mistake" in found["test_a.cpp"]["reason"]
     assert len(ElementTree.parse(tmp_path / "j.xml").findall(".//testcase")) == len(found)
+
+
+@pytest.mark.parametrize(
+    ("operands", "can_fail"),
+    [
+        (("1", "1"), False),
+        (("2 + 0x2U", "-4.0f"), False),
+        (("shape.GetDim(0)", "( shape.GetDim( 0 ) )"), False),
+        (("ge::GRAPH_SUCCESS", "0"), False),
+        (('"one"', '"two"'), False),
+        (("!false",), False),
+        (("(x->n == x->n) && true",), False),
+        (("status == 0 || status != 0",), False),
+        (("done || !done",), False),
+        (("Check(x) || true",), False),
+        (("(a) + (b)", "a) + (b"), True),
+        (('Find("a")', 'Find("b")'), True),
+        (("N", "8"), True),
+        (("RUN_IT(1)", "0"), True),
+        (("status", "ge::GRAPH_SUCCESS"), True),
+        (("status == 0 || status == 1",), True),
+        (("Check(x || true)",), True),
+        (("true && x != nullptr",), True),
+        ((), True),
+    ],
+)
+def test_an_assertion_that_cannot_fail_is_told_by_its_text(operands, can_fail):
+    assert Assertion(operands).can_fail == can_fail
 
 
 def test_a_case_that_hangs_is_stopped(root):
