@@ -148,11 +148,17 @@ class Compiler:
         return output
 
     def _run(self, command: process.Argv, folder: Path, outputs: Sequence[Path]) -> None:
-        log = folder / "build.log"
-        for old in (log, *outputs):
+        for old in outputs:
             old.unlink(missing_ok=True)
+        self.run(command, folder, outputs[0].name)
+
+    def run(self, command: process.Argv, folder: Path, subject: str) -> str:
+        """What a tool printed, which keeps track of its own inputs."""
+        log = folder / "build.log"
+        log.unlink(missing_ok=True)
         with self._slots:
             result = process.run(command, cwd=folder, env=self.environment, merge=True, log=log)
         if not result.ok:
-            self._failures[folder] = BuildError(outputs[0].name, result.stdout or f"it {result.ending}", log)
+            self._failures[folder] = BuildError(subject, result.stdout or f"it {result.ending}", log)
             raise self._failures[folder]
+        return result.stdout

@@ -6,7 +6,6 @@ launched. Without them, the tests call the whole operator, as an example does.
 
 import sysconfig
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from opsbuild.builder.failure import BuildError, headline
@@ -21,8 +20,7 @@ from opsbuild.project.includes import included_names
 from opsbuild.project.sources import API_FOLDERS
 from opsbuild.runner.environment import vendor_libraries
 from opsbuild.runner.examples import NothingToRun
-from opsbuild.runner.outcome import Outcome
-from opsbuild.testing.unit.protocol import Case, Job, Program, Suite, files_with_cases
+from opsbuild.testing.unit.protocol import Job, Program, Suite, files_with_cases
 
 _IN_PLACE_OF_STUBS = Path(__file__).with_name("runtime") / "op_api"
 _LIBRARIES = ("-lopapi", "-lnnopbase", "-lascendcl", "-lc_sec")
@@ -50,11 +48,6 @@ class ApiSuite(Suite):
             return _Build(job).program(file)
         except BuildError as error:
             raise NothingToRun(f"{_LEFT_OUT}, and it does not build: {headline(error.first_error)}") from None
-
-    def refine(self, job: Job, case: Case) -> Outcome:
-        if case.outcome.verdict == "verified" and _stubs(job):
-            return replace(case.outcome, evidence=f"{case.outcome.evidence}, with launches stubbed")
-        return case.outcome
 
 
 SUITE = ApiSuite()
@@ -93,7 +86,7 @@ class _Build:
         flags += _includes([*self.code.includes_for(file), *(job.operator.folder / f for f in API_FOLDERS)])
         if self.stubs:
             api = self._api_library(file, output.with_name(f"lib{output.name}.so"))
-            program = Program(output, libraries=(api,))
+            program = Program(output, libraries=(api,), caveat="with launches stubbed")
         else:
             vendor = build_operator(job.workspace, job.operator)
             api = vendor.path / "op_api/lib/libcust_opapi.so"

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from opsbuild import progress
@@ -108,6 +108,8 @@ class _SuiteRun:
         for name in runner.names(self.tests.gtest_filter):
             started = time.monotonic()
             outcome = suite.refine(job, runner.run(name))
+            if outcome.verdict == "verified" and program.caveat:
+                outcome = replace(outcome, evidence=f"{outcome.evidence}, {program.caveat}")
             printed = outcome.result.stdout if outcome.result else ""
             progress.reporter().detail(printed)
             yield entry_of(

@@ -13,18 +13,26 @@ from opsbuild.emulator.tools.driver.cpu_debug import CpuDebugCompile
 from opsbuild.emulator.tools.driver.missing_names import explain
 from opsbuild.emulator.tools.driver.options import arch_of
 from opsbuild.emulator.tools.driver.toolkit import RUNTIME_LIBRARIES, Toolkit
+from opsbuild.errors import OpsbuildError
 from opsbuild.project.discovery import read_source
 from opsbuild.project.sources import OperatorSources
 from opsbuild.runner.outcome import Outcome
 from opsbuild.testing.unit.host_library import host_library
+from opsbuild.testing.unit.kernel_device import check_for_device
 from opsbuild.testing.unit.kernel_folder import copy_folder, fresh_folder, python_folder, tests_folder
 from opsbuild.testing.unit.kernel_registration import Registration, read_registration
-from opsbuild.testing.unit.kernel_tiling import code_of, source_files, tiling_header
+from opsbuild.testing.unit.kernel_tiling import code_of, kernel_structs, source_files, tiling_header
 from opsbuild.testing.unit.kernel_verdicts import judge_kernel_case
 from opsbuild.testing.unit.protocol import SKIP_KERNELS, Case, Job, Program, Suite, files_with_cases
 
 _CONTROL = "control"
 _RUNTIME = Path(__file__).with_name("runtime")
+# runtime/commands.cpp stands for these.
+_STARTERS = (
+    *("system", "popen", "posix_spawn", "posix_spawnp"),
+    *("execl", "execle", "execlp", "execv", "execve", "execvp", "execvpe"),
+)
+_UNCHECKED = "but the kernel was compiled only for the host"
 _INCLUDED_SOURCE = re.compile(r'^\s*#\s*include\s*"([^"]*\.cpp)"', re.MULTILINE)
 _ENTRY_POINT_END = re.compile(r"\b__global__\b[^;{]*([;{])")
 _RUNS_TILING = re.compile(r"\b(?:ExecuteTiling|ExecuteTestCase\w*|GetOpImpl)\b")
@@ -38,16 +46,19 @@ class KernelSuite(Suite):
 
     def build(self, job: Job, file: Path) -> Program:
         build = _Build(job)
-        program = build.program(file)
+        objects = build.objects(file)
+        caveat = "" if build.is_checked_for_device(objects) else _UNCHECKED
+        program = build.program(file, objects)
         cwd = fresh_folder(job.folder / "run", job.workspace.project.root, build.folder)
         _renew_control(job, cwd)
         path = [str(python_folder(job.folder / "bin", _python(job))), os.environ.get("PATH", os.defpath)]
         # The words of such a warning can read as a failed comparison.
         env = {"PATH": os.pathsep.join(path), "PYTHONWARNINGS": "ignore::DeprecationWarning"}
-        if not build.runs_tiling:
-            return Program(program, cwd, env)
-        library = build.tiling_library
-        return Program(program, cwd, {**env, "OPSBUILD_UNIT_LIBRARY": str(library)}, (library,))
+        env |= {"OPSBUILD_UNIT_PYTHON": sys.executable, "OPSBUILD_UNIT_WATCH": str(_RUNTIME / "watch.py")}
+        libraries = (build.tiling_library,) if build.runs_tiling else ()
+        if libraries:
+            env["OPSBUILD_UNIT_LIBRARY"] = str(libraries[0])
+        return Program(program, cwd, env, libraries, caveat=caveat)
 
     def refine(self, job: Job, case: Case) -> Outcome:
         control = tests_folder(job.folder / _CONTROL)
@@ -100,10 +111,14 @@ class _Build:
     def tiling_library(self) -> Path:
         return host_library(self.job, self.job.plan, self.job.folder / "libtiling.so", with_tiling=True)
 
-    def program(self, file: Path) -> Path:
-        job, registration = self.job, self.registration
-        assert registration is not None
-        options = [*registration.options, *job.workspace.options.kernel_options]
+    @property
+    def _options(self) -> list[str]:
+        assert self.registration is not None
+        return [*self.registration.options, *self.job.workspace.options.kernel_options]
+
+    def objects(self, file: Path) -> list[Path]:
+        """Of the test and the kernel."""
+        job, options = self.job, self._options
         header = tiling_header(job, self._op_type, self._entry, options, lambda: self.tiling_library)
         flags = [
             *self._include_flags,
@@ -119,11 +134,30 @@ class _Build:
         objects = self._debugged([file, *others], test_flags, self._tests_have_kernel)
         if not self._tests_have_kernel and self._entry.is_file():
             objects += self._debugged([self._entry], flags, has_kernel=True)
+        return objects
+
+    def is_checked_for_device(self, objects: list[Path]) -> bool:
+        """Raises BuildError if the device's compiler would refuse the operator's kernel."""
+        if self._tests_have_entries or not self._entry.is_file():
+            return False
+        try:
+            structs = kernel_structs(self.job, self._op_type, self._entry, lambda: self.tiling_library)
+        except OpsbuildError:
+            # A test with a tiling header of its own needs no host code.
+            return False
+        options = [*(f"-I{folder}" for folder in self._search_path), *self._options]
+        return check_for_device(self.job, self._entry, options, structs, objects)
+
+    def program(self, file: Path, objects: list[Path]) -> Path:
+        job = self.job
         Toolkit(job.workspace.toolkit.home).provide(objects)
         libraries = [f"-l{name}" for name in (*RUNTIME_LIBRARIES, "nnopbase")]
         carrying = self._debugged([_RUNTIME / "kernel_settings.cpp"], ["-std=c++17", *job.test_flags], False)
-        inputs = [*objects, *carrying, *self._helpers()]
-        return job.link_tests(job.folder / file.stem, inputs, [*libraries, "-Wl,--wrap=system"])
+        watching = job.compiler.objects([_RUNTIME / "commands.cpp"], ["-std=c++17"])
+        inputs = [*objects, *carrying, *watching, *self._helpers()]
+        return job.link_tests(
+            job.folder / file.stem, inputs, [*libraries, *(f"-Wl,--wrap={name}" for name in _STARTERS)]
+        )
 
     def _helpers(self) -> list[Path]:
         job = self.job
@@ -154,9 +188,13 @@ class _Build:
         return self.job.operator.folder / "op_kernel" / next(named, f"{self.job.operator.name}.cpp")
 
     @cached_property
+    def _tests_have_entries(self) -> bool:
+        return set(_ENTRY_POINT_END.findall(code_of(source_files(self.folder)))) == {"{"}
+
+    @cached_property
     def _tests_have_kernel(self) -> bool:
         """They include or list its source, as they must for a template, or have entry points of their own."""
-        if set(_ENTRY_POINT_END.findall(code_of(source_files(self.folder)))) == {"{"}:
+        if self._tests_have_entries:
             return True
         kernels = (self.job.operator.folder / "op_kernel").resolve()
         included = (
@@ -172,10 +210,13 @@ class _Build:
         return [*self.job.toolkit_flags, f"-I{self.job.workspace.toolkit.home}/include/base/context_builder"]
 
     @property
+    def _search_path(self) -> list[Path]:
+        folders = [*host_search_path(self.project, [self._sources]), self.job.operator.folder / "op_kernel"]
+        return list(filter(Path.is_dir, folders))
+
+    @property
     def _include_flags(self) -> list[str]:
-        job = self.job
-        folders = [job.helpers / "op_kernel", job.helpers / "common"]
-        folders += [*host_search_path(self.project, [self._sources]), job.operator.folder / "op_kernel"]
+        folders = [self.job.helpers / "op_kernel", self.job.helpers / "common", *self._search_path]
         # Some of the toolkit's headers for the host have the names of those for kernels.
         host = [re.sub(r"^-I", "-idirafter", flag) for flag in self._toolkit_flags]
         return [*(f"-I{folder}" for folder in folders if folder.is_dir()), *host]

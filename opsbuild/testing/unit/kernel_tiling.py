@@ -24,18 +24,16 @@ def tiling_header(
     name, tests = job.operator.name, job.tests / "op_kernel"
     if (own := tests / f"{name}_tiling.h").is_file():
         return own
-    of_tests, kernels = code_of(source_files(tests)), job.operator.folder / "op_kernel"
-    # The other .cpp files there are the entries of other SoCs.
-    headers = (file for file in source_files(kernels) if file.suffix != ".cpp")
-    of_kernel = code_of([entry, *(file for file in headers if job.soc.owns(file.relative_to(kernels).parts))])
+    of_tests, of_kernels = (
+        code_of(source_files(tests)),
+        code_of(source_files(job.operator.folder / "op_kernel")),
+    )
     if any(_PLACEHOLDER in text for text in (*options, of_tests)):
         structs, default = "", _PLACEHOLDER
-    elif named := _OWN_STRUCT.search(of_kernel):
-        structs, default = "", named[1]
-    elif _OWN_STRUCT.search(code_of(source_files(kernels))) and _OWN_READER.search(of_tests):
+    elif not _own_struct(job, entry) and _OWN_STRUCT.search(of_kernels) and _OWN_READER.search(of_tests):
         structs, default = "", ""
     else:
-        structs, default = tiling_structs(_layouts(job, library()), op_type, job.workspace.toolkit.home)
+        structs, default = kernel_structs(job, op_type, entry, library)
     header = job.folder / f"{name}_tiling_data.h"
     write_if_changed(
         header,
@@ -44,6 +42,21 @@ def tiling_header(
         + f'#include "opsbuild_emu/tiling_data.h"\n{structs}',
     )
     return header
+
+
+def kernel_structs(job: Job, op_type: str, entry: Path, library: Callable[[], Path]) -> tuple[str, str]:
+    """The structs that a build writes for the kernel, and the name of its default one."""
+    if named := _own_struct(job, entry):
+        return "", named[1] or ""
+    return tiling_structs(_layouts(job, library()), op_type, job.workspace.toolkit.home)
+
+
+def _own_struct(job: Job, entry: Path) -> re.Match[str] | None:
+    kernels = job.operator.folder / "op_kernel"
+    # The other .cpp files there are the entries of other SoCs.
+    headers = (file for file in source_files(kernels) if file.suffix != ".cpp")
+    owned = (file for file in headers if job.soc.owns(file.relative_to(kernels).parts))
+    return _OWN_STRUCT.search(code_of([entry, *owned]))
 
 
 def source_files(folder: Path) -> list[Path]:

@@ -3,7 +3,6 @@
 A case is `verified` only if it passes, and fails when it runs again with every launch left out.
 """
 
-import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -20,10 +19,11 @@ from opsbuild.testing.unit.protocol import Case
 _SCRIPT = re.compile(r"[\w.-]+\.(?:py|sh)\b|(?<![\w./-])(?:python[\d.]*|cmp|diff)(?= )")
 _PROGRAM = re.compile(r"\.(?:py|sh)$")
 _MISSING_MODULE = re.compile(r"^ModuleNotFoundError: .*", re.MULTILINE)
+_TRACEBACK = "Traceback (most recent call last)"
 
 
 class _Event(msgspec.Struct):
-    """A launch, or a command that the test gave to system()."""
+    """A `launch`, the `start` of a command, or a `command` that has ended."""
 
     event: str
     text: str = ""
@@ -38,49 +38,50 @@ def judge_kernel_case(case: Case, python: str, without_kernels: Callable[[], Cas
     events = _events(case)
     unchecked = replace(outcome, verdict="ran", evidence="")
     if not any(event.event == "launch" for event in events):
-        return replace(unchecked, reason=_reason("it launched no kernel", case, python))
+        return replace(unchecked, reason="it launched no kernel")
     checks = [script.name for script, _, follows_launch in _scripts(events, python) if follows_launch]
     if not checks and not case.assertions:
-        return replace(unchecked, reason=_reason("it checks no value", case, python))
+        return replace(unchecked, reason="it checks no value")
     control = _with_scripts(without_kernels(), python)
     if control.verdict != "failed" or (control.result and control.result.timed_out):
-        why = "it checks no value: it also passes when its kernel does not run"
-        return replace(unchecked, reason=_reason(why, case, python))
+        return replace(unchecked, reason="it checks no value: it also passes when its kernel does not run")
     names = [*dict.fromkeys(checks), *(["its assertions"] if case.assertions else [])]
     evidence = f"{' and '.join(names)} passed, and the case fails when its kernel does not run"
     return replace(outcome, verdict="verified", reason="", evidence=evidence)
 
 
 def _with_scripts(case: Case, python: str) -> Outcome:
-    """A script that fails before the first launch has failed no comparison, and is only noted."""
-    outcome = case.outcome
-    scripts = list(_scripts(_events(case), python))
-    for script, event, _ in scripts:
-        # What else went wrong most likely follows from this.
-        if _MISSING_MODULE.search(event.output) and not (judged := _judged(outcome, script, event)).ok:
-            return judged
-    for script, event, follows_launch in scripts:
-        if follows_launch and outcome.ok and not (judged := _judged(outcome, script, event)).ok:
-            outcome = judged
-    if outcome.verdict == "failed":
-        return replace(outcome, reason=_reason(outcome.reason, case, python))
+    """A script that fails to make the data is named first: what else went wrong most likely follows."""
+    outcome, events = case.outcome, _events(case)
+    if outcome.verdict in ("skipped", "unsupported"):
+        return outcome
+    for script, event, follows_launch in _scripts(events, python):
+        # Before a launch there is no comparison, so only a script's own trouble counts.
+        has_trouble = event.status or _TRACEBACK in event.output
+        counts = outcome.ok if follows_launch else has_trouble
+        if (counts or _MISSING_MODULE.search(event.output)) and not (
+            judged := _judged(outcome, script, event)
+        ).ok:
+            return judged if outcome.ok else replace(judged, reason=f"{judged.reason}; then {outcome.reason}")
+    kinds = [event.event for event in events]
+    if outcome.ok and kinds.count("start") > kinds.count("command"):
+        hint = "Wait for it, with pclose or waitpid."
+        return replace(
+            outcome,
+            verdict="failed",
+            reason="it ended before a command that it started",
+            hint=hint,
+            evidence="",
+        )
     return outcome
-
-
-def _reason(text: str, case: Case, python: str) -> str:
-    """With the first script that failed to make the data."""
-    early = ((script, event) for script, event, late in _scripts(_events(case), python) if not late)
-    judged = (_judged(Outcome("", "ran"), script, event) for script, event in early if event.status)
-    return "; before that, ".join([text, *(each.reason for each in judged)][:2])
 
 
 def _judged(outcome: Outcome, script: Script, event: _Event) -> Outcome:
     transcript = Transcript()
     transcript.add(event.output)
     transcript.finish()
-    code = os.waitstatus_to_exitcode(event.status) if event.status >= 0 else 127
     start = replace(outcome, verdict="ran", reason="", hint="")
-    return judge_script(start, script, Result(code, event.output, "", 0), transcript)
+    return judge_script(start, script, Result(event.status, event.output, "", 0), transcript)
 
 
 def _scripts(events: list[_Event], python: str) -> Iterator[tuple[Script, _Event, bool]]:

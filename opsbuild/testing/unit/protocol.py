@@ -109,6 +109,8 @@ class Program:
     libraries: tuple[Path, ...] = ()
     """Those that it loads, and whose needs the toolkit must then meet."""
     source_map: Mapping[Path, Path] = field(default_factory=dict)
+    caveat: str = ""
+    """What a `verified` of its cases does not show. It ends their evidence."""
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,8 @@ extern "C" __global__ __aicore__ void twice(GM_ADDR x, GM_ADDR y, GM_ADDR worksp
     for (uint32_t i = 0; i < sizes.count; i++) ((__gm__ DTYPE_X*)y)[i] = 2 * ((__gm__ DTYPE_X*)x)[i];
 }
 """
-CASES = """#include <fstream>
+CASES = """#include <spawn.h>
+#include <fstream>
 #include "kernel_log.h"
 #include "base/registry/op_impl_space_registry_v2.h"
 #include "gtest/gtest.h"
@@ -76,6 +77,27 @@ TEST_F(K, script_is_blind) { Launch(); system("python3 -c 'print(\\"PASSED!\\")'
 TEST_F(K, script_is_missing) { Launch(); system("cd nowhere && python3 compare.py"); }
 TEST_F(K, lacks_data) { system("python3 make.py"); Launch(); system("rm nothing"); }
 TEST_F(K, lacks_a_module) { system("python3 data/make.py"); Launch(); EXPECT_EQ(y[7], 0); }
+TEST_F(K, hides_its_lack) { system("python3 -c 1/0; seq 50"); Launch(); EXPECT_EQ(y[7], 14); }
+TEST_F(K, piped) {
+    Launch();
+    char line[9] = {};
+    FILE* pipe = popen("cd data && python3 compare.py '2' print", "r");
+    EXPECT_STREQ(fgets(line, sizeof(line), pipe), "PASSED!\\n");
+    EXPECT_EQ(pclose(pipe), 0);
+}
+TEST_F(K, piped_prints) { Launch(); pclose(popen("cd data && python3 compare.py 3 print", "r")); }
+TEST_F(K, executed_fails) {
+    Launch(), chdir("data");
+    if (fork() == 0) execlp("python3", "python3", "compare.py", "3", "exit", nullptr);
+    wait(nullptr);
+}
+TEST_F(K, spawned_passes) {
+    Launch(), chdir("data");
+    const char* argv[] = {"python3", "compare.py", "2", "exit", nullptr};
+    posix_spawnp(nullptr, argv[0], nullptr, nullptr, (char**)argv, environ);
+    wait(nullptr);
+}
+TEST_F(K, does_not_wait) { Launch(); EXPECT_EQ(y[7], 14); popen("kill -KILL $PPID", "r"); }
 TEST_F(K, only_tiles) {
     EXPECT_TRUE(gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry()->GetOpImpl("Twice"));
 }
@@ -106,7 +128,13 @@ EXPECTED = {
     "script_prints": ("failed", "but said: FAILED!"),
     "script_is_blind": ("ran", "also passes when its kernel does not run"),
     "script_is_missing": ("failed", "nowhere"),
-    "lacks_data": ("ran", "before that, make.py exited with status 2"),
+    "lacks_data": ("failed", "make.py exited with status 2"),
+    "hides_its_lack": ("failed", "ZeroDivisionError"),
+    "piped": ("verified", "compare.py and its assertions passed"),
+    "piped_prints": ("failed", "but said: FAILED!"),
+    "executed_fails": ("failed", "compare.py exited with status 1"),
+    "spawned_passes": ("verified", "compare.py passed"),
+    "does_not_wait": ("failed", "ended before a command"),
     "lacks_a_module": ("failed", "No module named 'absent_framework'"),
     "only_tiles": ("ran", "it launched no kernel"),
 }
@@ -130,6 +158,7 @@ def test_a_case_is_judged_by_what_it_checks(judged, name):
     row, (verdict, words) = judged[name], EXPECTED[name]
     assert row["verdict"] == verdict, row
     assert words in row["reason"] + row["evidence"]
+    assert "only for the host" not in row["evidence"]
 
 
 def test_a_kernel_with_its_own_struct_needs_no_cmake_and_fails_once_it_is_wrong(tmp_path):
@@ -160,7 +189,24 @@ def test_a_test_with_its_own_entry_point_does_without_the_operators(tmp_path):
     }"""
     files = {**operator("Thrice", "DTYPE_THAT_NOTHING_DEFINES(3)"), "tests/ut/op_kernel/test_it.cpp": case}
     write_files(tmp_path / "thrice", files)
-    assert rows(tmp_path, status=0)["own"]["verdict"] == "verified"
+    row = rows(tmp_path, status=0)["own"]
+    assert row["verdict"] == "verified"
+    assert row["evidence"].endswith("but the kernel was compiled only for the host")
+
+
+def test_what_the_devices_compiler_refuses_fails_in_the_instance_that_is_tested(tmp_path):
+    kernel = """#include "kernel_operator.h"
+    template <typename T>
+    __global__ __aicore__ void thrice(GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+        *(__gm__ T*)y = *(__gm__ T*)y + *(__gm__ T*)y;
+    }"""
+    case = """#include "../../../op_kernel/thrice.cpp"
+    #include "tikicpulib.h"
+    TEST(K, one) { ICPU_RUN_KF(thrice<half>, 1, (uint8_t*)AscendC::GmAlloc(4), nullptr, nullptr); }"""
+    files = {"op_kernel/thrice.cpp": kernel, "tests/ut/op_kernel/test_it.cpp": case}
+    write_files(tmp_path / "thrice", {**operator("Thrice", 3), **files})
+    reason = rows(tmp_path, status=1)["cpp"]["reason"]
+    assert "thrice.cpp:4: error: this chip cannot compute or compare half scalars" in reason
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,10 @@ class CommandFailed(Exception):
     """Its text is what the command printed."""
 
 
+class Refused(CommandFailed):
+    """The host's compiler accepts the code, and CANN's would not."""
+
+
 def capture(command: Sequence[str]) -> tuple[str, str]:
     """The command's output and its warnings. Messages are in English, so that they can be explained."""
     result = subprocess.run(

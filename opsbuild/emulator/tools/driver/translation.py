@@ -10,7 +10,7 @@ from pathlib import Path
 
 from opsbuild.emulator.chips import Arch
 from opsbuild.emulator.tools.driver.address_spaces import without_address_spaces
-from opsbuild.emulator.tools.driver.commands import CommandFailed, capture, run
+from opsbuild.emulator.tools.driver.commands import CommandFailed, Refused, capture, run
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
 from opsbuild.emulator.tools.driver.dialect import respell
 from opsbuild.emulator.tools.driver.divisions import defer_divisions_by_zero
@@ -88,7 +88,7 @@ class Translator:
             return None
 
         if errors := refusals(compiled, self._limits, self._toolkit.home, optimised):
-            raise CommandFailed("".join(f"{error}\n" for error in errors))
+            raise Refused("".join(f"{error}\n" for error in errors))
         if self._options.optimize or self._shows_warnings:
             stage = ["-fsyntax-only"] if self._options.goal == "syntax" else ["-c", "-o", output]
             final = [*flags, self._level, *self._warnings(), *stage]

@@ -166,7 +166,7 @@ class KernelCompiler:
             from opsbuild.emulator.tools.driver.missing_names import print_explained
 
             print_explained(str(failure), self._toolkit.home)
-            raise OpsbuildError(f"{self._entry} {summary}") from None
+            raise OpsbuildError(f"{self._entry} {summary}") from failure
 
     def _prepare(
         self, macros: dict[str, str], core: Pass | None, before: str, after: str
