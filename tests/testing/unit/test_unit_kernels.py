@@ -186,10 +186,26 @@ def test_a_test_with_its_own_entry_point_does_without_the_operators(tmp_path):
         AscendC::SetKernelMode(KernelMode::AIV_MODE);
         ICPU_RUN_KF(one, 1, y);
         EXPECT_EQ(*y, 1);
-    }"""
+    }
+    __global__ __aicore__ void stale(GM_ADDR y, GM_ADDR, GM_ADDR) {
+        AscendC::GlobalTensor<uint8_t> out;
+        out.SetGlobalBuffer(y);
+        AscendC::DataCopy(out, AscendC::LocalTensor<uint8_t>(AscendC::TPosition::VECOUT, 0, 32), 32);
+    }
+    uint8_t* const systemWorkspace = nullptr;
+    #define STALE(name, ...) TEST(K, name) { \\
+        auto* name = (uint8_t*)AscendC::GmAlloc(32); \\
+        AscendC::SetKernelMode(KernelMode::AIV_MODE); \\
+        ICPU_RUN_KF(stale, 1, name, __VA_ARGS__); }
+    STALE(networkOut, nullptr, nullptr)
+    STALE(workspaceSum, nullptr, nullptr)
+    STALE(userWorkspace, systemWorkspace, nullptr)"""
     files = {**operator("Thrice", "DTYPE_THAT_NOTHING_DEFINES(3)"), "tests/ut/op_kernel/test_it.cpp": case}
     write_files(tmp_path / "thrice", files)
-    row = rows(tmp_path, status=0)["own"]
+    found = rows(tmp_path, status=1)
+    assert found["userWorkspace"]["verdict"] == "ran"
+    assert all("unwritten-data" in found[name]["reason"] for name in ("networkOut", "workspaceSum"))
+    row = found["own"]
     assert row["verdict"] == "verified"
     assert row["evidence"].endswith("but the kernel was compiled only for the host")
 

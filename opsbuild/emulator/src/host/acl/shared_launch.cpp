@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <set>
 #include <string>
 #include <vector>
@@ -41,6 +42,15 @@ std::vector<std::string> ArgumentNames(const SharedLaunch& launch) {
         }
     }
     return names.size() == launch.count ? names : std::vector<std::string>();
+}
+
+// Unwritten data does no harm there. It has both a workspace's name and its place: last, but for the tiling data.
+bool IsWorkspace(const std::vector<std::string>& names, size_t index) {
+    const auto isNamed = [](const std::string& name) {
+        return strcasestr(name.c_str(), "workspace") != nullptr || strcasestr(name.c_str(), "work_space") != nullptr;
+    };
+    if (index >= names.size() || !isNamed(names[index])) return false;
+    return std::all_of(names.begin() + index, names.end() - 1, isNamed);
 }
 
 // ICPU_RUN_KF has no status, so a program whose kernel was stopped would otherwise end well.
@@ -104,33 +114,13 @@ void LaunchShared(const SharedLaunch& launch) {
     Launch(request);
     FreeGlobal(request.systemWorkspace);
     if (TakeDeviceError() != 0) return FailAtExit();
-    // Nor what it will read. Only its name tells a workspace, where unwritten data does no harm, from a result.
-    for (size_t index = 0; index < names.size(); ++index) {
+    // Nor what it will read.
+    for (size_t index = 0; index < launch.count; ++index) {
         const GlobalBuffer buffer = FindGlobal(launch.pointers[index]);
-        if (buffer.start != nullptr && strcasestr(names[index].c_str(), "work") == nullptr) {
+        if (buffer.start != nullptr && !IsWorkspace(names, index)) {
             NoteHostRead(buffer.start, buffer.bytes);
         }
     }
-}
-
-// Stands for system() in a program that is linked with --wrap=system. Tests drop the status of their scripts.
-extern "C" OPSBUILD_EMU_API int __wrap_system(const char* command) {
-    constexpr size_t kKeptBytes = 1 << 20;
-    if (command == nullptr) return system(command);
-    fflush(nullptr);
-    FILE* pipe = popen((std::string("exec 2>&1\n") + command).c_str(), "re");
-    if (pipe == nullptr) return -1;
-    std::string output;
-    char piece[4096];
-    for (size_t bytes; (bytes = fread(piece, 1, sizeof(piece), pipe)) != 0;) {
-        fwrite(piece, 1, bytes, stdout);
-        output.append(piece, bytes);
-        // A long output says most at its start and at its end.
-        if (output.size() > 2 * kKeptBytes) output.erase(kKeptBytes / 2, kKeptBytes);
-    }
-    const int status = pclose(pipe);
-    Note(Journal("command").Text("text", command).Json("status", std::to_string(status)).Text("output", output));
-    return status;
 }
 
 }  // namespace opsbuild::emu
