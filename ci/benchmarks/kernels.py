@@ -22,6 +22,14 @@ import statistics, timeit, numpy as np
 a, b = (np.fromfile(f"{name}.bin", np.float16).astype(np.float32).reshape(1024, 1024) for name in "ab")
 print("seconds float", statistics.median(timeit.repeat(lambda: a @ b, number=1, repeat=15)))
 """
+NUMPY_SOFTMAX = """
+import statistics, timeit, numpy as np
+x = np.random.default_rng(0).uniform(-1, 1, (4096, 1024)).astype(np.float32)
+def softmax():
+    powers = np.exp(x - x.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+print("seconds float", statistics.median(timeit.repeat(softmax, number=1, repeat=15)))
+"""
 
 
 def seconds(finished: Run) -> dict[str, float]:
@@ -53,11 +61,20 @@ def add(folder: Path) -> Iterator[Row]:
 def softmax(folder: Path) -> Iterator[Row]:
     """Its instructions are short, so that the checker's share is at its largest."""
     command = built(folder, "softmax.asc")
-    full, tenth = (seconds(run(*command, str(rows), cwd=folder))["float"] for rows in (ROWS, ROWS // 10))
-    one_thread = {"OPSBUILD_EMU_THREADS": "1"}
-    unchecked = seconds(run(*command, "--no-check", str(ROWS), cwd=folder, env=one_thread))["float"]
+
+    def timed(dtype: str, rows: int, columns: int, *flags: str, **variables: str) -> float:
+        return seconds(run(*command, *flags, dtype, str(rows), str(columns), cwd=folder, env=variables))[
+            dtype
+        ]
+
+    full, tenth = (timed("float", rows, 256) for rows in (ROWS, ROWS // 10))
+    unchecked = timed("float", ROWS, 256, "--no-check", OPSBUILD_EMU_THREADS="1")
     yield Row("Softmax by rows, 40,000 x 256", full, "`--no-check`, one thread", unchecked, 4)
     yield Row("Softmax by rows, 40,000 x 256: time", full, "4,000 rows", tenth, 12)
+    numpy = seconds(run(sys.executable, "-c", NUMPY_SOFTMAX, cwd=folder))["float"]
+    for flags, target in (((), 3), (("--no-check",), 1.5)):
+        name = ", ".join(["Softmax of 4096 x 1024 halves", *(f"`{flag}`" for flag in flags)])
+        yield Row(name, timed("half", 4096, 1024, *flags), "NumPy in float32", numpy, target)
 
 
 def matmul(folder: Path) -> Iterator[Row]:

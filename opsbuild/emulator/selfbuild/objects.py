@@ -73,7 +73,8 @@ class ObjectStore:
         to_libraries = os.path.relpath("lib64", Path(component.file).parent)
         flags = [*self._compiler.flags, "-pthread", f"-Wl,-rpath,$ORIGIN/{to_libraries}"]
         if not component.program:
-            flags += ["-shared", f"-Wl,-soname,{Path(component.file).name}"]
+            # Calls within a library then go straight there, and never to a kernel's unoptimised copy.
+            flags += ["-shared", f"-Wl,-soname,{Path(component.file).name}", "-Wl,-Bsymbolic-functions"]
         # Clang leaves a sanitizer's runtime to the executable.
         if is_strict() and not any(flag.startswith("-fsanitize") for flag in flags):
             flags.append("-Wl,-z,defs")

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "machine/estimates.h"
+#include "machine/wide_math.h"
 #include "opsbuild_emu/control.h"
 
 namespace opsbuild::emu {
@@ -84,9 +85,9 @@ void ComputeFloats(Operation operation, LooseFloat* to, const LooseFloat* left, 
         case Operation::kAbs:
             return each([](float x, float) { return fabsf(x); });
         case Operation::kExp:
-            return each([](float x, float) { return expf(x); });
+            return Exponentials(to, left, count);
         case Operation::kLn:
-            return each([](float x, float) { return logf(x); });
+            return Logarithms(to, left, count);
         case Operation::kSqrt:
             return each([](float x, float) { return sqrtf(x); });
         case Operation::kRsqrt:

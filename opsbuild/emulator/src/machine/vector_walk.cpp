@@ -1,6 +1,7 @@
 // Masks, repeats and strides.
 #include <string.h>
 
+#include "machine/full_repeats.h"
 #include "machine/modes.h"
 #include "machine/observer.h"
 #include "machine/overlap.h"
@@ -176,6 +177,14 @@ Span ReadRepeat(Instruction& instruction, const VectorOperand& operand, const Re
                      });
     });
     return pieces == 1 ? whole : Span{};
+}
+
+Span ReadFullRepeats(Instruction& instruction, const VectorOperand& operand, const Repeats& repeats) {
+    const uint64_t bytes = repeats.lanes * operand.bits / 8;
+    const bool isDense = operand.blockStride == 1 && static_cast<uint64_t>(RepeatBytes(operand, repeats)) == bytes;
+    if (!isDense || repeats.count < 2 || CountLanes(repeats.usual) != repeats.lanes) return {};
+    AnnounceOperand(operand, repeats, false);
+    return instruction.Read(operand.tensor, 0, (repeats.count - (CountLanes(repeats.last) != repeats.lanes)) * bytes);
 }
 
 void WriteRepeat(Instruction& instruction, const VectorOperand& operand, const Repeats& repeats, uint64_t repeat,

@@ -320,7 +320,9 @@ private:
                         Report(core, {now, true, read, read.atomic != 0}, Part(start, end, span));
                     }
                 }
-                history = {now, {rival}};
+                history.write = now;
+                history.reads[0] = rival;
+                history.reads[1] = history.reads[2] = {};
             });
     }
 

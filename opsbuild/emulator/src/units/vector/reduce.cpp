@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <vector>
 
+#include "machine/full_repeats.h"
 #include "units/vector/operands.h"
+#include "units/vector/whole_repeats.h"
 
 namespace opsbuild::emu::vector {
 namespace {
@@ -132,10 +134,13 @@ public:
         if (repeats_.count == 0) return false;
         Validate(instruction_.row, Src(src_.tensor));
         RequireUb(instruction_.row, "destination", dst);
-        for (uint64_t repeat = 0; repeat < repeats_.count; ++repeat) {
+        ReduceFullRepeats(ReadFullRepeats(instruction_, src_, repeats_));
+        for (uint64_t repeat = level_.size(); repeat < repeats_.count; ++repeat) {
             Lanes lanes(instruction_, src_, type_, repeats_, repeat);
             level_.push_back(lanes.Reduce(reduction_, 0, repeats_.lanes));
-            taint_ = WorseTaint(taint_, level_.back().taint);
+        }
+        for (const Result& result : level_) {
+            if (result.taint != 0) taint_ = WorseTaint(taint_, result.taint);
         }
         const Result total = reduction_ == Reduction::kSum ? Sum() : Best(dst, withIndex);
         if (workUsed_ != 0) {
@@ -150,8 +155,33 @@ public:
     }
 
 private:
+    void ReduceFullRepeats(const Span& span) {
+        constexpr size_t kBatch = 16;
+        const uint32_t lanes = repeats_.lanes, width = BytesOf(type_);
+        const size_t count = span.bytes / (lanes * width);
+        level_.reserve(repeats_.count);
+        if (count == 0) return;
+        float values[kBatch * kMaxLanes];
+        for (size_t done = 0; done < count; done += kBatch) {
+            const size_t batch = std::min(count - done, kBatch);
+            Convert(values, DType::kFloat, span.start + done * lanes * width, type_, batch * lanes);
+            if (reduction_ == Reduction::kSum) SumRepeats(values, batch, lanes, type_);
+            for (size_t at = 0; at < batch; ++at) {
+                const uint32_t lane =
+                    reduction_ == Reduction::kSum ? 0 : BestLane(reduction_, values + at * lanes, lanes);
+                level_.push_back({values[reduction_ == Reduction::kSum ? at : at * lanes + lane], lane, true});
+            }
+        }
+        const Shadow shadow(instruction_, span);
+        for (size_t lane = 0; shadow.Any() && lane < count * lanes; ++lane) {
+            Taint& taint = level_[lane / lanes].taint;
+            taint = WorseTaint(taint, shadow.OfLane(lane, width));
+        }
+    }
+
     Result Sum() {
         std::vector<float> sums;
+        sums.reserve(level_.size());
         for (const Result& result : level_) sums.push_back(result.value);
         Result total{0, 0, true};
         if (extent_.counted && !RunsOnRegisters()) {
