@@ -211,7 +211,11 @@ def _items(workspace: Workspace, selection: Selection) -> list[Item]:
     project, options = workspace.project, workspace.options
     items = project.select(split_names(selection.ops), options.experimental)
     if selection.unit:
-        items = [item for item in items if isinstance(item, Operator)]
+        # An msopgen project that builds with its own CMake has an operator's folders too.
+        items = [
+            item if isinstance(item, Operator) else Operator(item.name, item.folder, item.experimental)
+            for item in filter(makes_operators, items)
+        ]
     if not items:
         raise UsageError(f"nothing to test in {project.root}", "Pass --root DIR, or --experimental.")
     if selection.case and list(map(makes_operators, items)) != [True]:

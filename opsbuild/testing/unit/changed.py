@@ -5,6 +5,7 @@ from pathlib import Path
 from opsbuild.builder.plan import HostCode
 from opsbuild.errors import UsageError
 from opsbuild.project.items import Item, Operator
+from opsbuild.testing.unit.host_library import named_operators
 from opsbuild.workspace import Workspace
 
 _SHARED = ("tests/ut", "common/stub", "third_party")
@@ -19,7 +20,9 @@ def affects_unit_tests(workspace: Workspace, item: Item, changed: set[Path]) -> 
         # Its API and shape functions are tested on any SoC, even one that the operator is not built for.
         code = HostCode(project, item, workspace.options)
         built = code.with_borrowed([*code.sources.api, *code.sources.inference, *_tests(item)])
-        built += code.with_borrowed(code.shape_functions(built))
+        others = (other for test in _tests(item) for other in named_operators(project, item, test))
+        shapes = (file for other in others for file in code.sources_of(other).inference)
+        built += code.with_borrowed([*code.shape_functions(built), *shapes])
     except UsageError:  # Its tests will say what is wrong.
         return True
     return any(not changed.isdisjoint(code.reached(file)) for file in built)

@@ -10,22 +10,26 @@ from opsbuild.builder.nearby import Includes
 from opsbuild.builder.plan import NotForThisSoc, OperatorPlan, plan_operators
 from opsbuild.builder.third_party import JSON
 from opsbuild.cpp_text import only_code
+from opsbuild.project.definitions import snake_case
 from opsbuild.project.discovery import HOST_SUFFIXES, read_source
 from opsbuild.project.includes import included_names
 from opsbuild.project.sources import files_in
 from opsbuild.runner.examples import NothingToRun
 from opsbuild.runner.outcome import Outcome
-from opsbuild.testing.unit.host_library import host_library, opbase_flags
+from opsbuild.testing.unit.host_library import host_library, named_operators, opbase_flags
 from opsbuild.testing.unit.host_registration import SHAPE_TESTS, is_for_other_socs, registered_tests
+from opsbuild.testing.unit.kernel_tiling import code_of
 from opsbuild.testing.unit.protocol import Case, Job, Program, Suite, files_with_cases
 from opsbuild.toolkit.soc import SOCS
 
 _DEFAULT_LOADER = Path(__file__).with_name("runtime") / "host_loader.cpp"
 _LIBRARY_NAME = re.compile(r'\blib\w+\.so(?=")')
+_REGISTERED_TYPE = re.compile(r"\bIMPL_OP(?:_INFERSHAPE)?\s*\(\s*(\w+)")
 _TILING = re.compile("tiling", re.IGNORECASE)
 _MATMUL = re.compile(r"\b(?:MatmulApiTiling|MultiCoreMatmulTiling|BatchMatmulTiling)\b")
 _MATMUL_HINT = (
-    "If only Matmul's block sizes differ, run this case on CANN: the emulator chooses other valid ones."
+    "This operator asks for a Matmul tiling, and the emulator's is valid but is not CANN's. "
+    "If only Matmul's block sizes and steps differ, run this case on CANN."
 )
 
 
@@ -55,7 +59,8 @@ class HostSuite(Suite):
         mains = files_in(job.helpers / "op_host", HOST_SUFFIXES)
         mains = [main for main in mains if main not in files_with_cases(main.parent)]
         names = [name for main in mains for name in _LIBRARY_NAME.findall(read_source(main))]
-        library = host_library(job, plan, folder / next(iter(names), "libophost_ut.so"), with_tiling)
+        name = next(iter(names), "libophost_ut.so")
+        library = host_library(job, plan, folder / name, with_tiling, _shapes_of_others(job, file, folder))
         try:
             objects = _test_objects(job, plan, file, mains if names else [*mains, _DEFAULT_LOADER])
             program = job.link_tests(folder / file.stem, objects, ["-rdynamic", "-lregister", "-lnnopbase"])
@@ -78,6 +83,19 @@ class HostSuite(Suite):
         if any(_MATMUL.search(only_code(read_source(file))) for file in tiling):
             return replace(outcome, hint=_MATMUL_HINT)
         return outcome
+
+
+def _shapes_of_others(job: Job, file: Path, folder: Path) -> list[Path]:
+    """A library for each other operator that the test names, unless its own has a shape function for it."""
+    project, libraries = job.workspace.project, list[Path]()
+    own = code_of(project.sources(job.operator, (job.soc,)).inference)
+    registered = set(map(snake_case, _REGISTERED_TYPE.findall(own)))
+    for operator in named_operators(project, job.operator, file):
+        if operator.name not in registered and project.sources(operator, (job.soc,)).inference:
+            other = replace(job, operator=operator)
+            output = folder / f"lib{operator.name}_shapes.so"
+            libraries.append(host_library(other, _plan_for_shapes(other), output, with_tiling=False))
+    return libraries
 
 
 def _plan_for_shapes(job: Job) -> OperatorPlan:

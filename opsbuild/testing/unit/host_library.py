@@ -7,20 +7,30 @@ from pathlib import Path
 
 from opsbuild.builder.nearby import Includes
 from opsbuild.builder.plan import OperatorPlan, PlannedOperator
+from opsbuild.cpp_text import without_comments
+from opsbuild.project.definitions import snake_case
 from opsbuild.project.description import Library
 from opsbuild.project.discovery import read_source
 from opsbuild.project.includes import included_names
+from opsbuild.project.items import Operator
+from opsbuild.project.project import Project
 from opsbuild.project.relations import tiling_owners
 from opsbuild.testing.unit.protocol import Job
 
 _REGISTERS_INFERENCE = re.compile(r"\.\s*Infer(?:Shape|DataType|OutDataType)")
+_TYPE_NAME = re.compile(r'"([A-Z][A-Za-z\d]*)"')
 _OPBASE_FOLDERS = ("include/op_common", "pkg_inc/op_common")
 _AS_LIBRARY = ("-fvisibility=hidden", "-g1")
 _AS_TILING = ("-DOP_TILING_LIB", "-DASCEND_OPTILING_UT")
 
 
-def host_library(job: Job, plan: OperatorPlan, output: Path, with_tiling: bool) -> Path:
-    """Shape tests do without the tiling code, which is slower to build and may be for another SoC."""
+def host_library(
+    job: Job, plan: OperatorPlan, output: Path, with_tiling: bool, others: Sequence[Path] = ()
+) -> Path:
+    """Shape tests do without the tiling code, which is slower to build and may be for another SoC.
+
+    `others` are libraries that are loaded with it.
+    """
     owners = {
         file: operator
         for operator in reversed(plan.operators)
@@ -38,7 +48,19 @@ def host_library(job: Job, plan: OperatorPlan, output: Path, with_tiling: bool) 
     if with_tiling and plan.host_opbase:
         flags = (*job.toolkit_flags, *opbase_flags(plan), *_AS_LIBRARY, *_AS_TILING, *plan.host_options)
         objects += job.compiler.objects(plan.host_opbase.tiling_sources, flags)
-    return job.compiler.link(output, objects, ["-shared", "-lregister", "-lnnopbase"])
+    loaded = ["-Wl,--push-state,--no-as-needed", *map(str, others), "-Wl,--pop-state"]
+    return job.compiler.link(output, objects, ["-shared", *loaded, "-lregister", "-lnnopbase"])
+
+
+def named_operators(project: Project, operator: Operator, test: Path) -> list[Operator]:
+    """The others whose types are strings in a test of `operator`. It may ask for their shape functions."""
+    names = dict.fromkeys(map(snake_case, _TYPE_NAME.findall(without_comments(read_source(test)))))
+    return [
+        item
+        for name in names
+        for item in project.by_name.get(name, ())
+        if isinstance(item, Operator) and name != operator.name and item.experimental == operator.experimental
+    ]
 
 
 def opbase_flags(plan: OperatorPlan) -> list[str]:

@@ -15,7 +15,7 @@ from opsbuild.emulator.tools.driver.options import arch_of
 from opsbuild.emulator.tools.driver.toolkit import RUNTIME_LIBRARIES, Toolkit
 from opsbuild.errors import OpsbuildError
 from opsbuild.project.discovery import read_source
-from opsbuild.project.sources import OperatorSources
+from opsbuild.project.sources import Kernel, OperatorSources
 from opsbuild.runner.outcome import Outcome
 from opsbuild.testing.unit.host_library import host_library
 from opsbuild.testing.unit.kernel_device import check_for_device
@@ -42,13 +42,13 @@ class KernelSuite(Suite):
     part = "opkernel"
 
     def files(self, job: Job) -> list[Path]:
-        return _Build(job).test_files
+        return _Folder(job).test_files
 
     def build(self, job: Job, file: Path) -> Program:
-        build = _Build(job)
-        objects = build.objects(file)
+        build = _Build(job, file)
+        objects = build.objects()
         caveat = "" if build.is_checked_for_device(objects) else _UNCHECKED
-        program = build.program(file, objects)
+        program = build.program(objects)
         cwd = fresh_folder(job.folder / "run", job.workspace.project.root, build.folder)
         _renew_control(job, cwd)
         path = [str(python_folder(job.folder / "bin", _python(job))), os.environ.get("PATH", os.defpath)]
@@ -79,7 +79,7 @@ def _python(job: Job) -> str:
     return job.workspace.toolkit.python or sys.executable
 
 
-class _Build:
+class _Folder:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.folder = job.tests / "op_kernel"
@@ -103,6 +103,14 @@ class _Build:
     def test_files(self) -> list[Path]:
         return [file for file in self.listed if files_with_cases(file.parent, file.name)]
 
+
+class _Build(_Folder):
+    def __init__(self, job: Job, file: Path) -> None:
+        super().__init__(job)
+        self.file = file
+        others = set(self.test_files) - {file}
+        self._files = [each for each in source_files(self.folder) if each not in others]
+
     @cached_property
     def runs_tiling(self) -> bool:
         return bool(_RUNS_TILING.search(code_of(source_files(self.folder))))
@@ -116,7 +124,7 @@ class _Build:
         assert self.registration is not None
         return [*self.registration.options, *self.job.workspace.options.kernel_options]
 
-    def objects(self, file: Path) -> list[Path]:
+    def objects(self) -> list[Path]:
         """Of the test and the kernel."""
         job, options = self.job, self._options
         header = tiling_header(job, self._op_type, self._entry, options, lambda: self.tiling_library)
@@ -131,7 +139,7 @@ class _Build:
         # Most of the toolkit's headers bring in all the rest, with macros that clash with ge::DT_FLOAT.
         for_host = [] if self._tests_have_kernel or others else ["-DOPSBUILD_NO_TYPE_IDS"]
         test_flags = [*job.test_flags, *flags, *for_host]
-        objects = self._debugged([file, *others], test_flags, self._tests_have_kernel)
+        objects = self._debugged([self.file, *others], test_flags, self._tests_have_kernel)
         if not self._tests_have_kernel and self._entry.is_file():
             objects += self._debugged([self._entry], flags, has_kernel=True)
         return objects
@@ -148,7 +156,7 @@ class _Build:
         options = [*(f"-I{folder}" for folder in self._search_path), *self._options]
         return check_for_device(self.job, self._entry, options, structs, objects)
 
-    def program(self, file: Path, objects: list[Path]) -> Path:
+    def program(self, objects: list[Path]) -> Path:
         job = self.job
         Toolkit(job.workspace.toolkit.home).provide(objects)
         libraries = [f"-l{name}" for name in (*RUNTIME_LIBRARIES, "nnopbase")]
@@ -156,7 +164,7 @@ class _Build:
         watching = job.compiler.objects([_RUNTIME / "commands.cpp"], ["-std=c++17"])
         inputs = [*objects, *carrying, *watching, *self._helpers()]
         return job.link_tests(
-            job.folder / file.stem, inputs, [*libraries, *(f"-Wl,--wrap={name}" for name in _STARTERS)]
+            job.folder / self.file.stem, inputs, [*libraries, *(f"-Wl,--wrap={name}" for name in _STARTERS)]
         )
 
     def _helpers(self) -> list[Path]:
@@ -177,19 +185,29 @@ class _Build:
     def _sources(self) -> OperatorSources:
         return self.project.sources(self.job.operator, (self.job.soc,))
 
+    @cached_property
+    def _kernel(self) -> Kernel | None:
+        """Of the several that an msopgen project may have, the one that the test names."""
+        words, kernels = set(re.findall(r"\w+", read_source(self.file))), self._sources.kernels
+        return min(kernels, key=lambda kernel: Path(kernel.entry).stem not in words, default=None)
+
     @property
     def _op_type(self) -> str:
+        if self._kernel:
+            return self._kernel.op_type
         defined = (definition.op_type for definition, _ in self._sources.definitions)
         return next(defined, self.job.operator.name.title().replace("_", ""))
 
     @property
     def _entry(self) -> Path:
-        named = (kernel.entry for kernel in self._sources.kernels)
-        return self.job.operator.folder / "op_kernel" / next(named, f"{self.job.operator.name}.cpp")
+        operator = self.job.operator
+        return (
+            operator.folder / "op_kernel" / (self._kernel.entry if self._kernel else f"{operator.name}.cpp")
+        )
 
     @cached_property
     def _tests_have_entries(self) -> bool:
-        return set(_ENTRY_POINT_END.findall(code_of(source_files(self.folder)))) == {"{"}
+        return set(_ENTRY_POINT_END.findall(code_of(self._files))) == {"{"}
 
     @cached_property
     def _tests_have_kernel(self) -> bool:
@@ -198,9 +216,7 @@ class _Build:
             return True
         kernels = (self.job.operator.folder / "op_kernel").resolve()
         included = (
-            file.parent / name
-            for file in source_files(self.folder)
-            for name in _INCLUDED_SOURCE.findall(read_source(file))
+            file.parent / name for file in self._files for name in _INCLUDED_SOURCE.findall(read_source(file))
         )
         files = (*self.listed, *included)
         return any(file.resolve().is_relative_to(kernels) or file.name == self._entry.name for file in files)

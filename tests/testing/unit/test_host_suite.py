@@ -38,6 +38,7 @@ long InferredLength(const char* type, long length) {
 }
 """
 SHAPE_TEST = '#include "lengths.h"\nTEST(Halve, shape) { EXPECT_EQ(InferredLength("Halve", 10), 5); }\n'
+SIBLING_TEST = 'TEST(Halve, sibling) { EXPECT_EQ(InferredLength("QuarterV2", 12), 3); }\n'
 BROKEN = "TEST(Stale, one) { mistake; }\n"
 REGISTER = (
     "add_modules_ut_sources(UT_NAME ${OP_%s_MODULE_NAME} MODE PRIVATE DIR ${CMAKE_CURRENT_SOURCE_DIR})\n"
@@ -79,13 +80,15 @@ def test_a_checkout_uses_its_own_main_helpers_and_registrations(tmp_path):
     files = {
         "op_host/halve_infershape.cpp": SHAPE,
         "op_host/halve_tiling.cpp": "#error shape tests need no tiling\n",
-        "tests/ut/op_host/test_halve_infershape.cpp": SHAPE_TEST,
+        "tests/ut/op_host/test_halve_infershape.cpp": SHAPE_TEST + SIBLING_TEST,
         "tests/ut/op_host/test_halve_tiling.cpp": BROKEN,
         "tests/ut/op_host/arch35/test_halve_tiling_arch35.cpp": BROKEN,
         "tests/ut/op_host/CMakeLists.txt": 'if(ASCEND_COMPUTE_UNIT STREQUAL "ascend950")\n'
         f"{REGISTER % 'TILING'}endif()\n",
     }
     operator(root / "math/halve", files, socs=["ascend950"])
+    quarter = SHAPE.replace("(Halve)", "(QuarterV2)").replace("{Half(", "{Half(Half(").replace("))}", ")))}")
+    operator(root / "math/quarter_v2", {"op_host/quarter_v2_infershape.cpp": quarter})
     stale = {f"tests/ut/op_host/test_old_{kind}.cpp": BROKEN for kind in ("infershape", "tiling")}
     operator(
         root / "math/old",
@@ -95,6 +98,8 @@ def test_a_checkout_uses_its_own_main_helpers_and_registrations(tmp_path):
     found = rows(root, status=1)
     assert {name: entry["verdict"] for name, entry in found.items()} == {
         "Halve.shape": "verified",
+        "Halve.sibling": "verified",
+        "quarter_v2": "skipped",
         "test_halve_tiling.cpp": "skipped",
         "test_old_infershape.cpp": "skipped",
         "test_old_tiling.cpp": "failed",

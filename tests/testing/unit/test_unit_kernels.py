@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.cli import opsbuild, replace_in, write_files
-from support.projects import inside, operator
+from support.projects import NEWER_MSOPGEN, inside, operator
 
 from opsbuild.testing.unit.kernel_registration import Registration, read_registration
 from opsbuild.toolkit.soc import find_soc
@@ -161,9 +161,10 @@ def test_a_case_is_judged_by_what_it_checks(judged, name):
     assert "only for the host" not in row["evidence"]
 
 
-def test_a_kernel_with_its_own_struct_needs_no_cmake_and_fails_once_it_is_wrong(tmp_path):
-    case = """#include "../../../op_kernel/thrice.cpp"
+def test_an_msopgen_projects_kernel_needs_no_registration_and_fails_once_it_is_wrong(tmp_path):
+    case = """#include "count.h"
     #include "tikicpulib.h"
+    extern "C" __global__ __aicore__ void thrice(GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR);
     TEST(K, one) {
         float *x = (float*)AscendC::GmAlloc(4), *y = (float*)AscendC::GmAlloc(4);
         auto* count = (Count*)AscendC::GmAlloc(4);
@@ -172,7 +173,8 @@ def test_a_kernel_with_its_own_struct_needs_no_cmake_and_fails_once_it_is_wrong(
         ICPU_RUN_KF(thrice, 1, (uint8_t*)x, (uint8_t*)y, nullptr, (uint8_t*)count);
         EXPECT_EQ(*y, 15);
     }"""
-    write_files(tmp_path / "thrice", {**operator("Thrice", 3), "tests/ut/op_kernel/test_it.cpp": case})
+    files = {**NEWER_MSOPGEN, **operator("Once", 1), **operator("Thrice", 3)}
+    write_files(tmp_path / "thrice", {**files, "tests/ut/op_kernel/test_it.cpp": case})
     assert rows(tmp_path, status=0)["one"]["verdict"] == "verified"
     replace_in(tmp_path / "thrice/op_kernel/thrice.cpp", "3 *", "4 *")
     assert rows(tmp_path, status=1)["one"]["verdict"] == "failed"
