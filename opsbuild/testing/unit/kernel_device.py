@@ -40,7 +40,7 @@ def check_for_device(
     }
     file = job.folder / "device/request.json"
     write_if_changed(file, json.dumps(request))
-    command = [sys.executable, "-m", kernel_check.__name__, file]
+    command = [sys.executable, "-m", kernel_check.__name__, str(file)]
     return kernel_check.PASSED in job.compiler.run(command, file.parent, "the kernel")
 
 
