@@ -18,6 +18,7 @@
 #include "machine/journal.h"
 #include "machine/kept_faults.h"
 #include "machine/sites.h"
+#include "opsbuild_emu/c_calls.h"
 #include "opsbuild_emu/spec/rules/program.h"
 
 namespace opsbuild::emu {
@@ -81,6 +82,13 @@ std::string FormatList(const char* format, va_list arguments) {
     std::string result = text;
     free(text);
     return result;
+}
+
+// A message may name only the API that a function of the C API is made of.
+std::string InCFunction(const std::string& message) {
+    const char* function = RunningCFunction();
+    if (function == nullptr || message.find(function) != std::string::npos) return message;
+    return Format("in %s, %s", function, message.c_str());
 }
 
 void Print(const Finding& finding) {
@@ -235,7 +243,7 @@ void Report(const Rule& rule, const char* fix, const char* format, ...) {
     if (stops || !Checking() || !RecordAgain(rule, site)) {
         va_list arguments;
         va_start(arguments, format);
-        Record(rule, runningCore, FormatList(format, arguments), fix, site);
+        Record(rule, runningCore, InCFunction(FormatList(format, arguments)), fix, site);
         va_end(arguments);
     }
     if (stops) StopAtFault();

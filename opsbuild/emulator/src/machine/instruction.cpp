@@ -12,6 +12,7 @@
 #include "machine/scheduler.h"
 #include "machine/system_workspace.h"
 #include "machine/watchdog.h"
+#include "opsbuild_emu/c_calls.h"
 #include "opsbuild_emu/spec/apis/scalar.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
 #include "opsbuild_emu/spec/rules/memory.h"
@@ -90,7 +91,7 @@ bool HasPipe(Pipe pipe) {
 
 Instruction::Instruction(const Api& row) : Instruction(row, row.pipe) {}
 
-Instruction::Instruction(const Api& row, Pipe pipe) : row(row), pipe(pipe), api(row.name) {
+Instruction::Instruction(const Api& row, Pipe pipe) : row(row), pipe(pipe), api(RunningCFunction() ?: row.name) {
     Core& core = RunningCore();
     if (isOverdue.load(std::memory_order_relaxed)) StopOverdueCore();
     if (!core.observed) return;

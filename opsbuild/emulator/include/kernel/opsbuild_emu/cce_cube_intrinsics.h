@@ -7,9 +7,17 @@
 
 namespace opsbuild::emu::cce {
 
+// What a device would hold for an address: the host's, of an array in that memory, becomes its offset.
+inline uint64_t DeviceAddress(Memory memory, uint64_t address) {
+    const uint64_t offset = address - reinterpret_cast<uintptr_t>(ThisCore().base[static_cast<int>(memory)]);
+    return static_cast<uint32_t>(offset) <= ThisCore().capacity[static_cast<int>(memory)] && offset >> 48 == 0
+               ? offset
+               : address;
+}
+
 template <AscendC::TPosition position, typename T>
 AscendC::LocalTensor<T> At(uint64_t address) {
-    const auto offset = static_cast<uint32_t>(address);
+    const auto offset = static_cast<uint32_t>(DeviceAddress(MemoryOf(position), address));
     const uint32_t capacity = ThisCore().capacity[static_cast<int>(MemoryOf(position))];
     AscendC::LocalTensor<T> tensor;
     tensor.SetAddr({capacity - offset, offset, nullptr, static_cast<uint8_t>(position)});
@@ -45,7 +53,7 @@ inline void RequireUpwards(const char* name, bool descends) {
 template <typename Sum, typename T>
 void Multiply(const Sum* c, const void* a, const void* b, uint64_t bias, AscendC::MmadParams params, bool padsK) {
     params.kDirectionAlign = padsK;
-    bias |= reinterpret_cast<uintptr_t>(c) >> 32;
+    bias |= DeviceAddress(Memory::kL0c, reinterpret_cast<uintptr_t>(c)) >> 32;
     if (!params.cmatrixSource || bias == 0) return AscendC::Mmad(L0cOf<Sum>(c), L0aOf<T>(a), L0bOf<T>(b), params);
     AscendC::Mmad(L0cOf<Sum>(c), L0aOf<T>(a), L0bOf<T>(b), At<AscendC::TPosition::C2, Sum>(bias), params);
 }

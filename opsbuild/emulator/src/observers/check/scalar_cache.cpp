@@ -402,7 +402,7 @@ __attribute__((constructor(101))) void Listen() { AddObserver(*(scalarCache = ne
 }  // namespace
 
 bool IsScalarAtomic(const Instruction& instruction) {
-    return instruction.pipe == Pipe::kScalar && strncmp(instruction.api, "Atomic", 6) == 0;
+    return instruction.pipe == Pipe::kScalar && strncmp(instruction.row.name, "Atomic", 6) == 0;
 }
 
 bool ReadsAfresh(const Instruction& instruction) {

@@ -38,7 +38,7 @@ public:
         const Span& span = access.span;
         if (span.memory == Memory::kL0a) bytesOfA_ += span.bytes;
         if (span.memory == Memory::kL0b) bytesOfB_ += span.bytes;
-        if (span.memory != Memory::kL0c || strncmp(instruction.api, "Mmad", 4) != 0) return;
+        if (span.memory != Memory::kL0c || strncmp(instruction.row.name, "Mmad", 4) != 0) return;
         Unfinished& last = cores_[core.index];
         if (access.kind != Access::Kind::kRead) {
             last = {};

@@ -40,7 +40,7 @@ constexpr const char* kBoundsFix = "Make the buffer larger, or reduce the count,
 class SpilledRepeats {
 public:
     static bool Covers(const Instruction& instruction, const Access& access) {
-        const std::string_view api = instruction.api;
+        const std::string_view api = instruction.row.name;
         const Operand& tensor = access.operand;
         return (api == apis::kBrcb.name || api == apis::kGatherMask.name) && access.kind == Access::Kind::kWrite &&
                tensor.data < tensor.limit && access.span.start + access.span.bytes < tensor.limit + kRepeatBytes;

@@ -72,7 +72,7 @@ bool PadsLastBlock(const Marked* piece, const Marked* last, const GlobalBuffer& 
 
 // Whether each bit of the result depends on that bit of the sources alone. Kernels combine masks with these.
 bool KeepsBitsApart(const Instruction& instruction) {
-    const std::string_view api = instruction.api;
+    const std::string_view api = instruction.row.name;
     return api == apis::kAnd.name || api == apis::kOr.name || api == apis::kNot.name || api == apis::kCopy.name;
 }
 
@@ -272,7 +272,7 @@ private:
             if (index == 0) ofFirst = found_.size();
         }
         if (!bitwise || sources.count != 2 || found_.empty()) return;
-        CombineBits(sources.spans, ofFirst, result, std::string_view(instruction.api) == apis::kOr.name);
+        CombineBits(sources.spans, ofFirst, result, std::string_view(instruction.row.name) == apis::kOr.name);
     }
 
     // Keeps the bits that And or Or leaves open. The first `ofFirst` pieces found are those of the first source.

@@ -39,7 +39,7 @@ void Copy::Add(const Access& access, bool writes) {
 
 bool IsCopy(const Instruction& instruction) {
     if (instruction.pipe == Pipe::kScalar || instruction.pipe == Pipe::kVector) return false;
-    const std::string_view name = instruction.api;
+    const std::string_view name = instruction.row.name;
     return name.rfind("DataCopy", 0) == 0 || name.rfind("LoadData", 0) == 0 || name == "Fixpipe";
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "machine/full_repeats.h"
+#include "opsbuild_emu/c_calls.h"
 #include "units/vector/operands.h"
 #include "units/vector/whole_repeats.h"
 
@@ -93,7 +94,9 @@ void RememberExtreme(const Result& best, Taint taint, DType type, const VectorOp
     ReductionRegisters& registers = CoreLocal<ReductionRegisters>();
     registers.extreme = {ElementBits(best.value, type), best.index};
     registers.extremeTaint = taint;
-    registers.extremeType = dense && !ThisCore().registers.counterMode ? type : DType::kOther;
+    // The C++ API's page rules counter mode out, and the C API's has an example of it.
+    const bool modeFits = !ThisCore().registers.counterMode || RunningCFunction() != nullptr;
+    registers.extremeType = dense && modeFits ? type : DType::kOther;
 }
 
 void RememberSum(float sum, Taint taint, DType type) {
