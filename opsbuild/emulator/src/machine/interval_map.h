@@ -21,6 +21,13 @@ public:
         }
     }
 
+    // The first address of the range that has a value, or else its end.
+    Address FirstStored(Address start, Address end) const {
+        const auto piece = pieces_.upper_bound(start);
+        if (piece == pieces_.end() || piece->second.start >= end) return end;
+        return piece->second.start < start ? start : piece->second.start;
+    }
+
     // Calls change(from, to, value) for every part of the range. Parts that were empty start from Value{}.
     template <typename Change>
     void Update(Address start, Address end, Change change) {

@@ -47,6 +47,7 @@ struct Watch {
     std::vector<Place> places;
     std::vector<const uint8_t*> references;
     std::vector<ShownByte> shown;
+    void (*takeUb)(const void*, size_t, bool);
     std::array<uintptr_t, 64> ignoredPages[2];  // For loads and for stores.
 };
 Watch& watch = *new Watch;
@@ -174,6 +175,11 @@ void NotePointerAccess(Core& core, const void* address, size_t bytes, bool write
     if (global && !IsWatchedGlobal(address, writes)) return RefuseHostPointer(core, kPointer.name, address, writes);
     const Operand operand{static_cast<uint8_t*>(const_cast<void*>(address)), memory};
     const Span span{operand.data, bytes, memory};
+    if (watch.takeUb != nullptr && memory == Memory::kUb &&
+        Holds({core.base[static_cast<int>(memory)], core.capacity[static_cast<int>(memory)]}, span.start, bytes)) {
+        const InMachine inMachine;
+        return watch.takeUb(address, bytes, writes);
+    }
     // The load that follows operator() is the one that older bytes are shown to.
     const bool awaited = !watch.shown.empty() && !watch.references.empty() && watch.references.back() == span.start;
     if (writes || !awaited) AnnounceStores();
@@ -217,6 +223,13 @@ void EnterInstruction(const Api& row, Pipe pipe) {
 }
 
 void LeaveInstruction() { --depth; }
+
+void TakeUbPointers(void (*take)(const void*, size_t, bool)) {
+    EndWatch();
+    watch.takeUb = take;
+}
+
+bool InVectorFunction() { return watch.takeUb != nullptr; }
 
 // A kernel that was stopped has left these as they were.
 void StartPointers() {

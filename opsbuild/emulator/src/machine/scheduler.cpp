@@ -198,6 +198,7 @@ bool WaitWhileOthersRun(bool (*ready)(const void*), const void* context) {
 
 void NotePolling() {
     Core& core = RunningCore();
+    if (core.observed && InVectorFunction()) return;
     if (++core.polls % kPollsBeforeYield == 0) Pause(core, Core::Status::kReady);
 }
 

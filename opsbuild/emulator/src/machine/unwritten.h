@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 #include <vector>
 
 #include "opsbuild_emu/machine.h"
@@ -28,6 +29,10 @@ inline std::vector<Tainted> Overlapping(const std::vector<Tainted>& parts, int64
     }
     return within;
 }
+// How many of the span's first bytes surely hold written data.
+OPSBUILD_EMU_API size_t WrittenBytes(const Span& span);
+// For values that the current line makes undefined in another way. `text` starts with the API's name.
+OPSBUILD_EMU_API Taint NewTaint(const Rule& rule, const std::string& text, const char* fix, uint32_t otherSite);
 // Bytes that the instruction has just written were computed from such a part.
 OPSBUILD_EMU_API void PassOnTaint(const Span& span, Taint taint);
 // That of a result of two operands. A fault outweighs a breach.

@@ -22,6 +22,7 @@ from opsbuild.emulator.tools.driver.refusals import Compiled, Limits, refusals
 from opsbuild.emulator.tools.driver.scanning import Source
 from opsbuild.emulator.tools.driver.toolkit import Pass, Toolkit, arch_macros
 from opsbuild.emulator.tools.driver.unused_values import mark_unused_values
+from opsbuild.emulator.tools.driver.vector_functions import open_vector_scopes
 
 _FOLDING = ("-O1", "-g", "-fno-inline", "-fno-sanitize=all", "-fno-semantic-interposition")
 _MAX_MENDS = 6
@@ -74,6 +75,7 @@ class Translator:
 
     def compile(self, source: Source, translate: Callable[[Sequence[str]], Source], output: str) -> None:
         """`source` is preprocessed and rewritten. `translate` makes it again, with more flags."""
+        source = source.rewritten(open_vector_scopes)
         if not self._options.auto_sync:
             source = source.rewritten(mark_unused_values)
         source, flags = self._for_gcc(source.rewritten(defer_divisions_by_zero))

@@ -16,4 +16,5 @@
 
 #if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 #include "basic_api/kernel_operator_vec_scalar_forms_intf.h"
+#include "basic_api/kernel_reg_intf.h"
 #endif

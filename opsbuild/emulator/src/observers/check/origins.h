@@ -31,6 +31,8 @@ struct Origin {
     Site site;
     std::string text;
     const Rule* rule;
+    const char* fix;
+    Site other = 0;
     Form form{};
     Mark first = 0;  // The same read, in its first form.
 };

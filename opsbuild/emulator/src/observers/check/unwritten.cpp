@@ -81,6 +81,7 @@ public:
     bool BeginLaunch(const LaunchState&) override {
         Fill(fresh_.DueAtLaunch());
         marksBySite_.clear();
+        marksByRule_.clear();
         return Checking();
     }
     void OnAllocate(const GlobalBuffer& buffer) override {
@@ -155,12 +156,21 @@ public:
     }
     void PassOn(const Span& span, Mark mark) { Marks(span.memory).Assign(span.start, span.start + span.bytes, mark); }
     void StartLocal(uint8_t* start, size_t bytes) { Refill(local_, start, bytes); }
+    size_t Written(const Span& span) {
+        return Marks(span.memory).FirstStored(span.start, span.start + span.bytes) - span.start;
+    }
+    Mark Undefined(const Rule& rule, const std::string& text, const char* fix, Site other) {
+        const Site site = CurrentSite();
+        Mark& mark = marksByRule_[{site, other, fix}];
+        if (mark == kNeverWritten) mark = origins_.Add({CulpritOf(&RunningCore()), site, text, &rule, fix, other});
+        return mark;
+    }
     Origins& AllOrigins() { return origins_; }
 
     static void ReportScalar(const Culprit& culprit, const char* api, Site site, const Origin& origin) {
         const bool direct = origin.text.rfind(api, 0) == 0;
-        Record(*origin.rule, culprit, direct ? origin.text : origin.text + ", and " + api + " takes the result", kFix,
-               origin.site, direct ? 0 : site);
+        Record(*origin.rule, culprit, direct ? origin.text : origin.text + ", and " + api + " takes the result",
+               origin.fix, origin.site, direct ? origin.other : site);
     }
 
     void FillAround(const Span& span) {
@@ -260,7 +270,7 @@ private:
                     Format("%s reads %s, which %s", instruction.api, DescribePlace(&core, span).c_str(),
                            unread == kNeverWritten || unread == kStillZero ? "nothing has written"
                                                                            : reasons_[unread - kFirstGarbage].c_str()),
-                    isFresh ? &rules::kUnwrittenDataFresh : &rules::kUnwrittenData});
+                    isFresh ? &rules::kUnwrittenDataFresh : &rules::kUnwrittenData, kFix});
     }
 
     void CollectSources(const Core& core, const Instruction& instruction, const Sources& sources, const Span& result) {
@@ -344,10 +354,11 @@ private:
             const Origin& origin = origins_[piece.mark];
             if (origin.form.MayPadMask()) continue;
             if (!outputsOnly && !origin.form.isAdded && PadsLastBlock(&piece, &found_.back(), buffer)) continue;
-            if (buffer.start == nullptr || RecordAgain(*origin.rule, origin.site)) continue;
+            if (buffer.start == nullptr || RecordAgain(*origin.rule, origin.site, origin.other)) continue;
             const Span span{piece.start, static_cast<size_t>(piece.end - piece.start), Memory::kGlobal};
             Record(*origin.rule, origin.culprit,
-                   origin.text + ", and the result reaches " + DescribePlace(nullptr, span), kFix, origin.site);
+                   origin.text + ", and the result reaches " + DescribePlace(nullptr, span), origin.fix, origin.site,
+                   origin.other);
         }
     }
 
@@ -356,6 +367,7 @@ private:
     Origins origins_;
     FreshMemory fresh_;
     std::map<std::pair<Site, bool>, Mark> marksBySite_;  // Of this launch.
+    std::map<std::tuple<Site, Site, const char*>, Mark> marksByRule_;
     std::vector<std::string> reasons_;
     std::map<std::pair<const char*, const char*>, Mark> marksByReason_;
     std::vector<Marked> found_;
@@ -369,6 +381,12 @@ const bool listening = AddObserver(*unwritten);
 
 std::vector<Tainted> FindTainted(const Instruction& instruction, const Span& span) {
     return Checking() ? unwritten->Find(instruction, span) : std::vector<Tainted>();
+}
+
+size_t WrittenBytes(const Span& span) { return unwritten->Written(span); }
+
+Taint NewTaint(const Rule& rule, const std::string& text, const char* fix, uint32_t otherSite) {
+    return unwritten->Undefined(rule, text, fix, otherSite);
 }
 
 void PassOnTaint(const Span& span, Taint taint) { unwritten->PassOn(span, taint); }

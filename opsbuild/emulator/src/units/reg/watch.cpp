@@ -1,0 +1,424 @@
+#include "units/reg/watch.h"
+
+#include <stdlib.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "machine/findings.h"
+#include "machine/observer.h"
+#include "machine/pointer_accesses.h"
+#include "machine/sites.h"
+#include "opsbuild_emu/buffers.h"
+#include "opsbuild_emu/pointers.h"
+#include "opsbuild_emu/spec/apis/registers.h"
+#include "opsbuild_emu/spec/rules/memory.h"
+#include "opsbuild_emu/spec/rules/registers.h"
+
+namespace opsbuild::emu::reg {
+namespace {
+
+constexpr int kUb = static_cast<int>(Memory::kUb);
+constexpr size_t kLargestUb = 256 << 10;
+constexpr size_t kMostStreams = 1024;
+constexpr size_t kMostUnannounced = 4096;
+constexpr const char* kKindNames[] = {"VEC_STORE", "VEC_LOAD", "SCALAR_STORE", "SCALAR_LOAD"};
+
+bool Stores(Kind kind) { return kind == Kind::kStore || kind == Kind::kScalarStore; }
+bool IsScalar(Kind kind) { return kind >= Kind::kScalarStore; }
+
+struct Touch {
+    uint16_t stream;
+    uint32_t barriers;  // How many came before it.
+};
+
+// Which touch came last to each byte. Numbers only grow, so a new vector function need not clear them.
+struct Shadow {
+    void Note(Range range, int16_t touch) {
+        std::fill(touches + range.start, touches + range.end, touch);
+        hull = hull.end == 0 ? range : Range{std::min(hull.start, range.start), std::max(hull.end, range.end)};
+    }
+
+    Range hull;
+    int16_t touches[kLargestUb];
+};
+
+struct Held {
+    const Alignment* held;
+    Site site;
+};
+
+struct Function {
+    uint32_t depth;
+    Stream streams[kMostStreams];
+    uint16_t streamCount;
+    uint16_t recent[256];  // A guess at the stream of each place.
+    Touch touches[INT16_MAX + 1];
+    int firstTouch = 1, nextTouch = 1;
+    uint32_t barriers;
+    uint32_t lastBarrier[4][4];  // By the earlier kind and the later one.
+    Shadow stored;
+    // A load has no mask to say which of its lanes matter, so only its first byte counts.
+    Shadow loaded;
+    bool hasUnannouncedStores;
+    std::vector<Held> held;
+};
+Function& function = *new Function();
+
+uint8_t* Ub() { return ThisCore().base[kUb]; }
+Span SpanOf(Range range) { return {Ub() + range.start, static_cast<size_t>(range.end - range.start), Memory::kUb}; }
+
+void AnnounceTo(Instruction& instruction, Stream& stream) {
+    std::vector<Range>& ranges = stream.unannounced;
+    std::sort(ranges.begin(), ranges.end(), [](Range one, Range other) { return one.start < other.start; });
+    const Operand ub{Ub(), Memory::kUb};
+    for (auto next = ranges.begin(); next != ranges.end();) {
+        Range range = *next;
+        for (++next; next != ranges.end() && next->start <= range.end; ++next)
+            range.end = std::max(range.end, next->end);
+        if (Stores(stream.kind)) {
+            instruction.Write(ub, range.start, range.end - range.start);
+        } else {
+            instruction.Read(ub, range.start, range.end - range.start);
+        }
+    }
+    ranges.clear();
+}
+
+void Announce(Stream& stream) {
+    if (stream.unannounced.empty()) return;
+    const EarlierSite site(stream.site);
+    Instruction instruction(*stream.api, Pipe::kVector);
+    AnnounceTo(instruction, stream);
+}
+
+void AnnounceStores() {
+    if (!std::exchange(function.hasUnannouncedStores, false)) return;
+    for (uint16_t index = 0; index < function.streamCount; ++index) {
+        if (Stores(function.streams[index].kind)) Announce(function.streams[index]);
+    }
+}
+
+inline void Gather(Stream& stream, Counted& counted, Range range) {
+    std::vector<Range>& ranges = stream.unannounced;
+    if (!ranges.empty() && ranges.back().start <= range.start && range.start <= ranges.back().end) {
+        ranges.back().end = std::max(ranges.back().end, range.end);
+    } else {
+        ranges.push_back(range);
+    }
+    if (counted.instruction) {
+        AnnounceTo(*counted.instruction, stream);
+    } else if (ranges.size() == kMostUnannounced || function.depth == 0) {
+        Announce(stream);
+    }
+}
+
+// From here on, no earlier access is known.
+void ForgetTouches() {
+    if (function.nextTouch > INT16_MAX / 2) {
+        for (Shadow* shadow : {&function.stored, &function.loaded}) std::fill_n(shadow->touches, kLargestUb, 0);
+        function.nextTouch = 1;
+    }
+    function.firstTouch = function.nextTouch;
+    function.stored.hull = function.loaded.hull = {};
+    for (uint16_t index = 0; index < function.streamCount; ++index) function.streams[index].touch = 0;
+}
+
+void ForgetStreams() {
+    function.streamCount = 0;
+    ForgetTouches();
+}
+
+inline int16_t TouchOf(Stream& stream) {
+    if (stream.touch != 0 && function.touches[stream.touch].barriers == function.barriers) return stream.touch;
+    if (function.nextTouch > INT16_MAX) ForgetTouches();
+    function.touches[function.nextTouch] = {static_cast<uint16_t>(&stream - function.streams), function.barriers};
+    return stream.touch = function.nextTouch++;
+}
+
+// `loads` are those that a store's values have waited for.
+bool IsOrdered(int16_t touch, const Stream& now, uint64_t loads) {
+    if (touch < function.firstTouch) return true;
+    const auto [index, barriers] = function.touches[touch];
+    const Stream& before = function.streams[index];
+    const auto isBarred = [&, barriers = barriers](Kind later) {
+        return function.lastBarrier[static_cast<int>(before.kind)][static_cast<int>(later)] > barriers;
+    };
+    if (before.own == now.own || isBarred(now.kind)) return true;
+    // Where a scalar's value goes is not known.
+    if (before.kind == Kind::kScalarLoad) return true;
+    return Stores(before.kind) ? loads != 0 && isBarred(Kind::kLoad) : (loads & before.bit) != 0;
+}
+
+// Calls visit(offset in the range, the earlier stream) for each byte whose last touch nothing orders before this one.
+template <typename Visit>
+void ForEachHazard(const Shadow& shadow, Range range, const Stream& now, uint64_t loads, Visit visit) {
+    if (!shadow.hull.Meets(range)) return;
+    const int16_t* const touches = shadow.touches + range.start;
+    const int16_t first = function.firstTouch, known = IsOrdered(touches[0], now, loads) ? touches[0] : 0;
+    const int32_t bytes = range.end - range.start;
+    int16_t others = 0;
+    for (int32_t at = 0; at < bytes; ++at) others |= touches[at] >= first && touches[at] != known;
+    for (int32_t at = 0, ordered = known; others != 0 && at < bytes; ++at) {
+        if (touches[at] == ordered) continue;
+        if (IsOrdered(touches[at], now, loads)) {
+            ordered = touches[at];
+        } else {
+            visit(at, function.streams[function.touches[touches[at]].stream]);
+        }
+    }
+}
+
+std::string HazardText(const Stream& now, int32_t address, const Stream& before) {
+    return Format("%s %s address %d of UB, which %s may still be %s", now.api->name,
+                  Stores(now.kind) ? "writes" : "reads", address, before.api->name,
+                  Stores(before.kind) ? "writing" : "reading");
+}
+
+const char* HazardFix(const Stream& now, const Stream& before) {
+    static std::string* const fixes = new std::string[16];
+    const int earlier = static_cast<int>(before.kind), later = static_cast<int>(now.kind);
+    std::string& fix = fixes[4 * earlier + later];
+    if (fix.empty()) {
+        fix = Format("Put Reg::LocalMemBar<MemType::%s, MemType::%s>() between them.", kKindNames[earlier],
+                     kKindNames[later]);
+    }
+    return fix.c_str();
+}
+
+void ReportHazard(const Stream& now, int32_t address, const Stream& before) {
+    if (RecordAgain(rules::kLocalMemBar, now.site, before.site)) return;
+    Record(rules::kLocalMemBar, runningCore, HazardText(now, address, before), HazardFix(now, before), now.site,
+           before.site);
+}
+
+// Marks the bytes that an earlier store may still change. A store passes `from`: the same values do no harm.
+void MarkHazards(const Stream& now, Range range, const Bytes* from, Result& to, uint32_t offset) {
+    const Stream* named = nullptr;
+    Mark mark = 0;
+    ForEachHazard(function.stored, range, now, from != nullptr ? from->loads : 0,
+                  [&](int32_t at, const Stream& before) {
+                      if (IsScalar(now.kind) || IsScalar(before.kind)) {
+                          if (std::exchange(named, &before) != &before) ReportHazard(now, range.start + at, before);
+                          return;
+                      }
+                      if (from != nullptr && from->bytes[at] == Ub()[range.start + at]) return;
+                      if (std::exchange(named, &before) != &before) {
+                          mark = NewMark(rules::kLocalMemBar, HazardText(now, range.start + at, before),
+                                         HazardFix(now, before), before.site);
+                      }
+                      to.AddMark(offset + at, 1, mark);
+                  });
+}
+
+std::string OutsideText(const Stream& stream, Range range) {
+    const bool before = range.start < stream.buffer.start;
+    return Format("%s %s %d bytes at address %d of UB, outside its buffer, which %s at %d", stream.api->name,
+                  Stores(stream.kind) ? "writes" : "reads", range.end - range.start, range.start,
+                  before ? "starts" : "ends", before ? stream.buffer.start : stream.buffer.end);
+}
+
+void ReportOutside(const Stream& stream, Range range) {
+    if (RecordAgain(rules::kTensorBounds, stream.site)) return;
+    Record(rules::kTensorBounds, runningCore, OutsideText(stream, range),
+           "Make the buffer larger, or check the mask and the address.", stream.site);
+}
+
+void MarkUnwritten(Stream& stream, Counted& counted, Range range, Result& to, uint32_t offset) {
+    AnnounceStores();
+    stream.written = {range.start, range.start};
+    stream.written.end += WrittenBytes(SpanOf({range.start, stream.buffer.end}));
+    if (stream.written.Holds(range)) return;
+    std::optional<Instruction> own;
+    const Instruction& instruction =
+        counted.instruction ? *counted.instruction : own.emplace(*stream.api, Pipe::kVector);
+    for (const Tainted& part : FindTainted(instruction, SpanOf(range))) {
+        const bool isMask = stream.api == &kMaskLoad;
+        const Taint taint = isMask ? part.taint : TaintOfValue(&part.taint, 1);
+        if (stream.kind == Kind::kScalarLoad) ReportTaintedScalar(*stream.api, taint);
+        to.AddMark(offset + part.offset, part.bytes, MarkOf(taint));
+    }
+}
+
+void FindBuffer(Stream& stream, int64_t start) {
+    const BufferSlot* const slot = BufferBehind(Ub() + start);
+    const int32_t first = slot != nullptr ? slot->address : 0;
+    stream.buffer = {first, static_cast<int32_t>(slot != nullptr ? first + slot->bytes : ThisCore().capacity[kUb])};
+    stream.written = {};
+}
+
+Stream& FindStream(const Api& api, const void* caller, const void* own, Kind kind, int64_t start) {
+    for (uint16_t index = 0; index < function.streamCount; ++index) {
+        Stream& stream = function.streams[index];
+        if (stream.caller == caller && stream.own == own) return stream;
+    }
+    if (function.streamCount == kMostStreams) {
+        AnnounceAccesses();
+        ForgetStreams();
+    }
+    Stream& stream = function.streams[function.streamCount];
+    stream.unannounced.clear();
+    stream = {caller, own,   &api, kind, 1ULL << function.streamCount++ % 64, CurrentSite(), {},
+              {},     start, 0,    0,    std::move(stream.unannounced)};
+    FindBuffer(stream, start);
+    return stream;
+}
+
+// The function's own pointers are on the vector pipe too. Its other accesses, to arguments and tiling data, are not
+// watched.
+void TakePointer(const void* address, size_t bytes, bool writes) {
+    const uintptr_t at = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(Ub());
+    // The lowest bit tells a place's loads from its stores. All scalar accesses are in order, as if in one register.
+    const auto* const caller = reinterpret_cast<const void*>(uintptr_t{CurrentSite()} << 1 | writes);
+    Stream& stream = Follow(kPointer, caller, nullptr, writes ? Kind::kScalarStore : Kind::kScalarLoad, at);
+    Counted counted(kPointer);
+    Result unused;
+    for (uint32_t done = 0; done < bytes; done += kBytes) {
+        const uint32_t size = std::min<size_t>(bytes - done, kBytes);
+        if (writes) {
+            WatchStore(stream, counted, at + done, {Ub() + at + done, nullptr, 0}, size);
+        } else {
+            WatchLoad(stream, counted, at + done, size, unused, 0);
+        }
+    }
+}
+
+void ReportHeld(Site site) {
+    Record(rules::kUnalignedStore, runningCore,
+           "Reg::StoreUnAlign keeps its last bytes in its register, and no StoreUnAlignPost writes them",
+           "Call StoreUnAlignPost after the last StoreUnAlign.", site);
+}
+
+// This is an observer only to learn of each launch, since one that was stopped has left its function open.
+class Launches final : public Observer {
+    bool BeginLaunch(const LaunchState&) override {
+        const char* const profile = getenv("OPSBUILD_EMU_PROFILE");
+        running = {running.life + 1, Checking(), profile != nullptr && *profile != '\0'};
+        function.depth = 0;
+        function.held.clear();
+        ForgetStreams();
+        ForgetMarks();
+        return false;
+    }
+};
+[[maybe_unused]] const bool kAdded = AddObserver(*new Launches);
+
+}  // namespace
+
+Stream& Follow(const Api& api, const void* caller, const void* own, Kind kind, int64_t start) {
+    if (function.depth == 0) ForgetStreams();
+    const uintptr_t place = reinterpret_cast<uintptr_t>(caller) + reinterpret_cast<uintptr_t>(own);
+    uint16_t& guess = function.recent[place * 0x9e3779b97f4a7c15ULL >> 56];
+    Stream* stream = &function.streams[guess];
+    if (guess >= function.streamCount || stream->caller != caller || stream->own != own) {
+        stream = &FindStream(api, caller, own, kind, start);
+        guess = stream - function.streams;
+    }
+    const int64_t step = start - stream->last;
+    if (step != 0 && (start < stream->buffer.start || start >= stream->buffer.end)) {
+        // A loop that keeps its step has overrun. Any other change of buffer is meant.
+        const bool keepsStep = stream->step != 0 ? step == stream->step : step > 0 && step <= kBytes;
+        if (!keepsStep || (!IsScalar(kind) && CurrentSite() != stream->site)) FindBuffer(*stream, start);
+    }
+    stream->last = start;
+    stream->step = step;
+    return *stream;
+}
+
+bool WatchLoad(Stream& stream, Counted& counted, int32_t at, uint32_t bytes, Result& to, uint32_t offset) {
+    const Range whole{at, static_cast<int32_t>(at + bytes)};
+    if (!running.checks) return Gather(stream, counted, whole), false;
+    Range range = whole;
+    if (!stream.written.Holds(whole)) {
+        range = {std::clamp(stream.buffer.start, at, whole.end), std::clamp(stream.buffer.end, at, whole.end)};
+        if (stream.kind == Kind::kScalarLoad && !range.Holds(whole)) {
+            ReportOutside(stream, whole);
+        } else if (!range.Holds(whole)) {
+            const Mark mark = NewMark(rules::kTensorBounds, OutsideText(stream, whole),
+                                      "Leave those lanes out with a mask, or make the buffer larger.");
+            to.AddMark(offset, range.start - at, mark);
+            to.AddMark(offset + range.end - at, whole.end - range.end, mark);
+        }
+        if (range.start >= range.end) return true;
+        offset += range.start - at;
+        if (!stream.written.Holds(range)) MarkUnwritten(stream, counted, range, to, offset);
+    }
+    if (function.stored.hull.Meets(range)) MarkHazards(stream, range, nullptr, to, offset);
+    function.loaded.Note({range.start, range.start + 1}, TouchOf(stream));
+    Gather(stream, counted, range);
+    return to.View().marks != nullptr;
+}
+
+void WatchStore(Stream& stream, Counted& counted, int32_t at, const Bytes& from, uint32_t bytes) {
+    const Range range{at, static_cast<int32_t>(at + bytes)};
+    if (!running.checks) return Gather(stream, counted, range);
+    if (!stream.buffer.Holds(range)) ReportOutside(stream, range);
+    ForEachHazard(function.loaded, range, stream, from.loads,
+                  [&](int32_t offset, const Stream& before) { ReportHazard(stream, at + offset, before); });
+    Result doubts;
+    if (function.stored.hull.Meets(range)) MarkHazards(stream, range, &from, doubts, 0);
+    function.stored.Note(range, TouchOf(stream));
+    function.hasUnannouncedStores = true;
+    Gather(stream, counted, range);
+    for (const Mark* marks : {from.marks, doubts.View().marks}) {
+        for (uint32_t first = 0, end; marks != nullptr && first < bytes; first = end) {
+            for (end = first; end < bytes && marks[end] == marks[first];) ++end;
+            if (marks[first] != 0) SpoilBytes(at + first, end - first, marks[first]);
+        }
+    }
+}
+
+void SpoilBytes(int32_t at, uint32_t bytes, Mark mark) {
+    const Range range{at, static_cast<int32_t>(at + bytes)};
+    AnnounceStores();
+    PassOnTaint(SpanOf(range), TaintOf(mark));
+    for (uint16_t index = 0; index < function.streamCount; ++index) {
+        Range& written = function.streams[index].written;
+        if (written.Meets(range)) written.start = std::min(range.end, written.end);
+    }
+}
+
+void AnnounceAccesses() {
+    if (!running.checks) return;
+    for (uint16_t index = 0; index < function.streamCount; ++index) Announce(function.streams[index]);
+}
+
+void NoteHeld(const Alignment& held, bool waits) {
+    if (!running.checks || function.depth == 0) return;
+    std::vector<Held>& all = function.held;
+    const auto known = std::find_if(all.begin(), all.end(), [&](const Held& each) { return each.held == &held; });
+    // Only a new register in the place of an old one holds nothing while it is listed.
+    if (known != all.end() && held.first == held.end) ReportHeld(known->site);
+    if (known != all.end() && !waits) all.erase(known);
+    if (known == all.end() && waits) all.push_back({&held, CurrentSite()});
+}
+
+Scope::Scope() : runs(!ThisCore().cube) {
+    if (!ThisCore().observed || function.depth++ != 0) return;
+    if (running.checks) ++running.life;
+    TakeUbPointers(TakePointer);
+    ForgetStreams();
+    ForgetMarks();
+}
+
+Scope::~Scope() {
+    if (!ThisCore().observed || --function.depth != 0) return;
+    AnnounceAccesses();
+    for (const Held& each : function.held) ReportHeld(each.site);
+    function.held.clear();
+    function.streamCount = 0;
+    TakeUbPointers(nullptr);
+}
+
+void OrderAccesses(uint32_t earlier, uint32_t later) {
+    const Counted counted(apis::kRegLocalMemBar);
+    if (!running.checks) return;
+    ++function.barriers;
+    for (int from = 0; from < 4; ++from) {
+        for (int to = 0; to < 4; ++to) {
+            if (Contains(earlier, from) && Contains(later, to)) function.lastBarrier[from][to] = function.barriers;
+        }
+    }
+}
+
+}  // namespace opsbuild::emu::reg

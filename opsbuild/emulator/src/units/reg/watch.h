@@ -1,0 +1,57 @@
+// The checker's view of a vector function. Nothing can order another pipe against a part of one, so each load or store
+// in the code gathers its ranges, and the observers hear of them when the function ends. A turn of a loop then costs a
+// few comparisons.
+#pragma once
+
+#include <vector>
+
+#include "machine/core.h"
+#include "opsbuild_emu/spec/apis/registers.h"
+#include "units/reg/values.h"
+
+namespace opsbuild::emu::reg {
+
+// In the order of MemType.
+enum class Kind : uint8_t { kStore, kLoad, kScalarStore, kScalarLoad };
+
+// Its address tells such a load apart, as the checker follows a mask in UB bit by bit.
+inline constexpr Api kMaskLoad = apis::kRegLoadAlign;
+
+// Addresses in UB.
+struct Range {
+    bool Holds(Range other) const { return start <= other.start && other.end <= end; }
+    bool Meets(Range other) const { return start < other.end && other.start < end; }
+
+    int32_t start = 0;
+    int32_t end = 0;
+};
+
+// The accesses of one place in the code, through one register.
+struct Stream {
+    const void* caller;
+    const void* own;
+    const Api* api;
+    Kind kind;
+    uint64_t bit;  // In Tracked::loads.
+    Site site;
+    Range buffer;
+    Range written;  // Known to hold defined values.
+    int64_t last;   // Where the instruction started last, and how far that was from the time before.
+    int64_t step;
+    int16_t touch;  // Its accesses since the last barrier, or 0.
+    std::vector<Range> unannounced;
+};
+
+Stream& Follow(const Api& api, const void* caller, const void* own, Kind kind, int64_t start);
+// Returns whether it has marked any of the bytes, which are at `offset` in `to`.
+bool WatchLoad(Stream& stream, Counted& counted, int32_t at, uint32_t bytes, Result& to, uint32_t offset);
+// Before the bytes change.
+void WatchStore(Stream& stream, Counted& counted, int32_t at, const Bytes& from, uint32_t bytes);
+void SpoilBytes(int32_t at, uint32_t bytes, Mark mark);
+// What prints UB needs the observers to be up to date.
+void AnnounceAccesses();
+
+// An unaligned store has left bytes in this register, or they have been written.
+void NoteHeld(const Alignment& held, bool waits);
+
+}  // namespace opsbuild::emu::reg
