@@ -43,6 +43,15 @@ struct SortConfig {
     bool hasDstIndex = false;
 };
 
+enum class SinAlgo { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };
+enum class CosAlgo { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };
+struct SinConfig {
+    SinAlgo algo = SinAlgo::POLYNOMIAL_APPROXIMATION;
+};
+struct CosConfig {
+    CosAlgo algo = CosAlgo::POLYNOMIAL_APPROXIMATION;
+};
+
 struct TransDataConfig {
     DataFormat srcFormat;
     DataFormat dstFormat;

@@ -12,6 +12,8 @@ constexpr uint32_t kStrip = 16;
 
 // The values of AscendC::TransposeType that take a tiling. Heads are swapped with rows, split from them or merged.
 enum TransposeKind : uint32_t { kSwapToNd = 1, kSwapToNz, kSplitToNz, kSplitToNd, kMergeToNd, kMergeToNz, kMatrix };
+// Those that only a vector unit with registers has. They take three axes, of which the first may be 1.
+enum AxesKind : uint32_t { kSwapLastTwo = 13, kSwapFirstTwo, kSwapOuterTwo, kInterleaveRows };
 
 constexpr uint32_t LeastForTranspose(uint32_t kind, uint32_t typeSize) {
     return kStrip * kStrip * typeSize * (kind < kSwapToNd || kind >= kMatrix ? 0 : kind <= kSwapToNz ? 1 : 2);

@@ -44,8 +44,9 @@ OPSBUILD_EMU_API void SumRows(const Api& api, Fold fold, const Array& dst, const
 OPSBUILD_EMU_API void SumOfXor(const Array& dst, const Array& src0, const Array& src1, uint32_t count,
                                bool reusesSource, const Scratch& temporary);
 OPSBUILD_EMU_API void RunningSum(const Array& dst, const Array& lastRow, const Array& src, const Rows& rows,
-                                 bool alongRows, const Scratch& temporary);
-OPSBUILD_EMU_API void Arange(const Array& dst, double first, double step, int32_t count);
+                                 bool alongRows, bool byHalves, const Scratch& temporary);
+// The scalars are the bits of elements.
+OPSBUILD_EMU_API void Arange(const Array& dst, uint64_t firstBits, uint64_t stepBits, int32_t count);
 
 OPSBUILD_EMU_API void Broadcast(const Array& dst, const Array& src, const uint32_t* dstShape, const uint32_t* srcShape,
                                 int dimensions, int axis, const Scratch& temporary);

@@ -109,9 +109,10 @@ struct WelfordFinalizePara {
     uint32_t tailCountLength;
     float abRec;
     float rRec;
+    float rRecWithCorrection = 0;
 };
 // If `counts` is given, it says instead.
 OPSBUILD_EMU_API void WelfordFinalize(const Moments& total, const Moments& parts, const Array& counts,
-                                      const WelfordFinalizePara& shape, const Scratch& temporary);
+                                      const WelfordFinalizePara& shape, bool corrects, const Scratch& temporary);
 
 }  // namespace opsbuild::emu::advanced

@@ -12,10 +12,10 @@ struct Barriers {
 };
 
 // Those that the API has on all its usual paths.
-Barriers BarriersOf(const Api& api);
+OPSBUILD_EMU_API Barriers BarriersOf(const Api& api);
 
 // Announces them around the instruction that stands for the call.
-class BarrierScope {
+class OPSBUILD_EMU_API BarrierScope {
 public:
     explicit BarrierScope(Barriers barriers);
     ~BarrierScope();

@@ -65,9 +65,13 @@ void Call::CountWork(const Array& array, size_t elements) {
     instruction_.activeLanes += elements;
 }
 
-Bytes Call::ReadBytes(const Array& array, const Rows& given) {
-    RequireRoom(array, uint64_t{given.count} * given.length);
+Bytes Call::ReadBytes(const Array& array, const Rows& rows) {
+    RequireRoom(array, uint64_t{rows.count} * rows.length);
     Validate(instruction_.row, Src(array.place));
+    return ReadFromAnyAddress(array, rows);
+}
+
+Bytes Call::ReadFromAnyAddress(const Array& array, const Rows& given) {
     const Rows rows = JoinedIfDense(given);
     Bytes bytes;
     for (size_t row = 0; row < rows.count && rows.length != 0; ++row) {

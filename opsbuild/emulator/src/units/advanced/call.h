@@ -58,7 +58,7 @@ struct Lineage {
 // What comes of a destination that starts where its source does. Any other overlap is a fault.
 enum class InPlace : uint8_t { kAllowed, kUndocumented, kWrong };
 
-class Call {
+class OPSBUILD_EMU_API Call {
 public:
     explicit Call(const Api& api) : Call(api, BarriersOf(api)) {}
     Call(const Api& api, Barriers barriers);
@@ -95,6 +95,7 @@ public:
     void WriteGarbage(const Array& array, uint64_t first, uint64_t count, const char* reason);
 
 protected:
+    Bytes ReadFromAnyAddress(const Array& array, const Rows& rows);
     const Instruction& Opened() const { return instruction_; }
 
 private:

@@ -310,7 +310,7 @@ void WelfordUpdate(const Moments& next, const Moments& previous, const Array& x,
 }
 
 void WelfordFinalize(const Moments& total, const Moments& parts, const Array& givenCounts,
-                     const WelfordFinalizePara& shape, const Scratch& temporary) {
+                     const WelfordFinalizePara& shape, bool corrects, const Scratch& temporary) {
     if (!HasPipe(Pipe::kVector)) return;
     const Api& api = apis::kWelfordFinalize;
     const uint32_t length = shape.abLength;
@@ -334,7 +334,8 @@ void WelfordFinalize(const Moments& total, const Moments& parts, const Array& gi
     mean[0] =
         Total(length, [&](size_t at) { return even ? means[at] * shape.abRec : means[at] * counts[at] * shape.rRec; });
     variance[0] = Total(length, [&](size_t at) {
-        return (spreads[at] + (means[at] - mean[0]) * (means[at] - mean[0]) * counts[at]) * shape.rRec;
+        return (spreads[at] + (means[at] - mean[0]) * (means[at] - mean[0]) * counts[at]) *
+               (corrects ? shape.rRecWithCorrection : shape.rRec);
     });
     call.Store(total.mean, mean);
     call.Store(total.variance, variance);

@@ -126,9 +126,10 @@ void AntiQuantize(const Array& dst, const Array& src, const Factor& scale, const
     Values values = call.Load(src, n * k);
     const Values scales = LoadFactor(call, scale, n * groups);
     const Values offsets = LoadFactor(call, offset, n * groups);
+    const DType precision = Contains(apis::kE4m3 | apis::kE5m2, src.type) ? DType::kFloat : dst.type;
     for (size_t at = 0; at < values.size(); ++at) {
         const size_t factor = transposed ? at / groupSize : at / n / groupSize * n + at % n;
-        values[at] = Rounded(dst.type, values[at] + offsets[factor]) * scales[factor];
+        values[at] = Rounded(precision, values[at] + offsets[factor]) * scales[factor];
     }
     call.Store(dst, values);
     // Only this form has no code of its own for vector registers.

@@ -49,6 +49,24 @@ Values FoldValues(Fold fold, Values values, const Rows& rows, bool eachRow, DTyp
     return values;
 }
 
+// For the integers that a float cannot hold. Sums wrap.
+Elements FoldIntegers(Fold fold, const Elements& values, DType type, const Rows& rows, bool eachRow) {
+    Elements results = Elements::For(values, eachRow ? rows.count : rows.length);
+    WithWidth(values.width, [&](auto word) {
+        using Word = decltype(word);
+        const Word sign = Contains(apis::kI32 | apis::kI64, type) ? Word{1} << (8 * sizeof(Word) - 1) : 0;
+        for (size_t at = 0; at < values.Size(); ++at) {
+            const size_t row = at / rows.length, column = at % rows.length, to = eachRow ? row : column;
+            const Word next = LoadAt<Word>(values.bytes.data(), at), soFar = LoadAt<Word>(results.bytes.data(), to);
+            const bool beats = (fold == Fold::kMax) == ((next ^ sign) > (soFar ^ sign));
+            word = fold == Fold::kSum ? soFar + next : (eachRow ? column : row) == 0 || beats ? next : soFar;
+            StoreAt(results.bytes.data(), to, word);
+            if (values.TaintAt(at) != 0) results.taints[to] = values.taints[at];
+        }
+    });
+    return results;
+}
+
 // The bytes in which a reduction by pattern keeps partial results: of the temporary buffer, or of a reused source.
 uint64_t PartialBytes(Fold fold, const Array& src, const Rows& rows, bool eachRow) {
     const uint64_t width = BytesOf(src.type), count = rows.count, rowBytes = rows.length * width;
@@ -88,24 +106,33 @@ void FoldByPattern(const Api& api, Fold fold, const Array& dst, const Array& src
                    const Scratch& temporary) {
     if (!HasPipe(Pipe::kVector)) return;
     const bool eachRow = shape.eachRow;
-    // dav-2201 takes rows as padded whatever it is told.
+    // Whatever it is told, dav-2201 takes rows as padded, and dav-3510 as lying side by side.
     const uint32_t padded = RoundUp(shape.columns, PerBlock(src));
-    const Rows rows{shape.rows, shape.columns, shape.padded || !InRegisters() ? padded : shape.columns};
-    Validate(api, src.type, Argument{"srcInnerPad", shape.padded},
+    const Rows rows{shape.rows, shape.columns, InRegisters() ? shape.columns : padded};
+    const bool gapless = rows.count == 1 || (eachRow && rows.length == 1 && fold != Fold::kAny && fold != Fold::kAll);
+    const Argument over = RowBytesOver(src, gapless ? 0 : rows.length);
+    Validate(api, src.type, Argument{"srcInnerPad", shape.padded}, over,
+             Argument{"row's bytes % 32 with srcInnerPad", shape.padded ? over.value : 0},
              Argument{"shorter axis", std::min(rows.count, rows.length)},
              Argument{"row of half", eachRow && src.type == DType::kHalf ? rows.length : 0});
     if (rows.count == 0 || rows.length == 0) return;
     TracedCall call(api, temporary);
+    const uint64_t size = uint64_t{rows.count} * rows.stride;
     const bool bytes = src.type == DType::kUint8;
     // Columns of bytes are combined in pairs.
     const Rows read{rows.count, bytes && !eachRow && !InRegisters() ? rows.length + rows.length % 2 : rows.length,
                     rows.stride};
-    const Values values = call.Load(src, read);
-    if ((fold == Fold::kAny || fold == Fold::kAll) && read.length == rows.length) RequireTruths(call, values);
-    const Values results = FoldValues(fold, values, read, eachRow, InRegisters() ? DType::kFloat : src.type);
-    const uint64_t size = uint64_t{rows.count} * rows.stride;
-    call.DiscourageOverlap(dst, results.size(), src, size);
-    call.Store(dst, results);
+    const uint64_t written = eachRow ? rows.count : read.length;
+    if (Contains(apis::kInts32 | apis::kInts64, src.type)) {
+        const Elements values = call.LoadElements(src, rows);
+        call.DiscourageOverlap(dst, written, src, size);
+        call.Store(dst, FoldIntegers(fold, values, src.type, rows, eachRow));
+    } else {
+        const Values values = call.Load(src, read);
+        if ((fold == Fold::kAny || fold == Fold::kAll) && read.length == rows.length) RequireTruths(call, values);
+        call.DiscourageOverlap(dst, written, src, size);
+        call.Store(dst, FoldValues(fold, values, read, eachRow, InRegisters() ? DType::kFloat : src.type));
+    }
 
     if (InRegisters()) {
         // The size functions allow only for the other chips' partial results.
@@ -123,7 +150,7 @@ void FoldByPattern(const Api& api, Fold fold, const Array& dst, const Array& src
     const bool inResults = harmless && buffer == dst.place.data;
     if (inSource || inResults) call.DiscourageOverlap(dst, 1, dst, 1);
     if (!shape.reusesSource && !inSource) {
-        return call.Use(WhateverTheSize(spreading + partials), inResults ? results.size() * BytesOf(dst.type) : 0);
+        return call.Use(WhateverTheSize(spreading + partials), inResults ? written * BytesOf(dst.type) : 0);
     }
     call.Use({spreading});
     if (partials != 0) call.Reuse(src, size);
@@ -174,14 +201,25 @@ void SumOfXor(const Array& dst, const Array& src0, const Array& src1, uint32_t c
 }
 
 void RunningSum(const Array& dst, const Array& lastRow, const Array& src, const Rows& rows, bool alongRows,
-                const Scratch& temporary) {
+                bool byHalves, const Scratch& temporary) {
     if (!HasPipe(Pipe::kVector) || rows.count == 0 || rows.length == 0) return;
     Validate(apis::kCumSum, src.type, RowBytesOver(src, rows.length));
     TracedCall call(apis::kCumSum, temporary);
     Values values = call.Load(src, rows);
     call.RequireApart(dst, values.size(), src, values.size(), InPlace::kAllowed);
-    for (size_t at = alongRows ? 1 : rows.length; at < values.size(); ++at) {
-        if (!alongRows || at % rows.length != 0) values[at] = values[at] + values[at - (alongRows ? 1 : rows.length)];
+    const size_t step = alongRows ? 1 : rows.length, length = alongRows ? rows.length : rows.count;
+    if (byHalves && InRegisters()) {
+        // Sklansky's order: the second half of each run adds the last sum of its first half.
+        for (size_t half = 1; half < length; half *= 2) {
+            for (size_t at = 0; at < values.size(); ++at) {
+                const size_t place = at / step % length;
+                if ((place & half) != 0) values[at] = values[at] + values[at - (place % half + 1) * step];
+            }
+        }
+    } else {
+        for (size_t at = step; at < values.size(); ++at) {
+            if (at / step % length != 0) values[at] = values[at] + values[at - step];
+        }
     }
     call.Store(dst, values);
     call.Store(lastRow, Values(values.end() - rows.length, values.end()));

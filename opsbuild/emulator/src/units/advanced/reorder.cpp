@@ -89,6 +89,28 @@ void TransposeMatrix(const Array& dst, const Array& src, uint32_t height, uint32
     shuffle.Finish({0});
 }
 
+void TransposeAxes(const Array& dst, const Array& src, uint32_t kind, size_t depth, size_t height, size_t width) {
+    const Api& api = apis::kTransposeAxes;
+    Validate(api, src.type);
+    if (kind == plan::kInterleaveRows) {
+        Validate(api, Argument{"interleaved element's bytes", BytesOf(src.type)},
+                 Argument{"interleaved height % 2", static_cast<int64_t>(height % 2)}, RowBytesOver(src, width));
+        depth = 1;
+        height -= height % 2;
+    }
+    const size_t size = depth * height * width;
+    Shuffle shuffle(api, dst, size, src, size, InPlace::kWrong, {});
+    for (size_t at = 0; at < size; ++at) {
+        const size_t column = at % width, row = at / width % height, layer = at / width / height;
+        shuffle.Move(kind == plan::kSwapLastTwo    ? (layer * width + column) * height + row
+                     : kind == plan::kSwapFirstTwo ? (row * depth + layer) * width + column
+                     : kind == plan::kSwapOuterTwo ? (column * height + row) * depth + layer
+                                                   : 2 * InStrips(row / 2, column, height / 2) + row % 2,
+                     at);
+    }
+    shuffle.Finish({0});
+}
+
 void RequireTopK(const Array& src, const Array& finished, const Rows& rows, const Ranking& ranking) {
     const int64_t k = ranking.k, n = rows.length, inner = rows.stride;
     Validate(apis::kTopK, src.type, Argument{"inner % 32", inner % 32}, Argument{"inner", inner}, Argument{"k", k},
@@ -169,6 +191,9 @@ void TransposeHeads(const Array& dst, const Array& src, uint32_t kind, const uin
                   {Heads::kMergedNz, Heads::kApartNz, 7, kStrip}, {Heads::kMergedNz, Heads::kApartNd, 6, kStrip},
                   {Heads::kApartNz, Heads::kMergedNd, 6, kStrip}, {Heads::kApartNz, Heads::kMergedNz, 6, kStrip}};
     if (!HasPipe(Pipe::kVector)) return;
+    if (kind >= plan::kSwapLastTwo && kind <= plan::kInterleaveRows) {
+        return TransposeAxes(dst, src, kind, parameters[0], parameters[1], parameters[2]);
+    }
     const Api& api = apis::kTransposeHeads;
     Validate(api, src.type);
     if (kind < plan::kSwapToNd || kind > plan::kMatrix) {

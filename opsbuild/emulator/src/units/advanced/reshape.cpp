@@ -218,9 +218,13 @@ void DropOut(const Array& dst, const Array& src, const Array& mask, const Rows& 
     call.Use({32 * (before + width), before * piece + width * std::min<uint64_t>(piece, count), 2 * kRepeatBytes});
 }
 
-void Arange(const Array& dst, double first, double step, int32_t count) {
+void Arange(const Array& dst, uint64_t firstBits, uint64_t stepBits, int32_t count) {
     if (!HasPipe(Pipe::kVector)) return;
-    Validate(apis::kArange, dst.type, Argument{"count", count}, Argument{"diffValue's sign", step < 0 ? -1 : step > 0});
+    Validate(apis::kArange, dst.type);
+    float first, step;
+    Convert(&first, DType::kFloat, &firstBits, dst.type, 1);
+    Convert(&step, DType::kFloat, &stepBits, dst.type, 1);
+    Validate(apis::kArange, Argument{"count", count}, Argument{"diffValue's sign", step < 0 ? -1 : step > 0});
     if (count <= 0) return;
     const uint32_t block = PerBlock(dst), repeat = kBlocksPerRepeat * block;
     const bool byScalarUnit = static_cast<uint32_t>(count) <= block;
@@ -235,7 +239,7 @@ void Arange(const Array& dst, double first, double step, int32_t count) {
         } else {
             Elements values = Elements::For({BytesOf(dst.type), {}, {}}, written);
             for (uint64_t at = 0; at < written; ++at) {
-                const uint64_t value = static_cast<int64_t>(first) + at * static_cast<int64_t>(step);
+                const uint64_t value = firstBits + at * stepBits;
                 memcpy(&values.bytes[at * values.width], &value, values.width);
             }
             call.Store(dst, values);

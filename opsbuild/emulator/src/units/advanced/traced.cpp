@@ -77,6 +77,10 @@ Elements TracedCall::LoadElements(const Array& array, const Rows& rows) {
     return {BytesOf(array.type), ReadBytes(array, rows), TaintsOf(array, rows)};
 }
 
+Elements TracedCall::LoadElement(const Array& array) {
+    return {BytesOf(array.type), ReadFromAnyAddress(array, OneRow(1)), TaintsOf(array, OneRow(1))};
+}
+
 void TracedCall::Store(const Array& array, const Rows& rows, const Values& values) {
     if (!Given(array) || values.empty()) return;
     Floats numbers(values.size());

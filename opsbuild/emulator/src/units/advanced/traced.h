@@ -41,7 +41,7 @@ inline Traced SumOf(const Traced* values, size_t count) {
 }
 
 // Elements that are moved with their bits unchanged.
-struct Elements {
+struct OPSBUILD_EMU_API Elements {
     // So many zeros, with room for the notes of `source` if it has any.
     static Elements For(const Elements& source, size_t count) {
         return {source.width, Bytes(count * source.width), std::vector<Taint>(source.taints.empty() ? 0 : count)};
@@ -87,7 +87,7 @@ struct Usage {
 // For code that never asks how long its temporary tensor is. A short one does no harm while its buffer goes on.
 constexpr Usage WhateverTheSize(uint64_t bytes, uint64_t documented = 0) { return {bytes, bytes, documented, true}; }
 
-class TracedCall : public Call {
+class OPSBUILD_EMU_API TracedCall : public Call {
 public:
     TracedCall(const Api& api, const Scratch& temporary) : Call(api), given_(temporary) {}
     TracedCall(const Api& api, const Scratch& temporary, Barriers barriers) : Call(api, barriers), given_(temporary) {}
@@ -96,6 +96,8 @@ public:
     Values Load(const Array& array, const Rows& rows);
     Values Load(const Array& array, uint32_t count) { return Load(array, OneRow(count)); }
     Elements LoadElements(const Array& array, const Rows& rows);
+    // The first, which need not start a block.
+    Elements LoadElement(const Array& array);
     void Store(const Array& array, const Rows& rows, const Values& values);
     void Store(const Array& array, const Values& values) { Store(array, OneRow(values.size()), values); }
     void Store(const Array& array, const Rows& rows, const Elements& elements);

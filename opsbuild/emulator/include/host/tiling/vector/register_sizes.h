@@ -1,20 +1,10 @@
 // The temporary sizes of the APIs that only a vector unit with registers has.
 #pragma once
 
-#include <cstdio>
-
+#include "opsbuild_emu/sort_plan.h"
 #include "tiling/vector/quantization_sizes.h"
 
 namespace AscendC {
-
-enum class SinAlgo { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };
-enum class CosAlgo { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };
-struct SinConfig {
-    SinAlgo algo = SinAlgo::POLYNOMIAL_APPROXIMATION;
-};
-struct CosConfig {
-    CosAlgo algo = CosAlgo::POLYNOMIAL_APPROXIMATION;
-};
 
 namespace sizing {
 
@@ -105,11 +95,22 @@ inline void GetAntiQuantizeTmpBufferFactorSize(const ge::Shape&, const ge::Shape
     maxLiveNodeCount = extraBuf = 0;
 }
 
-// Tiling code for several chips names this one, so it links. The call that it sizes is not modelled.
-inline bool GetTopKMaxMinTmpSize(int32_t, int32_t, int32_t, bool, bool, TopKMode, bool, ge::DataType, const TopKConfig&,
-                                 uint32_t&, uint32_t&) {
-    std::fputs("error: opsbuild-unsupported: GetTopKMaxMinTmpSize with a TopKConfig\n", stderr);
-    return false;
+inline bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t k, bool isReuseSource, bool isInitIndex,
+                                 TopKMode mode, bool isLargest, ge::DataType type, const TopKConfig& config,
+                                 uint32_t& maxValue, uint32_t& minValue) {
+    const auto isOneOf = [type](std::initializer_list<ge::DataType> types) {
+        return std::find(types.begin(), types.end(), type) != types.end();
+    };
+    const bool isUnsigned = isOneOf({ge::DT_UINT8, ge::DT_UINT16, ge::DT_UINT32, ge::DT_UINT64});
+    const bool isSigned =
+        isOneOf({ge::DT_INT8, ge::DT_INT16, ge::DT_INT32, ge::DT_INT64, ge::DT_FLOAT16, ge::DT_BF16, ge::DT_FLOAT});
+    if (!sizing::InRegisters() || inner % 32 != 0 || k < 1 || k > inner || !(isUnsigned || isSigned)) return false;
+    const int32_t rowsOfIndices = isInitIndex ? 0 : mode == TopKMode::TOPK_NORMAL ? 1 : outter;
+    maxValue = minValue = opsbuild::emu::plan::RadixSelectBytes(
+                              {uint32_t(inner), uint32_t(k), uint32_t(ge::GetSizeByDataType(type)),
+                               uint32_t(rowsOfIndices), !isReuseSource && (isSigned || !isLargest), config.sorted})
+                              .asked;
+    return true;
 }
 
 }  // namespace AscendC

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+#include "opsbuild_emu/sort_plan.h"
 #include "tiling/vector/tiling_forms.h"
 
 namespace AscendC {
@@ -93,11 +94,9 @@ inline void GetSortMaxMinTmpSize(const ge::Shape& shape, ge::DataType valueType,
         maxValue = minValue = kRecordBytes * Elements(shape);
         return;
     }
-    const uint32_t valueSize = ge::GetSizeByDataType(valueType), indexSize = ge::GetSizeByDataType(indexType);
-    const bool makesIndices = config.hasDstIndex && !config.hasSrcIndex;
-    const uint32_t copied = reuse ? 0 : valueSize + (config.hasSrcIndex ? indexSize : 0);
-    const uint32_t perElement = valueSize == 1 ? (makesIndices ? 5 : 7) : (makesIndices ? 11 : 7) + copied;
-    maxValue = minValue = Up(Elements(shape), 32) * perElement + 2 * kRepeatBytes;
+    maxValue = minValue = opsbuild::emu::plan::RadixSortBytes(Elements(shape), ge::GetSizeByDataType(valueType),
+                                                              config.hasSrcIndex ? ge::GetSizeByDataType(indexType) : 0,
+                                                              config.hasDstIndex && !config.hasSrcIndex, reuse);
 }
 
 inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform, int32_t inner, int32_t outter,

@@ -7,7 +7,8 @@ namespace AscendC {
 
 template <typename T>
 void Arange(const LocalTensor<T>& dst, const T first, const T step, int32_t count) {
-    detail::advanced::Arange(detail::ArrayOf(dst), first, step, count);
+    detail::advanced::Arange(detail::ArrayOf(dst), opsbuild::emu::ScalarBits(first), opsbuild::emu::ScalarBits(step),
+                             count);
 }
 
 template <typename T>

@@ -243,37 +243,48 @@ OPSBUILD_WITH_AND_WITHOUT_TEMPORARY(OPSBUILD_LAYER_NORMS)
 OPSBUILD_WITH_AND_WITHOUT_TEMPORARY(OPSBUILD_OTHER_NORMS)
 #undef OPSBUILD_OTHER_NORMS
 
-#define OPSBUILD_WELFORD(scratch, ...)                                                                                \
-    template <typename T, typename U, bool isReuseSource = false,                                                     \
-              const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG>                                               \
-    void WelfordUpdate(const LocalTensor<U>& mean, const LocalTensor<U>& variance, const LocalTensor<U>& inMean,      \
-                       const LocalTensor<U>& inVariance, const LocalTensor<T>& x,                                     \
-                       __VA_ARGS__ const WelfordUpdateParam& para) {                                                  \
-        OPSBUILD_REFUSE_TYPES(WelfordUpdate, PrimT<T>);                                                               \
-        static_assert(std::is_same_v<PrimT<U>, float>, "WelfordUpdate keeps its moments as float");                   \
-        detail::advanced::WelfordUpdate(                                                                              \
-            {detail::ArrayOf(mean), detail::ArrayOf(variance)},                                                       \
-            {detail::ArrayOf(inMean), detail::ArrayOf(inVariance)}, detail::ArrayOf(x),                               \
-            {{para.rnLength, para.abComputeLength, para.abLength}, para.nRec, config.isInplace, isReuseSource},       \
-            scratch);                                                                                                 \
-    }                                                                                                                 \
-    template <bool isReuseSource = false, typename T>                                                                 \
-    void WelfordFinalize(const LocalTensor<T>& mean, const LocalTensor<T>& variance, const LocalTensor<T>& inMean,    \
-                         const LocalTensor<T>& inVariance, __VA_ARGS__ const WelfordFinalizePara& para) {             \
-        OPSBUILD_REFUSE_TYPES(WelfordFinalize, PrimT<T>);                                                             \
-        detail::advanced::WelfordFinalize({detail::ArrayOf(mean), detail::ArrayOf(variance)},                         \
-                                          {detail::ArrayOf(inMean), detail::ArrayOf(inVariance)}, {}, para, scratch); \
-    }                                                                                                                 \
-    template <bool isReuseSource = false, typename T>                                                                 \
-    void WelfordFinalize(const LocalTensor<T>& mean, const LocalTensor<T>& variance, const LocalTensor<T>& inMean,    \
-                         const LocalTensor<T>& inVariance, const LocalTensor<int32_t>& counts,                        \
-                         __VA_ARGS__ const WelfordFinalizePara& para) {                                               \
-        OPSBUILD_REFUSE_TYPES(WelfordFinalize, PrimT<T>);                                                             \
-        detail::advanced::WelfordFinalize({detail::ArrayOf(mean), detail::ArrayOf(variance)},                         \
-                                          {detail::ArrayOf(inMean), detail::ArrayOf(inVariance)},                     \
-                                          {counts.AsOperand(), opsbuild::emu::DType::kInt32, 0}, para, scratch);      \
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+#define OPSBUILD_FINALIZE_CONFIG const WelfordFinalizeConfig &config = WFFINALIZE_DEFAULT_CFG,
+#define OPSBUILD_CORRECTS config.isCorrection
+#else
+#define OPSBUILD_FINALIZE_CONFIG
+#define OPSBUILD_CORRECTS false
+#endif
+#define OPSBUILD_WELFORD(scratch, ...)                                                                             \
+    template <typename T, typename U, bool isReuseSource = false,                                                  \
+              const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG>                                            \
+    void WelfordUpdate(const LocalTensor<U>& mean, const LocalTensor<U>& variance, const LocalTensor<U>& inMean,   \
+                       const LocalTensor<U>& inVariance, const LocalTensor<T>& x,                                  \
+                       __VA_ARGS__ const WelfordUpdateParam& para) {                                               \
+        OPSBUILD_REFUSE_TYPES(WelfordUpdate, PrimT<T>);                                                            \
+        static_assert(std::is_same_v<PrimT<U>, float>, "WelfordUpdate keeps its moments as float");                \
+        detail::advanced::WelfordUpdate(                                                                           \
+            {detail::ArrayOf(mean), detail::ArrayOf(variance)},                                                    \
+            {detail::ArrayOf(inMean), detail::ArrayOf(inVariance)}, detail::ArrayOf(x),                            \
+            {{para.rnLength, para.abComputeLength, para.abLength}, para.nRec, config.isInplace, isReuseSource},    \
+            scratch);                                                                                              \
+    }                                                                                                              \
+    template <bool isReuseSource = false, OPSBUILD_FINALIZE_CONFIG typename T>                                     \
+    void WelfordFinalize(const LocalTensor<T>& mean, const LocalTensor<T>& variance, const LocalTensor<T>& inMean, \
+                         const LocalTensor<T>& inVariance, __VA_ARGS__ const WelfordFinalizePara& para) {          \
+        OPSBUILD_REFUSE_TYPES(WelfordFinalize, PrimT<T>);                                                          \
+        detail::advanced::WelfordFinalize({detail::ArrayOf(mean), detail::ArrayOf(variance)},                      \
+                                          {detail::ArrayOf(inMean), detail::ArrayOf(inVariance)}, {}, para,        \
+                                          OPSBUILD_CORRECTS, scratch);                                             \
+    }                                                                                                              \
+    template <bool isReuseSource = false, OPSBUILD_FINALIZE_CONFIG typename T>                                     \
+    void WelfordFinalize(const LocalTensor<T>& mean, const LocalTensor<T>& variance, const LocalTensor<T>& inMean, \
+                         const LocalTensor<T>& inVariance, const LocalTensor<int32_t>& counts,                     \
+                         __VA_ARGS__ const WelfordFinalizePara& para) {                                            \
+        OPSBUILD_REFUSE_TYPES(WelfordFinalize, PrimT<T>);                                                          \
+        detail::advanced::WelfordFinalize({detail::ArrayOf(mean), detail::ArrayOf(variance)},                      \
+                                          {detail::ArrayOf(inMean), detail::ArrayOf(inVariance)},                  \
+                                          {counts.AsOperand(), opsbuild::emu::DType::kInt32, 0}, para,             \
+                                          OPSBUILD_CORRECTS, scratch);                                             \
     }
 OPSBUILD_WITH_AND_WITHOUT_TEMPORARY(OPSBUILD_WELFORD)
 #undef OPSBUILD_WELFORD
+#undef OPSBUILD_CORRECTS
+#undef OPSBUILD_FINALIZE_CONFIG
 
 }  // namespace AscendC

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "adv_api/array.h"
+#include "basic_api/kernel_operator_vec_elementwise_intf.h"
 
 namespace AscendC {
 
@@ -12,8 +13,26 @@ struct AscendQuantConfig {
     uint32_t offsetCount = 0;
     uint32_t scaleCount = 0;
     uint32_t workLocalSize = 0;
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+    // These are for the forms with a policy.
+    bool hasOffset = false;
+    int32_t kDim = 1;
+    RoundMode roundMode = RoundMode::CAST_RINT;
+
+    constexpr AscendQuantConfig(uint32_t elements, uint32_t offsets, uint32_t scales, uint32_t workBytes,
+                                bool adds = false, int32_t axis = 1, RoundMode mode = RoundMode::CAST_RINT)
+        : calcCount(elements),
+          offsetCount(offsets),
+          scaleCount(scales),
+          workLocalSize(workBytes),
+          hasOffset(adds),
+          kDim(axis),
+          roundMode(mode) {}
+    constexpr AscendQuantConfig(bool adds, int32_t axis = 1, RoundMode mode = RoundMode::CAST_RINT)
+        : hasOffset(adds), kDim(axis), roundMode(mode) {}
+#endif
 };
-inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG = {};
+inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG = {0, 0, 0, 0};
 
 enum class DeQuantMode { DEQUANT_WITH_SINGLE_ROW, DEQUANT_WITH_MULTI_ROW };
 

@@ -109,7 +109,7 @@ struct CumSumInfo {
                 __VA_ARGS__ const CumSumInfo& info) {                                                                \
         detail::advanced::RunningSum(detail::ArrayOf(dst), detail::ArrayIf(config.outputLastRow, lastRow),           \
                                      detail::ArrayOf(src), {info.outter, info.inner, info.inner}, config.isLastAxis, \
-                                     scratch);                                                                       \
+                                     config.algorithm == CumSumAlgorithm::CUMSUM_ALGORITHM_SKLANSKY, scratch);       \
     }
 OPSBUILD_WITH_AND_WITHOUT_TEMPORARY(OPSBUILD_CUM_SUM)
 #undef OPSBUILD_CUM_SUM

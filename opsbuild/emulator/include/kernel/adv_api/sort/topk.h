@@ -25,22 +25,34 @@ inline advanced::Ranking RankingOf(uint32_t k, bool largest, bool small, const T
             static_cast<uint32_t>(tiling.tmpLocalSize)};
 }
 
+template <bool hasIndices, bool hasFinished, TopKMode mode, typename T>
+void TopKByMerging(const LocalTensor<T>& values, const LocalTensor<int32_t>& indices, const LocalTensor<T>& src,
+                   const LocalTensor<int32_t>& srcIndices, const LocalTensor<bool>& finished, uint32_t k,
+                   const TopkTiling& tiling, const TopKInfo& info, bool largest, const advanced::Scratch& temporary) {
+    using opsbuild::emu::DType;
+    using opsbuild::emu::Operand;
+    advanced::TopK(ArrayOf(values), {indices.AsOperand(), DType::kInt32, 0}, ArrayOf(src),
+                   {hasIndices ? srcIndices.AsOperand() : Operand{}, DType::kInt32, 0},
+                   {hasFinished ? finished.AsOperand() : Operand{}, DType::kUint8, 0},
+                   {uint32_t(info.outter), uint32_t(info.n), uint32_t(info.inner)},
+                   RankingOf(k, largest, mode == TopKMode::TOPK_NSMALL, tiling), temporary);
+}
+
 }  // namespace detail
 
-#define OPSBUILD_TOP_K(scratch, ...)                                                                               \
-    template <typename T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,             \
-              TopKMode mode = TopKMode::TOPK_NORMAL>                                                               \
-    void TopK(const LocalTensor<T>& values, const LocalTensor<int32_t>& indices, const LocalTensor<T>& src,        \
-              const LocalTensor<int32_t>& srcIndices, const LocalTensor<bool>& finished, __VA_ARGS__ uint32_t k,   \
-              const TopkTiling& tiling, const TopKInfo& info, bool isLargest = true) {                             \
-        detail::advanced::TopK(                                                                                    \
-            detail::ArrayOf(values), {indices.AsOperand(), opsbuild::emu::DType::kInt32, 0}, detail::ArrayOf(src), \
-            {isInitIndex ? srcIndices.AsOperand() : opsbuild::emu::Operand{}, opsbuild::emu::DType::kInt32, 0},    \
-            {isHasfinish ? finished.AsOperand() : opsbuild::emu::Operand{}, opsbuild::emu::DType::kUint8, 0},      \
-            {uint32_t(info.outter), uint32_t(info.n), uint32_t(info.inner)},                                       \
-            detail::RankingOf(k, isLargest, mode == TopKMode::TOPK_NSMALL, tiling), scratch);                      \
+// A vector unit with registers has it in supplement/sort.h.
+#if !OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+#define OPSBUILD_TOP_K(scratch, ...)                                                                                 \
+    template <typename T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,               \
+              TopKMode mode = TopKMode::TOPK_NORMAL>                                                                 \
+    void TopK(const LocalTensor<T>& values, const LocalTensor<int32_t>& indices, const LocalTensor<T>& src,          \
+              const LocalTensor<int32_t>& srcIndices, const LocalTensor<bool>& finished, __VA_ARGS__ uint32_t k,     \
+              const TopkTiling& tiling, const TopKInfo& info, bool isLargest = true) {                               \
+        detail::TopKByMerging<isInitIndex, isHasfinish, mode>(values, indices, src, srcIndices, finished, k, tiling, \
+                                                              info, isLargest, scratch);                             \
     }
 OPSBUILD_WITH_AND_WITHOUT_TEMPORARY(OPSBUILD_TOP_K)
 #undef OPSBUILD_TOP_K
+#endif
 
 }  // namespace AscendC

@@ -137,7 +137,7 @@ inline constexpr Usage kPowerUsages[] = {{kF16, {2048, 14, 256}, AfterConstants(
     {kF32, {1536, 5, 256}, AfterConstants(5), kBoth, Mode::kScalarOperand},
     {kI32, Copies(7), Spread(7), kFirst, Mode::kScalarOperand}};
 inline constexpr Api kPower{.name = "Power", .pipe = Pipe::kVector, .types = {kFloats | kI32, kFloats | kInts8 | kInts16 | kInts32},
-    .unmodelled = {0, kInts & ~kI32}, .refusesAtCompileTime = kEveryArch, OPSBUILD_IN_UB, .overlap = Overlap::kApart,
+    .refusesAtCompileTime = kEveryArch, OPSBUILD_IN_UB, .overlap = Overlap::kApart,
     .usages = kPowerUsages};
 
 inline constexpr Usage kRoundUsages[] = {{kF16, Copies(1), Spread(1)}, {kF32, Copies(0), {}}};
@@ -146,7 +146,7 @@ inline constexpr Api kRound{.name = "Round", OPSBUILD_ON_FLOATS, .overlap = Over
 inline constexpr Usage kSignUsages[] = {{kF16, Copies(3), {3, 2, 32, Spacing::kSpread, 1}, kFirst},
     {kF32, Copies(3), {3, 4, 32, Spacing::kSpread, 1}, kFirst}};
 inline constexpr Api kSign{.name = "Sign", .pipe = Pipe::kVector, .types = {kFloats, kFloats | kI64},
-    .unmodelled = {0, kI64}, .refusesAtCompileTime = SetOf(kDav3510), OPSBUILD_IN_UB, .overlap = Overlap::kApart,
+    .refusesAtCompileTime = SetOf(kDav3510), OPSBUILD_IN_UB, .overlap = Overlap::kApart,
     .usages = kSignUsages};
 
 inline constexpr Usage kHyperbolicUsages[] = {{kF16, Copies(4), Spread(2)}, {kF32, Copies(1), Spread(1)}};

@@ -12,7 +12,7 @@ namespace opsbuild {
 namespace emu {
 namespace apis {
 
-constexpr Archs kOn2201 = SetOf(kDav2201);
+constexpr Archs kOn2201 = SetOf(kDav2201), kOn3510 = SetOf(kDav3510);
 constexpr int64_t kAnyCount = INT64_MAX;
 constexpr const char* kPadRows = "Pad each row to a multiple of 32 bytes.";
 constexpr const char* kFitBasicBlock = "Leave isBasicBlock false for this shape.";
@@ -136,6 +136,9 @@ inline constexpr Api kAscendDequant{.name = "AscendDequant", .pipe = Pipe::kVect
 inline constexpr TypePair kAntiQuantised[] = {
     {kI8 | kI4, kF16 | kBf16},
 };
+inline constexpr TypePair kAntiQuantisedOn3510[] = {
+    {kI8 | kI4 | kHif8 | kE4m3 | kE5m2, kF16 | kBf16},
+};
 inline constexpr Range kAntiQuantLimits[] = {
     {"source's bytes % 32", 0, 0, &rules::kArgumentUndocumented, "Pad the data to a multiple of 32 bytes."},
     {"transposed row's bytes % 32", 0, 0, &rules::kArgumentUndocumented, "Pad k to a multiple of 32 bytes."},
@@ -143,7 +146,7 @@ inline constexpr Range kAntiQuantLimits[] = {
      kOn2201},
 };
 inline constexpr Api kAscendAntiQuant{.name = "AscendAntiQuant", .pipe = Pipe::kVector,
-    .pairs = {kAntiQuantised, kAntiQuantised}, .ranges = kAntiQuantLimits};
+    .pairs = {kAntiQuantised, kAntiQuantisedOn3510}, .ranges = kAntiQuantLimits};
 
 inline constexpr Range kRowSumLimits[] = {
     {"row's bytes % 32", 0, 0, &rules::kArgument, kPadRows},
@@ -153,10 +156,18 @@ inline constexpr Range kRowSumLimits[] = {
 inline constexpr Range kPatternLimits[] = {
     {"srcInnerPad", 1, 1, &rules::kArgumentUndocumented, "Pad each row to 32 bytes, and pass true.", kOn2201},
     {"shorter axis", 1, kAnyCount, &rules::kArgumentValue, "Skip the call for an empty shape.", kOn2201},
+    {"row's bytes % 32 with srcInnerPad", 0, 0, &rules::kUnlikePage,
+     "On this chip rows lie side by side: pass false, or give the padded length in the shape.", kOn3510},
+};
+inline constexpr Range kWholeBlockPatternLimits[] = {
+    kPatternLimits[0],
+    kPatternLimits[1],
+    {"row's bytes % 32", 0, 0, &rules::kArgumentValue, "Pad each row, and give the padded length in the shape.", kOn3510},
 };
 inline constexpr Range kPatternMeanLimits[] = {
     kPatternLimits[0],
     kPatternLimits[1],
+    kPatternLimits[2],
     {"row of half", 0, 64, &rules::kArgumentValue, "Cast it to float first.", kOn2201},
 };
 // Sums of rows are stored one by one, so they may start at any element.
@@ -165,23 +176,23 @@ inline constexpr Api kSum{.name = "Sum", .pipe = Pipe::kVector, .types = {kFloat
 inline constexpr Api kMean{.name = "Mean", .pipe = Pipe::kVector, .types = {kFloats, kFloats}, .ranges = kRowSumLimits};
 inline constexpr Api kCumSum{.name = "CumSum", .pipe = Pipe::kVector, .types = {kFloats, kFloats},
     .ranges = kWholeBlockRows};
-inline constexpr Api kAxisReduceMean{.name = "ReduceMean", .pipe = Pipe::kVector, .types = {kF32, kFloats},
-    .tolerated = {kF16}, .refusesAtCompileTime = kOn2201, .ranges = kPatternMeanLimits, .reusesSource = true};
-inline constexpr Api kAxisReduceProd{.name = "ReduceProd", .pipe = Pipe::kVector, .types = {kF32, kFloats},
-    .refusesAtCompileTime = kOn2201, .ranges = kPatternLimits, .reusesSource = true};
+inline constexpr Api kAxisReduceMean{.name = "ReduceMean", .pipe = Pipe::kVector, .types = {kF32, kF32},
+    .tolerated = {kF16}, .refusesAtCompileTime = kEveryArch, .ranges = kPatternMeanLimits, .reusesSource = true};
+inline constexpr Api kAxisReduceProd{.name = "ReduceProd", .pipe = Pipe::kVector, .types = {kF32, kF32},
+    .refusesAtCompileTime = kEveryArch, .ranges = kWholeBlockPatternLimits, .reusesSource = true};
 inline constexpr Api kAxisReduceSum{.name = "ReduceSum", .form = "high-level", .pipe = Pipe::kVector,
-    .types = {kF32, kFloats | kInts32 | kInts64}, .unmodelled = {0, kInts}, .refusesAtCompileTime = kOn2201,
+    .types = {kF32, kF32 | kInts32 | kInts64}, .refusesAtCompileTime = kEveryArch,
     .ranges = kPatternLimits, .reusesSource = true};
 inline constexpr Api kAxisReduceMax{.name = "ReduceMax", .form = "high-level", .pipe = Pipe::kVector,
-    .types = {kFloats, kNumbers}, .unmodelled = {0, kInts | kBf16}, .refusesAtCompileTime = kOn2201,
+    .types = {kFloats, kNumbers}, .refusesAtCompileTime = kEveryArch,
     .ranges = kPatternLimits, .reusesSource = true};
 inline constexpr Api kAxisReduceMin{.name = "ReduceMin", .form = "high-level", .pipe = Pipe::kVector,
-    .types = {kFloats, kNumbers}, .unmodelled = {0, kInts | kBf16}, .refusesAtCompileTime = kOn2201,
+    .types = {kFloats, kNumbers}, .refusesAtCompileTime = kEveryArch,
     .ranges = kPatternLimits, .reusesSource = true};
 inline constexpr Api kAxisReduceAny{.name = "ReduceAny", .pipe = Pipe::kVector, .types = {kU8 | kF32, kU8 | kF32},
-    .refusesAtCompileTime = kOn2201, .ranges = kPatternLimits, .reusesSource = true};
+    .refusesAtCompileTime = kEveryArch, .ranges = kWholeBlockPatternLimits, .reusesSource = true};
 inline constexpr Api kAxisReduceAll{.name = "ReduceAll", .pipe = Pipe::kVector, .types = {kU8 | kF32, kU8 | kF32},
-    .refusesAtCompileTime = kOn2201, .ranges = kPatternLimits, .reusesSource = true};
+    .refusesAtCompileTime = kEveryArch, .ranges = kWholeBlockPatternLimits, .reusesSource = true};
 inline constexpr Api kReduceXorSum{.name = "ReduceXorSum", .pipe = Pipe::kVector, .types = {kI16, kI16},
     .refusesAtCompileTime = kEveryArch, .reusesSource = true};
 
@@ -201,23 +212,33 @@ inline constexpr Range kTopKLimits[] = {
     {"n - k", 0, kAnyCount, &rules::kArgumentUndocumented, "Keep 1 <= k <= n <= inner."},
     {"inner - n", 0, kAnyCount, &rules::kArgumentUndocumented, "Keep 1 <= k <= n <= inner."},
     {"inner - k", 0, kAnyCount, &rules::kArgument, "Keep 1 <= k <= n <= inner."},
+    {"n - k with RADIX_SELECT", 0, kAnyCount, &rules::kArgument, "Keep 1 <= k <= n <= inner.", kOn3510},
+    {"config.order against isLargest with MERGE_SORT", 0, 0, &rules::kUnlikePage,
+     "Say it with isLargest: this algorithm ignores config.order.", kOn3510},
 };
-inline constexpr Api kTopK{.name = "TopK", .pipe = Pipe::kVector, .types = {kFloats, kNumbers},
-    .unmodelled = {0, kInts | kBf16}, .ranges = kTopKLimits};
+inline constexpr Api kTopK{.name = "TopK", .pipe = Pipe::kVector, .types = {kFloats, kFloats},
+    .refusesAtCompileTime = kOn3510, .ranges = kTopKLimits};
 inline constexpr Range kMatrixTransposeLimits[] = {
     {"height % 16", 0, 0, &rules::kArgumentValue, "Pad the matrix to multiples of 16.", kOn2201},
     {"row's bytes % 32", 0, 0, &rules::kArgumentValue, "Pad the matrix to multiples of 16.", kOn2201},
 };
 inline constexpr Api kTransposeHeads{.name = "Transpose", .form = "high-level", .pipe = Pipe::kVector,
-    .types = {kWords, kWords | kInts8}, .ranges = kMatrixTransposeLimits};
+    .types = {kWords, kWords}, .ranges = kMatrixTransposeLimits};
+inline constexpr Range kInterleavingLimits[] = {
+    {"interleaved element's bytes", 1, 1, &rules::kArgument, "This scene is for int8_t and uint8_t."},
+    {"interleaved height % 2", 0, 0, &rules::kArgumentValue, "Add a row: rows are taken in pairs."},
+    {"row's bytes % 32", 0, 0, &rules::kArgument, kPadRows},
+};
+inline constexpr Api kTransposeAxes{.name = "Transpose", .form = "high-level, scenes 13 to 16", .pipe = Pipe::kVector,
+    .types = {kAbsent, kWords | kInts8}, .ranges = kInterleavingLimits};
 inline constexpr Api kTransData{.name = "TransData", .pipe = Pipe::kVector,
     .types = {kInts16 | kF16 | kBf16, kInts16 | kF16 | kBf16}, .refusesAtCompileTime = kEveryArch};
 inline constexpr Range kBroadcastLimits[] = {
-    {"dim", 1, 2, &rules::kArgumentUndocumented, "Join the axes that are broadcast alike.", kOn2201},
-    {"axis", 0, 1, &rules::kArgumentUndocumented, "Join the axes that are broadcast alike.", kOn2201},
+    {"dim", 1, 2, &rules::kArgumentUndocumented, "Join the axes that are broadcast alike."},
+    {"axis", 0, 1, &rules::kArgumentUndocumented, "Join the axes that are broadcast alike."},
 };
 inline constexpr Api kBroadcast{.name = "Broadcast", .pipe = Pipe::kVector,
-    .types = {kFloats | kInts8, kNumbers | kBool}, .tolerated = {kWords | kBool}, .ranges = kBroadcastLimits};
+    .types = {kFloats | kInts8, kAbsent}, .tolerated = {kWords | kBool}, .ranges = kBroadcastLimits};
 inline constexpr Range kPadLimits[] = {
     {"leftPad for rows of whole blocks", 0, 0, &rules::kArgumentValue, "Pad such rows only on the right."},
     {"padding's bytes on one side", 0, 31, &rules::kArgumentUndocumented, "Pad only up to the next block."},
