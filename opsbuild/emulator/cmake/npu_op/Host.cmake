@@ -1,5 +1,14 @@
 # Code generation, and the libraries of host code.
 
+# The user's own launcher, or else the one that reuses parsed headers. Only GCC can do that for preprocessed text.
+function(_npu_op_host_launcher variable)
+  get_property(home GLOBAL PROPERTY NPU_OP_HOME)
+  set(${variable} "${CMAKE_CXX_COMPILER_LAUNCHER}" PARENT_SCOPE)
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    set(${variable} "${home}/bin/precompiling" PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(npu_op_code_gen)
   cmake_parse_arguments(ARG "" "OUT_DIR;PROJECT_NAME;ACCESS_PREFIX;ENABLE_SOURCE;JOBS;PACKAGE;JOIN_OP_DEF"
     "SRC;COMPILE_OPTIONS;LINK_OPTIONS;OPTIONS" ${ARGN})
@@ -23,7 +32,8 @@ function(npu_op_code_gen)
   endforeach()
   _npu_op_setting(settings compiler "${CMAKE_CXX_COMPILER}")
   _npu_op_setting(settings compiler_flags "${CMAKE_CXX_COMPILER_ARG1}" "${CMAKE_CXX_FLAGS}")
-  _npu_op_setting(settings launcher ${CMAKE_CXX_COMPILER_LAUNCHER})
+  _npu_op_host_launcher(launcher)
+  _npu_op_setting(settings launcher ${launcher})
   _npu_op_setting(settings emulator ${CMAKE_CROSSCOMPILING_EMULATOR})
   _npu_op_setting(settings compile_option ${ARG_COMPILE_OPTIONS})
   _npu_op_setting(settings link_option ${ARG_LINK_OPTIONS})
@@ -64,6 +74,10 @@ function(npu_op_library name kind)
   endif()
 
   add_library(${name} OBJECT ${ARG_UNPARSED_ARGUMENTS})
+  if(NOT OPSBUILD_RELATIVE_TO)
+    _npu_op_host_launcher(launcher)
+    set_property(TARGET ${name} PROPERTY CXX_COMPILER_LAUNCHER ${launcher})
+  endif()
   target_link_libraries(${name} PRIVATE intf_pub "$<TARGET_NAME_IF_EXISTS:cust_intf_pub>" ${links_${kind}})
   if(NOT kind STREQUAL "ACLNN")
     # Findings name the line at which a tiling or shape function reads device memory.

@@ -23,6 +23,7 @@ from opsbuild.emulator.tools.driver.scanning import Source
 from opsbuild.emulator.tools.driver.toolkit import Pass, Toolkit, arch_macros
 from opsbuild.emulator.tools.driver.unused_values import mark_unused_values
 from opsbuild.emulator.tools.driver.vector_functions import open_vector_scopes
+from opsbuild.emulator.tools.precompiling.store import shortened
 
 _FOLDING = ("-O1", "-g", "-fno-inline", "-fno-sanitize=all", "-fno-semantic-interposition")
 _MAX_MENDS = 6
@@ -147,12 +148,20 @@ class Translator:
         try:
             # The checks need line numbers, whatever the user's flags say.
             lines = [] if any(re.fullmatch(r"-g(gdb)?[23]?", flag) for flag in self._compiler) else ["-g1"]
-            warnings = self._run(
-                text, ["-O0", *lines, *self._checking, *flags, "-S", "-o", str(file)], output
-            )
+            flags = ["-O0", *lines, *self._checking, *flags]
+            warnings = self._run_precompiled(text, flags, ["-S", "-o", str(file)], output)
             return Compiled(code, os.fsdecode(file.read_bytes()), warnings)
         finally:
             file.unlink(missing_ok=True)
+
+    def _run_precompiled(self, text: str, flags: Sequence[str], stage: Sequence[str], output: str) -> str:
+        """Only the whole text can fail, so a damaged cache changes no verdict."""
+        if not self._toolkit.is_clang and not self._options.launcher:
+            compiler = [*self._compiler, *self._instrumentation.flags, *flags]
+            if short := shortened(text, compiler, self._toolkit.home):
+                with suppress(CommandFailed):
+                    return self._run(short, [*flags, *stage], output)
+        return self._run(text, [*flags, *stage], output)
 
     def _run(self, text: str, flags: Sequence[str], output: str) -> str:
         """Returns the warnings."""

@@ -1,0 +1,56 @@
+"""precompiling COMPILER ARGUMENT...: CMake's launcher for an operator's host code."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from opsbuild.emulator.tools.precompiling.store import shortened
+
+_WITH_VALUE = ("-o", "-c", "-MF", "-MT", "-MQ", "-I", "-D", "-U", "-include", "-isystem", "-iquote")
+_FOR_PREPROCESSOR = ("-I", "-D", "-U", "-M", "-isystem", "-iquote")
+# Any other flag may name a file, or make the compiler write one, so its command runs as it is.
+_UNDERSTOOD = ("-std=", "-O", "-g", "-fPIC", "-fvisibility", "-fstack-protector", "-W", "-w", "-pthread")
+
+
+def main(command: Sequence[str]) -> int:
+    return 0 if compile_quickly(command) else subprocess.run(command).returncode
+
+
+def compile_quickly(command: Sequence[str]) -> bool:
+    """False if the command must still run. It does for any message, which then has all its notes."""
+    compiler, values = _read(command)
+    if not compiler or not {"-o", "-MF", "-MT"} <= values.keys() or not values.get("-c", "").endswith(".cpp"):
+        return False
+    preprocessed = Path(f"{values['-o']}.ii")
+    preprocess = list(command)
+    preprocess[command.index("-o") + 1] = str(preprocessed)
+    try:
+        if not _runs_silently([*preprocess, "-E"]):
+            return False
+        text = os.fsdecode(preprocessed.read_bytes())
+        if short := shortened(text, compiler, Path(os.environ["OPSBUILD_EMU_HOME"])):
+            preprocessed.write_bytes(os.fsencode(short))
+        return _runs_silently([*compiler, "-c", str(preprocessed), "-o", values["-o"]])
+    finally:
+        preprocessed.unlink(missing_ok=True)
+
+
+def _read(command: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """The compiler with its flags for preprocessed text, unless one is unknown; and the flags' values."""
+    compiler, values, words = [command[0]], {}, iter(command[1:])
+    for word in words:
+        if word in _WITH_VALUE:
+            values[word] = next(words, "")
+        elif word.startswith(("-Wp,", "-g3", "-gsplit")):
+            return [], {}
+        elif word.startswith(_UNDERSTOOD):
+            compiler.append(word)
+        elif not word.startswith(_FOR_PREPROCESSOR):
+            return [], {}
+    return compiler, values
+
+
+def _runs_silently(command: Sequence[str]) -> bool:
+    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    return result.returncode == 0 and not result.stderr

@@ -1,0 +1,67 @@
+"""Keeps the precompiled headers of the starts that come again and again."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from opsbuild.emulator.tools.precompiling.starts import Start, find_starts, rest_after
+
+# To make one takes as long as two or three compiles.
+_USES_BEFORE_MAKING = 3
+_KEPT_BYTES = 400 << 20
+
+
+def shortened(text: str, compiler: Sequence[str], toolkit: Path) -> str | None:
+    """The source with a precompiled header for its start, if there is one. `compiler` has all flags."""
+    # Beside the emulator's own objects, which are cleared out when they have not been used for a month.
+    folder = toolkit.parent / "objects"
+    # A package's binaries must be the same whatever the cache holds.
+    if {'"', "\n", "\\"} & set(str(folder)) or any("-prefix-map=" in flag for flag in compiler):
+        return None
+    # A cache may be read-only, and another build may be clearing it out.
+    with suppress(OSError):
+        program = Path(shutil.which(compiler[0]) or compiler[0]).stat()
+        key = hashlib.sha256(ascii([compiler, program.st_mtime_ns, program.st_size]).encode())
+        starts: list[tuple[Start, Path]] = []
+        for start in find_starts(text, f"{toolkit}/"):
+            key.update(os.fsencode(start.added))
+            starts.append((start, folder / f"{key.hexdigest()[:32]}.gch"))
+        while starts:
+            start, file = starts[-1]
+            if file.exists() or (_is_due(file) and _make(file, [each for each, _ in starts], compiler)):
+                os.utime(file)
+                return rest_after(text, start, str(file))
+            starts.pop()
+    return None
+
+
+def _is_due(file: Path) -> bool:
+    """Counts a use. Only one of them makes the header, and after a failure none does."""
+    with file.with_suffix(".uses").open("ab", buffering=0) as uses:
+        fcntl.flock(uses, fcntl.LOCK_EX)
+        uses.write(b".")
+        return uses.tell() == _USES_BEFORE_MAKING
+
+
+def _make(file: Path, starts: Sequence[Start], compiler: Sequence[str]) -> bool:
+    header, draft = file.with_suffix(".h"), file.with_suffix(".draft")
+    header.write_bytes(os.fsencode('# 0 "<precompiled>"' + "".join(start.added for start in starts) + "\n"))
+    command = [*compiler, "-fpreprocessed", "-x", "c++-header", str(header), "-o", str(draft)]
+    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    header.unlink()
+    # No later compile would repeat a warning.
+    if result.returncode != 0 or result.stderr:
+        draft.unlink(missing_ok=True)
+        return False
+    draft.replace(file)
+    kept = 0
+    for each in sorted(file.parent.glob("*.gch"), key=lambda each: -each.stat().st_mtime):
+        if (kept := kept + each.stat().st_size) > _KEPT_BYTES:
+            each.unlink()
+            each.with_suffix(".uses").unlink(missing_ok=True)
+    return file.exists()
