@@ -88,7 +88,7 @@ NAMED = {
     "copy_gm_to_cbuf: with padding": "copy_gm_to_cbuf(nullptr, aGm.GetPhyAddr(), 0, 1, 1, 0, 0, PAD_MODE1);",
     "from DN in GM": "DataCopy(l1, aGm, Dn2NzParams(1, 16, 16, 0, 16, 16, 1, 0));",
     "with DataCopyEnhancedParams": "DataCopy(l1, l0c, DataCopyParams(), DataCopyEnhancedParams());",
-    "FixpipeParamsArch3510": "Fixpipe<half, float, CFG_NZ>(aGm, l0c, FixpipeParamsC310<>(16, 16, 16, 16));",
+    "FixpipeParamsArch3510": "Fixpipe(aGm, l0c, FixpipeParamsC310<>(16, 16, 16, 16));",
     "quantisation mode": "Fixpipe(aGm, l0c, FixpipeParamsV220(16, 16, 16, 16, false, QF322F16_PRE));",
     "SetLoopModePara": "SetLoopModePara(LoopModeParams{1, 1, 0, 0, 0, 0}, DataCopyMVType::OUT_TO_UB);",
     "beyond the first 2048": """LocalTensor<uint64_t> all(TPosition::C2PIPE2GM, 0, 896);

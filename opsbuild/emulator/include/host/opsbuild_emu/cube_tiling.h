@@ -17,6 +17,13 @@
     FIELD(BatchNum) FIELD(mxTypePara)
 // clang-format on
 
+namespace opsbuild {
+namespace emu {
+// The mxTypePara with which L1 holds the scales of just those base blocks that it holds.
+constexpr int32_t kScalesCachedOnce = 0x01010101;
+}  // namespace emu
+}  // namespace opsbuild
+
 namespace AscendC {
 namespace tiling {
 

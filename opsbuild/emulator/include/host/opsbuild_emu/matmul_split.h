@@ -13,6 +13,7 @@ namespace matmul_split {
 constexpr int64_t kFractal = 16;
 constexpr int64_t kAccumulatorBytes = 4;
 constexpr int64_t kDoubleBuffer = 2;
+constexpr int64_t kScaledDepth = 32;  // An MX product has a byte of scale for so many elements.
 
 // What the user has said about M, N or K. Values below 1 are unset.
 struct Axis {
@@ -36,6 +37,7 @@ struct Problem {
     int64_t cores = 1;
     bool splitsK = false;
     bool hasBias = false;
+    bool hasScales = false;
     bool outputInUb = false;
     bool threeByThree = false;   // A core's part of A is at most 3 by 3 base blocks.
     bool hasOrder = false;       // The user has fixed the order of Iterate.
@@ -48,6 +50,10 @@ struct Problem {
 
 inline int64_t Parts(int64_t size, int64_t part) { return (size + part - 1) / part; }
 inline int64_t RoundUp(int64_t size, int64_t unit) { return Parts(size, unit) * unit; }
+
+inline int64_t ScaleBytes(const Problem& problem, int64_t elements) {
+    return problem.hasScales ? Parts(elements, kScaledDepth) : 0;
+}
 
 // One core's share when `cores` cores divide the axis.
 inline int64_t Share(const Axis& axis, int64_t unit, int64_t cores) {
@@ -120,7 +126,8 @@ inline const char* ChooseBlocks(const Problem& problem, TCubeTiling& tiling) {
     const auto biasBytes = [&] { return problem.hasBias ? n * kAccumulatorBytes : 0; };
     const auto longestK = [&](int64_t buffers) {
         const int64_t inL0 = std::min(room.l0a * 8 / (m * problem.aBits), room.l0b * 8 / (n * problem.bBits));
-        const int64_t inL1 = (room.l1 - biasBytes()) * 8 / (m * problem.aBits + n * problem.bBits);
+        const int64_t inL1 =
+            (room.l1 - biasBytes()) * 8 / (m * problem.aBits + n * problem.bBits + ScaleBytes(problem, 8 * (m + n)));
         return std::min(inL0, inL1) / buffers / problem.unitK * problem.unitK;
     };
     const auto fits = [&] {
@@ -156,7 +163,8 @@ inline const char* ChooseBuffering(const Problem& problem, TCubeTiling& tiling) 
     const int64_t bBytes = tiling.baseN * tiling.baseK * problem.bBits / 8;
     const int64_t cBytes = tiling.baseM * tiling.baseN * kAccumulatorBytes;
     const int64_t biasBytes = problem.hasBias ? tiling.baseN * kAccumulatorBytes : 0;
-    const int64_t fitting = (problem.room.l1 - biasBytes) / (aBytes + bBytes);
+    const int64_t scaleBytes = ScaleBytes(problem, (tiling.baseM + tiling.baseN) * tiling.baseK);
+    const int64_t fitting = (problem.room.l1 - biasBytes) / (aBytes + bBytes + scaleBytes);
     const int64_t needed = Parts(tiling.singleCoreK, tiling.baseK);
     const int64_t buffers = needed <= fitting || fitting < kDoubleBuffer ? 1 : kDoubleBuffer;
     tiling.stepM = tiling.stepN = 1;
@@ -172,7 +180,8 @@ inline const char* ChooseBuffering(const Problem& problem, TCubeTiling& tiling) 
     tiling.dbL0A = kDoubleBuffer * aBytes <= problem.room.l0a ? kDoubleBuffer : 1;
     tiling.dbL0B = kDoubleBuffer * bBytes <= problem.room.l0b ? kDoubleBuffer : 1;
     tiling.dbL0C = 1;
-    tiling.shareL1Size = static_cast<int32_t>(tiling.depthA1 * aBytes + tiling.depthB1 * bBytes + biasBytes);
+    tiling.shareL1Size =
+        static_cast<int32_t>(tiling.depthA1 * (aBytes + scaleBytes) + tiling.depthB1 * bBytes + biasBytes);
     tiling.shareL0CSize = static_cast<int32_t>(cBytes);
     return nullptr;
 }

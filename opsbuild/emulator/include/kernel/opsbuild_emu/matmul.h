@@ -7,6 +7,8 @@
 
 namespace opsbuild::emu::cube {
 
+constexpr bool SumsIntegers(DType factor) { return !IsFloating(factor) && !IsSmallFloat(factor); }
+
 struct MatrixKind {
     DType type;
     Memory memory;
@@ -14,9 +16,13 @@ struct MatrixKind {
     bool mayTranspose;
     LayoutMode layout;
     bool shared;
+
+    constexpr bool ByColumns() const { return format == CubeFormat::COLUMN_MAJOR; }
 };
 
 enum class Triangle : uint8_t { kWhole, kUpper, kLower };
+// Along which side a block's two vector cores each get half of every base block of C.
+enum class Halves : uint8_t { kNone, kM, kN };
 
 // What a DataCopyOut callback is told about a block.
 struct BlockCopy {
@@ -49,12 +55,15 @@ struct MatmulKind {
     bool client;  // It is driven from a vector core, and the device would send its calls to the cube core.
     CopyIn copyA, copyB;
     CopyOut copyC;
+    bool scaled;
+    MatrixKind scaleA, scaleB;
+    Halves halves;
 };
 
 struct MatmulInput {
     Operand at{};
     bool given = false;
-    bool transposed = false;
+    bool transposed = false;  // As it is stored, so COLUMN_MAJOR turns the call's flag round.
     float scalar = 0;
     int32_t snapshot = -1;  // Which copy holds it. A client copies a tensor out of UB as soon as it is set.
 };
@@ -73,7 +82,7 @@ struct MatmulState {
     TCubeTiling tiling{};
     int32_t orgM = 0, orgN = 0, orgKa = 0, orgKb = 0, orgKc = 0;
     int32_t m = 0, n = 0, k = 0;
-    MatmulInput a{}, b{}, bias{}, quantVector{}, sparseIndex{};
+    MatmulInput a{}, b{}, bias{}, quantVector{}, sparseIndex{}, scaleA{}, scaleB{};
     bool hasQuantScalar = false;
     uint64_t quantScalar = 0;
     bool hf32 = false;

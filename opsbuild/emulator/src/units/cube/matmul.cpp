@@ -1,5 +1,6 @@
 // The Matmul object's calls: which core does the work, and what the device orders it after and before.
 #include <algorithm>
+#include <tuple>
 
 #include "machine/core.h"
 #include "machine/cube_client.h"
@@ -19,6 +20,7 @@ struct Finished {
 };
 struct Arrived {
     std::map<std::pair<uint32_t, uint32_t>, uint64_t> calls;  // By block and vector core.
+    std::map<uint32_t, MatmulState> asked;                    // By block, what the core that came first has set.
 };
 struct Meetings {
     uint64_t count = 0;
@@ -33,7 +35,18 @@ struct BufferOwner {
 
 bool HasDualMasters(const MatmulKind& kind) { return kind.client && kind.constants.cfg.enableMixDualMaster; }
 bool HasFollowers(const MatmulKind& kind) {
-    return HasDualMasters(kind) || (kind.client && kind.a.shared && kind.b.shared);
+    return HasDualMasters(kind) || (kind.client && kind.a.shared && kind.b.shared && kind.halves == Halves::kNone);
+}
+
+// The device computes both halves from what the first vector core has set. Here each core computes its own.
+void RequireSameProduct(const char* api, const MatmulState& one, const MatmulState& other) {
+    const auto productOf = [](const MatmulState& s) {
+        return std::tuple(s.a.at.data, s.a.transposed, s.b.at.data, s.b.transposed,
+                          s.bias.given ? s.bias.at.data : nullptr, s.m, s.n, s.k, s.orgM, s.orgN, s.orgKa, s.orgKb);
+    };
+    if (productOf(one) == productOf(other)) return;
+    Report(rules::kMatmulCombination, "Work out offsets and tails from GetBlockIdx() / 2.",
+           "%s shares one product between two vector cores, which have set different operands or shapes", api);
 }
 
 // A client has one place in UB for its messages, so the scalar unit waits until MTE3 has taken the last one from there.
@@ -200,7 +213,9 @@ void MatmulEngine::SetInput(MatmulInput& input, const Operand& at, uint32_t loca
         const bool same = input.given && input.at.data == at.data && input.transposed == transposed;
         unsent_.Note(setting, !same || at.memory == Memory::kUb);
     }
-    input = {at, true, transposed, 0, -1};
+    const bool isFactor = &input == &state_.a || &input == &state_.b;
+    const bool byColumns = isFactor && (&input == &state_.a ? state_.kind->a : state_.kind->b).ByColumns();
+    input = {at, true, transposed != byColumns, 0, -1};
     if (&input != &state_.quantVector) Restart();
     if (at.memory != Memory::kUb) return;
     if (ThisCore().cube) Unsupported("Matmul", "with an operand in UB, on a cube core");
@@ -249,7 +264,8 @@ bool MatmulEngine::Begin(const char* api) {
     }
     Order(Pipe::kMte3, Pipe::kCube);
     // Its copies into L1 were earlier requests to the same cube core.
-    for (const MatmulInput* input : {&state_.a, &state_.b, &state_.bias, &state_.quantVector}) {
+    for (const MatmulInput* input :
+         {&state_.a, &state_.b, &state_.bias, &state_.quantVector, &state_.scaleA, &state_.scaleB}) {
         if (input->at.memory == Memory::kL1) Order(Pipe::kMte2, Pipe::kCube);
     }
     return true;
@@ -261,6 +277,11 @@ void MatmulEngine::Meet(const char* api) {
     TakeTurn();
     auto& calls = LaunchLocal<Arrived>().calls;
     const uint64_t meeting = ++CoreLocal<Meetings>().count;
+    if (state_.kind->halves != Halves::kNone) {
+        MatmulState& asked = LaunchLocal<Arrived>().asked[core.block];
+        calls[{core.block, 1 - core.subBlock}] == meeting ? RequireSameProduct(api, asked, state_)
+                                                          : void(asked = state_);
+    }
     if (!core.cube) {
         uint64_t& own = calls[{core.block, core.subBlock}];
         own = meeting;
@@ -316,6 +337,10 @@ bool MatmulEngine::ComputeNext(bool sync, bool accumulates, const Operand* accum
     BlockProduct product(api, state_, Scratch());
     if (computed_ >= product.Count()) return false;
     if (computed_++ == 0) buffered_ = state_.kind->client && !sync;
+    if (state_.kind->halves != Halves::kNone) {
+        if (buffered_) Unsupported(api.name, "asynchronously, with C in halves");
+        Meet(api.name);
+    }
     if (!buffered_) {
         if (Begin(api.name)) product.Compute(product.At(computed_ - 1), accumulates, accumulator);
         if (state_.kind->client) Finish(api.name, true);
@@ -375,7 +400,8 @@ void MatmulEngine::ComputeAll(bool sync, const Operand& to, uint8_t atomic, bool
     CheckMode(api, *state_.kind, ITERATE_MODE_ALL);
     Restart();
     if (fake) unsent_ = {};
-    if (HasFollowers(*state_.kind) && to.memory == Memory::kGlobal) Meet(api.name);
+    if ((HasFollowers(*state_.kind) && to.memory == Memory::kGlobal) || state_.kind->halves != Halves::kNone)
+        Meet(api.name);
     if (!fake && Begin(api.name)) {
         if (state_.kind->constants.cfg.isPartialOutput) Unsupported(api.name, "with isPartialOutput");
         if (to.memory == Memory::kUb) Order(Pipe::kMte2, Pipe::kFixpipe);

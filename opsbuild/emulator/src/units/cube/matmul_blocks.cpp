@@ -7,8 +7,8 @@
 #include "machine/core.h"
 #include "opsbuild_emu/spec/apis/cube.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
-#include "units/cube/drain.h"
 #include "units/cube/matmul_limits.h"
+#include "units/cube/matmul_scales.h"
 #include "units/cube/unit_flags.h"
 
 namespace opsbuild::emu::cube {
@@ -82,12 +82,11 @@ Stored BlockProduct::Locate(const MatmulInput& input, const MatrixKind& kind, in
     const bool kDownRows = (&input == &state_.b) != input.transposed;
     const int64_t unit = inL1 && kDownRows ? std::max(kStrip, RowElements(kind.type)) : kStrip;
     const int64_t pitch = HoldsOwnPart(input) && !inL1 ? RoundUp(columns, RowElements(kind.type)) : columns;
-    return {input.at,
-            input.snapshot < 0 ? nullptr : &memory_.snapshots[input.snapshot],
-            kind.type,
-            fractal,
-            fractal ? RoundUp(rows, unit) : pitch,
-            0};
+    return {input.at, SnapshotOf(input), kind.type, fractal, fractal ? RoundUp(rows, unit) : pitch, 0};
+}
+
+const Snapshot* BlockProduct::SnapshotOf(const MatmulInput& input) const {
+    return input.snapshot < 0 ? nullptr : &memory_.snapshots[input.snapshot];
 }
 
 Block BlockProduct::At(int64_t index) const {
@@ -125,6 +124,10 @@ const Factor& BlockProduct::Panel(bool isB, const Block& block) {
             panels.erase(panels.rbegin()->first);
         }
         panels[key] = ReadPanel(api_, state_, isB, isB ? b : a, isB ? block.n : block.m, block.k);
+        if (kind_.scaled) {
+            const Snapshot* scales = SnapshotOf(isB ? state_.scaleB : state_.scaleA);
+            ScalePanel(api_, state_, isB, scales, isB ? block.n : block.m, block.k, panels[key]);
+        }
         memory_.panelFloats[isB] += panels[key].values.size();
     }
     return panels[key];
@@ -137,7 +140,7 @@ std::vector<uint32_t> BlockProduct::ReadBias(const Block& block, Flaws& flaws) c
     const int64_t size = BitsOf(bias.type) / 8;
     {
         Instruction instruction(api_, ReadingPipe(bias.at));
-        Convert(row.data(), IsFloating(a.type) ? DType::kFloat : DType::kInt32,
+        Convert(row.data(), SumsIntegers(a.type) ? DType::kInt32 : DType::kFloat,
                 bias.Bytes(instruction, (bias.start + columns.first) * size, columns.count * size, tainted), bias.type,
                 columns.count);
     }
@@ -148,8 +151,9 @@ std::vector<uint32_t> BlockProduct::ReadBias(const Block& block, Flaws& flaws) c
 
 std::vector<uint64_t> BlockProduct::ReadQuantisers(const Block& block, Flaws& flaws) const {
     const Range columns = block.n;
-    if (!NeedsQuantiser(!IsFloating(a.type), kind_.c.type)) return {};
-    if (!state_.hasQuantScalar && !state_.quantVector.given) {
+    const bool given = state_.hasQuantScalar || state_.quantVector.given;
+    if (!NeedsQuantiser(SumsIntegers(a.type), kind_.c.type) && !(given && IsSmallFloat(a.type))) return {};
+    if (!given) {
         Report(rules::kMatmul, "Call SetQuantScalar or SetQuantVector first.",
                "%s cannot make %s from %s without a scale", api_.name, NameOf(kind_.c.type), NameOf(a.type));
     }
@@ -171,7 +175,7 @@ Sums BlockProduct::OwnSums(const Block& block) const {
     const int64_t rows = RoundUp(block.m.count, kStrip);
     const size_t bytes = rows * RoundUp(block.n.count, 2 * kStrip) * sizeof(float);
     if (memory_.sums.size() < bytes) memory_.sums.resize(bytes);
-    return {memory_.sums.data(), rows, !IsFloating(a.type)};
+    return {memory_.sums.data(), rows, SumsIntegers(a.type)};
 }
 
 void BlockProduct::Compute(const Block& block, bool accumulates, const Operand* accumulator) {
@@ -187,7 +191,7 @@ void BlockProduct::Compute(const Block& block, bool accumulates, const Operand* 
     const bool biased = state_.bias.given && !accumulates && block.depth == 0;
     const std::vector<uint32_t> biasRow = biased ? ReadBias(block, flaws) : std::vector<uint32_t>();
     Instruction instruction(api_, Pipe::kCube);
-    instruction.multiplyAdds = block.m.count * block.n.count * block.k.count;
+    instruction.multiplyAdds = block.m.count * block.n.count * block.k.count / (kind_.halves == Halves::kNone ? 1 : 2);
     Sums sums = OwnSums(block);
     if (accumulator != nullptr) {
         Validate(apis::kMmad, Dst(*accumulator));
@@ -210,23 +214,45 @@ int64_t BlockProduct::StoredBytes(const Block& block) const {
     return rows * PaddedColumns(kind_, block.n.count) * BitsOf(kind_.c.type) / 8;
 }
 
-void BlockProduct::Store(const Block& block, const Destination& destination) {
-    if (!Wanted(block)) return;
+Drain BlockProduct::Aim(const Block& block, const Destination& destination) const {
     const int64_t size = BitsOf(kind_.c.type) / 8;
     const int64_t strip = StripWidth(kind_);
     Drain drain{destination.to, kind_.c.type, block.m.count, PaddedColumns(kind_, block.n.count), strip, 0};
-    if (destination.sequential) {
+    const int64_t partsOfM = kind_.halves == Halves::kM ? 2 : 1, partsOfN = kind_.halves == Halves::kN ? 2 : 1;
+    if (partsOfN == 2 && drain.columns % (2 * kStrip) != 0) {
+        Report(rules::kMatmulCombination, "Make N a multiple of 32.", "%s cannot halve %lld columns", api_.name,
+               static_cast<long long>(drain.columns));
+    }
+    if (partsOfM == 2 && strip != 0) Unsupported(api_.name, "with halves of a C in NZ");
+    drain.rows = Parts(drain.rows, partsOfM), drain.columns /= partsOfN;
+    drain.byColumns = kind_.c.ByColumns();
+    if (drain.byColumns) {
+        drain.pitch = (destination.sequential ? block.m.count : state_.orgM) * size;
+        if (!destination.sequential) drain.to = Advanced(drain.to, block.n.first * drain.pitch + block.m.first * size);
+    } else if (destination.sequential) {
         drain.pitch = (strip == 0 ? drain.columns : RoundUp(block.m.count, kStrip) * strip) * size;
     } else if (strip == 0) {
         const int64_t columns = state_.orgKc != 0 ? state_.orgKc : state_.orgN;
-        drain.pitch = (destination.pitch != 0 ? destination.pitch : PaddedColumns(kind_, columns)) * size;
-        drain.to = Advanced(drain.to, block.m.first * drain.pitch + block.n.first * size);
+        drain.pitch = (destination.pitch != 0 ? destination.pitch : PaddedColumns(kind_, columns)) * size / partsOfN;
+        drain.to = Advanced(drain.to, block.m.first / partsOfM * drain.pitch + block.n.first * size);
     } else {
         const int64_t rows = strip < kStrip ? RoundUp(state_.orgM, kStrip) : state_.orgM;
         drain.pitch = rows * strip * size;
         drain.to = Advanced(drain.to, (block.n.first * rows + block.m.first * strip) * size);
     }
     if (strip == kStrip / 2) drain.rows = RoundUp(drain.rows, kStrip);
+    if (drain.to.memory == Memory::kUb && !CurrentArch().reachesCubeThroughGm && drain.rows > 1 &&
+        drain.pitch % kBlockBytes != 0) {
+        Report(rules::kMatmulCombination, "Give C CubeFormat::ND_ALIGN.",
+               "%s writes rows of %lld bytes straight to UB, which takes multiples of 32", api_.name,
+               static_cast<long long>(drain.pitch));
+    }
+    return drain;
+}
+
+void BlockProduct::Store(const Block& block, const Destination& destination) {
+    if (!Wanted(block)) return;
+    Drain drain = Aim(block, destination);
     Flaws flaws = memory_.flaws;
     const std::vector<uint64_t> quantisers = ReadQuantisers(block, flaws);
     drain.saturates = ThisCore().cube ? ThisCore().registers.saturates : state_.cubeSaturates;
@@ -235,10 +261,17 @@ void BlockProduct::Store(const Block& block, const Destination& destination) {
     Order(Pipe::kCube, Pipe::kFixpipe);
     const AtomicMode mode(destination.atomic, kind_.c.type);
     if (kind_.copyC != nullptr && drain.to.memory == Memory::kGlobal) {
-        return StoreThroughCallback(block, drain.to.data, drain.pitch / (strip == 0 ? size : kBlockBytes));
+        const int64_t unit = drain.stripWidth == 0 ? BitsOf(drain.type) / 8 : kBlockBytes;
+        return StoreThroughCallback(block, drain.to.data, drain.pitch / unit);
+    }
+    Sums sums = OwnSums(block);
+    if (kind_.halves != Halves::kNone && ThisCore().subBlock == 1) {
+        const bool alongM = kind_.halves == Halves::kM;
+        sums.data = alongM ? sums.At(drain.rows, 0) : sums.At(0, drain.columns / kStrip);
+        for (Flaw& flaw : flaws) alongM ? flaw.rows.first -= drain.rows : flaw.columns.first -= drain.columns;
     }
     Instruction instruction(api_, Pipe::kFixpipe);
-    DrainSums(instruction, OwnSums(block), drain, flaws);
+    DrainSums(instruction, sums, drain, flaws);
 }
 
 void BlockProduct::StoreThroughCallback(const Block& block, uint8_t* to, int64_t pitch) const {

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "units/cube/drain.h"
 #include "units/cube/matmul_operands.h"
 
 namespace opsbuild::emu::cube {
@@ -49,10 +50,12 @@ public:
 
 private:
     Stored Locate(const MatmulInput& input, const MatrixKind& kind, int64_t rows, int64_t columns) const;
+    const Snapshot* SnapshotOf(const MatmulInput& input) const;
     const Factor& Panel(bool isB, const Block& block);
     std::vector<uint32_t> ReadBias(const Block& block, Flaws& flaws) const;
     std::vector<uint64_t> ReadQuantisers(const Block& block, Flaws& flaws) const;
     Sums OwnSums(const Block& block) const;
+    Drain Aim(const Block& block, const Destination& destination) const;
     void StoreThroughCallback(const Block& block, uint8_t* to, int64_t pitch) const;
 
     const Api& api_;

@@ -4,7 +4,7 @@
 
 #include "machine/core.h"
 #include "opsbuild_emu/spec/rules/memory.h"
-#include "units/cube/instructions.h"
+#include "units/cube/matmul_scales.h"
 
 namespace opsbuild::emu::cube {
 namespace {
@@ -26,7 +26,8 @@ void CheckCapacities(const MatmulState& state) {
     const int64_t buffers = (t.dbL0A == 2 && t.dbL0B == 2) || kind.constants.cfg.isA2B2Shared ? 2 : halves;
     const int64_t bias = state.bias.given ? n : 0;
     const int64_t cached = (kind.a.memory == Memory::kL1 ? 0 : a * t.depthA1) +
-                           (kind.b.memory == Memory::kL1 ? 0 : b * t.depthB1) + bias * BitsOf(kind.bias.type) / 8;
+                           (kind.b.memory == Memory::kL1 ? 0 : b * t.depthB1) + bias * BitsOf(kind.bias.type) / 8 +
+                           (kind.scaled ? CachedScaleBytes(state) : 0);
     const std::pair<Memory, int64_t> needs[] = {{Memory::kL0a, a * buffers},
                                                 {Memory::kL0b, b * buffers},
                                                 {Memory::kL0c, m * n * 4 * (t.dbL0C == 2 ? 2 : halves)},
@@ -90,7 +91,7 @@ void CheckSwitches(const Api& api, const MatmulState& state) {
 void CheckSource(const Api& api, const MatmulState& state, const char* name, const MatrixKind& kind,
                  const MatmulInput& input, int64_t pitch) {
     if (kind.format == CubeFormat::SCALAR) return;
-    if (input.transposed && !kind.mayTranspose) {
+    if (input.transposed != kind.ByColumns() && !kind.mayTranspose) {
         // CANN's code looks only at the call's own flag for such a matrix.
         const bool works = BitsOf(kind.type) == 16 && kind.memory == Memory::kGlobal && kind.format == CubeFormat::ND &&
                            kind.layout == LayoutMode::NONE;
@@ -124,6 +125,41 @@ void CheckWholeFractals(const Api& api, const char* name, const MatrixKind& kind
                "%s has %s in NZ, and its %s%s of %d is not a multiple of %lld", api.name, name,
                ofWhole ? "" : "singleCore", side.name, ofWhole ? side.whole : side.part, static_cast<long long>(unit));
         return;
+    }
+}
+
+void CheckFormats(const Api& api, const MatmulKind& kind) {
+    for (const MatrixKind& matrix : {kind.a, kind.b, kind.c}) {
+        if (matrix.format >= CubeFormat::ZN && matrix.format <= CubeFormat::NN) {
+            Unsupported("Matmul", "in the formats ZN, ZZ and NN");
+        }
+        if (!matrix.ByColumns()) continue;
+        if (matrix.layout != LayoutMode::NONE) Unsupported("Matmul", "with batches in COLUMN_MAJOR");
+        if (CurrentArch().reachesCubeThroughGm || matrix.memory != Memory::kGlobal) {
+            Report(rules::kMatmulCombination, "Use ND, and transpose the operands.",
+                   "%s takes COLUMN_MAJOR only in global memory, and only on dav-3510", api.name);
+        }
+    }
+    if (kind.c.memory == Memory::kL0c && !CurrentArch().reachesCubeThroughGm) {
+        Report(rules::kMatmulCombination, "Put C in GM or VECIN.", "%s has C in CO1, which only dav-2201 takes",
+               api.name);
+    }
+}
+
+void CheckHalves(const Api& api, const MatmulState& state) {
+    const MatmulKind& kind = *state.kind;
+    const TCubeTiling& t = state.tiling;
+    const std::pair<const char*, bool> needs[] = {
+        {"two vector cores that drive it", kind.client && ThisCore().ratio.vector == 2},
+        {"IBSHARE for both A and B", kind.a.shared && kind.b.shared},
+        {"a C of 32-bit sums in UB", kind.c.memory == Memory::kUb && BitsOf(kind.c.type) == 32},
+        {"the Norm template", kind.constants.cfg.doNorm},
+        {"one base block, and not in NZ, to halve N",
+         kind.halves != Halves::kN || (state.m <= t.baseM && state.n <= t.baseN && kind.c.format != CubeFormat::NZ)}};
+    for (const auto& [what, met] : needs) {
+        if (met) continue;
+        Report(rules::kMatmulCombination, "Meet that need, or let each vector core ask for its own product.",
+               "%s gives each vector core half of C, which needs %s", api.name, what);
     }
 }
 
@@ -164,13 +200,12 @@ void CheckOperands(const Api& api, const MatmulState& state) {
         Report(rules::kMatmul, "Call SetTensorA and SetTensorB first.", "%s has no %s", api.name,
                state.a.given ? "B" : "A");
     }
-    RequireFactors(apis::kMatmul, kind.a.type, kind.b.type);
-    Validate(apis::kMatmul, Converts{kind.a.type, kind.c.type});
-    for (const CubeFormat format : {kind.a.format, kind.b.format, kind.c.format}) {
-        if (format == CubeFormat::COLUMN_MAJOR || (format >= CubeFormat::ZN && format <= CubeFormat::NN)) {
-            Unsupported("Matmul", "in the formats ZN, ZZ, NN and COLUMN_MAJOR");
-        }
-    }
+    const Api& types = kind.scaled ? apis::kMatmulWithScales : apis::kMatmul;
+    RequireFactors(types, kind.a.type, kind.b.type);
+    Validate(types, Converts{kind.a.type, kind.c.type});
+    CheckFormats(api, kind);
+    if (kind.scaled) CheckScales(api, state);
+    if (kind.halves != Halves::kNone) CheckHalves(api, state);
     // One row has no pitch, and a callback does its own copying.
     const auto pitch = [](CopyIn callback, int64_t rows, int64_t columns) {
         return !callback && rows > 1 ? columns : 0;
@@ -224,6 +259,8 @@ void CheckBatches(const Api& api, const MatmulState& state, const Batches& batch
     const std::pair<const char*, bool> limits[] = {
         {"a template other than Norm", !config.doNorm},
         {"enableMixDualMaster", config.enableMixDualMaster},
+        {"C in halves", kind.halves != Halves::kNone},
+        {"scales", kind.scaled},
         {"int4b_t", kind.a.type == DType::kInt4},
         {"NZ operands in BSNGD or SBNGD",
          interleaved && (kind.a.format == CubeFormat::NZ || kind.b.format == CubeFormat::NZ)}};

@@ -124,7 +124,7 @@ void Stored::Read(Instruction& instruction, Range rows, Range columns, float* to
             const int64_t element =
                 start + (fractal ? (column / width * pitch + rows.first + row) * width + column % width
                                  : (rows.first + row) * pitch + column);
-            if (element * bits % 8 != 0) Unsupported(instruction.api, "with int4 rows of odd length");
+            if (element * bits % 8 != 0) Unsupported(instruction.api, "with rows of an odd number of 4-bit elements");
             Widen(to + row * columns.count + done,
                   Bytes(instruction, element * bits / 8, Parts(count * bits, 8), tainted), type, count);
             AddFlaws(flaws, tainted, {row, done, count, bits});

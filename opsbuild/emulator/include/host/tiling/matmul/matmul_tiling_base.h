@@ -152,8 +152,19 @@ public:
         problem_.outputInUb = position >= TPosition::VECIN && position <= TPosition::VECCALC;
         return SetBits(problem_.cBits, type);
     }
-    int32_t SetScaleAType(TPosition, CubeFormat, bool = false) { opsbuild::emu::Unsupported("SetScaleAType"); }
-    int32_t SetScaleBType(TPosition, CubeFormat, bool = true) { opsbuild::emu::Unsupported("SetScaleBType"); }
+    int32_t SetScaleAType(TPosition position, CubeFormat format, bool = false) {
+        problem_.alignsM |= format == CubeFormat::NZ;
+        return SetScaleBType(position, format);
+    }
+    int32_t SetScaleBType(TPosition position, CubeFormat, bool = true) {
+        problem_.hasLocalInput |= position != TPosition::GM;
+        return 0;
+    }
+    int32_t SetMadType(MatrixMadType type) {
+        problem_.hasScales = type == MatrixMadType::MXMODE;
+        given_.mxTypePara = problem_.hasScales ? opsbuild::emu::kScalesCachedOnce : 0;
+        return 0;
+    }
 
     // -1 takes the size from SetOrgShape.
     int32_t SetShape(int32_t m, int32_t n, int32_t k) {
@@ -250,7 +261,6 @@ public:
     // CANN tunes for speed with these. The same tiling is valid whatever they say.
     int32_t SetBiasType(TPosition, CubeFormat, DataType) { return 0; }
     int32_t SetDequantType(DequantType) { return 0; }
-    int32_t SetMadType(MatrixMadType) { return 0; }
     int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
     bool EnableL1BankConflictOptimise() { return false; }
 
@@ -297,8 +307,11 @@ private:
 
     static int32_t SetBits(int64_t& bits, DataType type) {
         const bool is16 = type == DataType::DT_FLOAT16 || type == DataType::DT_BF16 || type == DataType::DT_BFLOAT16;
-        const bool is8 = type == DataType::DT_INT8 || type == DataType::DT_UINT8;
-        bits = is16 ? 16 : is8 ? 8 : type == DataType::DT_INT4 ? 4 : 32;
+        const bool is8 = type == DataType::DT_INT8 || type == DataType::DT_UINT8 ||
+                         (type >= DataType::DT_HIFLOAT8 && type <= DataType::DT_FLOAT8_E5M2);
+        const bool is4 =
+            type == DataType::DT_INT4 || type == DataType::DT_FLOAT4_E2M1 || type == DataType::DT_FLOAT4_E1M2;
+        bits = is16 ? 16 : is8 ? 8 : is4 ? 4 : 32;
         return type < DataType::DT_MAX ? 0 : -1;
     }
 
@@ -310,7 +323,8 @@ private:
         const auto row = [](int64_t bits) { return std::max<int64_t>(C0_SIZE, C0_BYTE_SIZE * BITS_PER_BYTE / bits); };
         problem_.unitM = transposesA_ ? row(problem_.aBits) : C0_SIZE;
         problem_.unitN = transposesB_ ? C0_SIZE : row(problem_.bBits);
-        problem_.unitK = row(problem_.aBits) * (isSparse_ ? 2 : 1);
+        problem_.unitK = problem_.hasScales ? 2 * opsbuild::emu::matmul_split::kScaledDepth
+                                            : row(problem_.aBits) * (isSparse_ ? 2 : 1);
         AscendC::tiling::TCubeTiling tiling = given_;
         if (const char* failure = opsbuild::emu::matmul_split::SplitAsChosen(problem_, tiling)) {
             // Tiling code often tries sizes until one fits, so this must not read as a failure of the run.

@@ -51,7 +51,14 @@ public:
         client,
         Adapted<Callbacks::CopyA1Ptr>(),
         Adapted<Callbacks::CopyB1Ptr>(),
-        Adapted<Callbacks::DataCopyOutPtr>()};
+        Adapted<Callbacks::DataCopyOutPtr>(),
+        HasScalePosition<A>::value,
+        KindOfScales<A>(),
+        KindOfScales<B>(),
+        Impl::Detail::HalvesOf<Policy, config, void, A, B, C, Bias>()};
+    static_assert(HasScalePosition<A>::value == Policy::kLoadsScales &&
+                      HasScalePosition<B>::value == Policy::kLoadsScales,
+                  "an MX Matmul needs MatmulTypeWithScale for both A and B, and MatmulWithScalePolicy");
 
     using AType = A;
     using BType = B;
@@ -92,6 +99,20 @@ public:
     }
     void SetTensorA(SrcAT value) { SetScalar(state_.a, static_cast<float>(value)); }
     void SetTensorB(SrcBT value) { SetScalar(state_.b, static_cast<float>(value)); }
+#if OPSBUILD_ARCH_HAS_MX
+    void SetTensorScaleA(const GlobalTensor<fp8_e8m0_t>& scales, bool transposed = false) {
+        SetInput(state_.scaleA, scales.AsOperand(), 0, transposed);
+    }
+    void SetTensorScaleB(const GlobalTensor<fp8_e8m0_t>& scales, bool transposed = true) {
+        SetInput(state_.scaleB, scales.AsOperand(), 0, transposed);
+    }
+    void SetTensorScaleA(const LocalTensor<fp8_e8m0_t>& scales, bool transposed = false) {
+        SetInput(state_.scaleA, scales.AsOperand(), scales.GetLength(), transposed);
+    }
+    void SetTensorScaleB(const LocalTensor<fp8_e8m0_t>& scales, bool transposed = true) {
+        SetInput(state_.scaleB, scales.AsOperand(), scales.GetLength(), transposed);
+    }
+#endif
     void SetBias(const GlobalTensor<BiasT>& bias) { SetInput(state_.bias, bias.AsOperand(), 0); }
     void SetBias(const LocalTensor<BiasT>& bias) { SetInput(state_.bias, bias.AsOperand(), bias.GetLength()); }
     void SetQuantVector(const GlobalTensor<uint64_t>& vector) { SetInput(state_.quantVector, vector.AsOperand(), 0); }

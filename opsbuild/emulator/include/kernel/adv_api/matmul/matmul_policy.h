@@ -50,6 +50,7 @@ class BiasScheduler;
 template <PolicyType type, OPSBUILD_POLICY_PARAMETERS>
 struct StockModules {
     static constexpr PolicyType POLICY_TYPE = type;
+    static constexpr bool kLoadsScales = false;
     using L0cT = typename GetMmDstType<typename A::T>::Type;
     using Context = MatmulContext<Owner, config>;
     using CopyCubeInA = CopyCubeIn<Owner, MatmulInputAType<A>, config>;
@@ -83,6 +84,29 @@ struct SplitNMatmulPolicy : MatmulPolicy<config, Owner, A, B, C, Bias> {
     using CopyCubeOut = Detail::CopyCubeOut<Owner, A, B, C, config, McgShfMode::DUAL_DST_SPLIT_N>;
 };
 
+#if OPSBUILD_ARCH_HAS_MX
+template <OPSBUILD_POLICY_PARAMETERS>
+struct MatmulWithScalePolicy : MatmulPolicy<config, Owner, A, B, C, Bias> {
+    static constexpr bool kLoadsScales = true;
+    using CopyCubeInScaleA = CopyCubeIn<Owner, MatmulInputScaleAType<A, fp8_e8m0_t>, config>;
+    using CopyCubeInScaleB = CopyCubeIn<Owner, MatmulInputScaleBType<B, fp8_e8m0_t>, config>;
+    using CubeInBufferScaleA = CubeInBuffer<Owner, MatmulInputScaleAType<A, fp8_e8m0_t>, config>;
+    using CubeInBufferScaleB = CubeInBuffer<Owner, MatmulInputScaleBType<B, fp8_e8m0_t>, config>;
+};
+#endif
+
+// Shared operands with a C in UB are halved along M without being asked.
+template <typename Policy, OPSBUILD_POLICY_PARAMETERS>
+constexpr opsbuild::emu::cube::Halves HalvesOf() {
+    using opsbuild::emu::cube::Halves;
+    using Out = typename Policy::CopyCubeOut;
+    if (opsbuild::emu::kKernelArch.reachesCubeThroughGm) return Halves::kNone;
+    if (std::is_same_v<Out, CopyCubeOut<Owner, A, B, C, config, McgShfMode::DUAL_DST_SPLIT_N>>) return Halves::kN;
+    if (std::is_same_v<Out, CopyCubeOut<Owner, A, B, C, config, McgShfMode::DUAL_DST_SPLIT_M>>) return Halves::kM;
+    const bool shares = A::ibShare && B::ibShare && opsbuild::emu::MemoryOf(C::pos) == opsbuild::emu::Memory::kUb;
+    return shares && std::is_same_v<Out, CopyCubeOut<Owner, A, B, C, config>> ? Halves::kM : Halves::kNone;
+}
+
 // Null, or the words for the first module that a policy replaces.
 template <typename Policy, OPSBUILD_POLICY_PARAMETERS>
 constexpr const char* ReplacedModule() {
@@ -91,13 +115,24 @@ constexpr const char* ReplacedModule() {
     if (!std::is_same_v<typename Policy::Name, typename Stock::Name>) return "one that replaces " #Name;
     OPSBUILD_MODULE(CopyCubeInA)
     OPSBUILD_MODULE(CopyCubeInB)
-    OPSBUILD_MODULE(CopyCubeOut)
+    if (HalvesOf<Policy, config, Owner, A, B, C, Bias>() == opsbuild::emu::cube::Halves::kNone) {
+        OPSBUILD_MODULE(CopyCubeOut)
+    }
     OPSBUILD_MODULE(CubeInBufferA)
     OPSBUILD_MODULE(CubeInBufferB)
     OPSBUILD_MODULE(CubeOutBuffer)
     OPSBUILD_MODULE(Scheduler)
     OPSBUILD_MODULE(BatchScheduler)
     OPSBUILD_MODULE(BiasScheduler)
+#if OPSBUILD_ARCH_HAS_MX
+    if constexpr (Policy::kLoadsScales) {
+        using Stock = MatmulWithScalePolicy<config, Owner, A, B, C, Bias>;
+        OPSBUILD_MODULE(CopyCubeInScaleA)
+        OPSBUILD_MODULE(CopyCubeInScaleB)
+        OPSBUILD_MODULE(CubeInBufferScaleA)
+        OPSBUILD_MODULE(CubeInBufferScaleB)
+    }
+#endif
 #undef OPSBUILD_MODULE
     return nullptr;
 }

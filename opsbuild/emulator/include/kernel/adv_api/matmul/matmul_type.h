@@ -27,9 +27,26 @@ struct SparseMatmulType : MatmulType<position, storage, Element, mayTranspose, b
     static constexpr bool isSparse = true;
 };
 
+template <typename Type, typename = void>
+struct HasScalePosition : std::false_type {};
+template <typename Type>
+struct HasScalePosition<Type, std::void_t<decltype(Type::scalePosition)>> : std::true_type {};
+
+#if OPSBUILD_ARCH_HAS_MX
+template <TPosition position, TPosition scales, CubeFormat storage, typename Element, bool mayTranspose = false,
+          TPosition source = TPosition::GM, CubeFormat scaleStorage = storage, bool mayTransposeScales = mayTranspose,
+          TPosition scaleSource = source>
+struct MatmulTypeWithScale : MatmulType<position, storage, Element, mayTranspose, LayoutMode::NONE, false, source> {
+    static constexpr TPosition scalePosition = scales;
+    static constexpr CubeFormat scaleFormat = scaleStorage;
+    static constexpr bool isScaleTrans = mayTransposeScales;
+    static constexpr TPosition srcScalePos = scaleSource;
+};
+#endif
+
 template <typename T>
 struct GetMmDstType {
-    using Type = std::conditional_t<opsbuild::emu::IsFloating(opsbuild::emu::kDType<T>), float, int32_t>;
+    using Type = std::conditional_t<opsbuild::emu::cube::SumsIntegers(opsbuild::emu::kDType<T>), int32_t, float>;
 };
 template <typename T>
 using GetDstType = GetMmDstType<T>;
@@ -72,6 +89,14 @@ constexpr opsbuild::emu::cube::MatrixKind KindOf() {
             Type::isTrans,
             Type::layout,
             Type::ibShare};
+}
+
+template <typename Type>
+constexpr opsbuild::emu::cube::MatrixKind KindOfScales() {
+    if constexpr (HasScalePosition<Type>::value) {
+        return KindOf<MatmulType<Type::scalePosition, Type::scaleFormat, uint8_t, Type::isScaleTrans>>();
+    }
+    return {};
 }
 
 constexpr MatmulApiStaticTiling ConstantsOf(const MatmulApiStaticTiling& tiling) { return tiling; }
@@ -135,6 +160,7 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, i
     tiling.N = tiling.singleCoreN = config.singleCoreN;
     tiling.Ka = tiling.Kb = tiling.singleCoreK = config.singleCoreK;
     tiling.stepM = tiling.stepN = tiling.stepKa = tiling.stepKb = tiling.dbL0C = 1;
+    if (HasScalePosition<A>::value) tiling.mxTypePara = opsbuild::emu::kScalesCachedOnce;
     tiling.depthA1 = tiling.depthB1 = 2 * (aBytes + bBytes) <= static_cast<uint32_t>(l1Size) ? 2 : 1;
     tiling.iterateOrder = config.iterateOrder == IterateOrder::ORDER_N;
     tiling.transLength = tiling.shareMode = tiling.shareUbSize = 0;

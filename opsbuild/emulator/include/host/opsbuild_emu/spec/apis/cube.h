@@ -231,9 +231,12 @@ inline constexpr TypePair kMatmulResultsOf2201[] = {
 inline constexpr TypePair kMatmulResultsOf3510[] = {
     {kFloats | kBf16, kFloats | kBf16 | kInts8},
     {kI8, kI32 | kF16 | kBf16 | kInts8},
+    {kE4m3 | kE5m2, kFloats | kBf16 | kE4m3},
+    {kHif8, kFloats | kBf16 | kHif8},
 };
+inline constexpr TypePair kScaledResults[] = {{kMxFactors, kFloats | kBf16}};
 inline constexpr TypePair kBiasesOf2201[] = {{kFloats | kBf16, kFloats}, {kI8 | kI4, kI32}};
-inline constexpr TypePair kBiasesOf3510[] = {{kFloats | kBf16, kFloats | kBf16}, {kI8, kI32}};
+inline constexpr TypePair kBiasesOf3510[] = {{kFloats | kBf16 | kSmallFactors, kFloats | kBf16}, {kI8, kI32}};
 inline constexpr Range kTilingRanges[] = {
     {"depthA1", 1, INT32_MAX, &rules::kMatmulTiling, "Take the tiling from GetTiling."},
     {"depthB1", 1, INT32_MAX, &rules::kMatmulTiling, "Take the tiling from GetTiling."},
@@ -247,6 +250,8 @@ inline constexpr Range kTilingRanges[] = {
 };
 inline constexpr Api kMatmul{.name = "Matmul", .pipe = kVariousPipes, .pairs = {kMatmulResultsOf2201, kMatmulResultsOf3510},
     .ranges = kTilingRanges};
+inline constexpr Api kMatmulWithScales{.name = "Matmul", .form = "with MatmulTypeWithScale", .pipe = kVariousPipes,
+    .pairs = {{}, kScaledResults}};
 inline constexpr Api kSetBias{.name = "SetBias", .form = "of Matmul, from the factors to the bias",
     .pipe = kVariousPipes, .pairs = {kBiasesOf2201, kBiasesOf3510}};
 inline constexpr Api kSetTensor{.name = "SetTensor", .form = "of Matmul", .pipe = Pipe::kMte3,
