@@ -10,6 +10,7 @@
 #include "machine/queue_order.h"
 #include "machine/sites.h"
 #include "machine/slots.h"
+#include "machine/ub_plan.h"
 #include "opsbuild_emu/spec/apis/state.h"
 #include "opsbuild_emu/spec/archs.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
@@ -156,6 +157,7 @@ void PlaceLocal(Memory memory, uint64_t address, uint64_t bytes) {
                "the buffers take %llu bytes of %s, which has %u", static_cast<unsigned long long>(address + bytes),
                NameOf(memory), capacity);
     }
+    if (memory == Memory::kUb) NoteUbBuffers(address + bytes);
     if (!core.observed) return;
     NotePlacement(memory, address, WholeBlocks(bytes));
     uint64_t& end = CoreLocal<UbInUse>().end;

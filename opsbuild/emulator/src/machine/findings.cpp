@@ -19,6 +19,7 @@
 #include "machine/kept_faults.h"
 #include "machine/sites.h"
 #include "opsbuild_emu/c_calls.h"
+#include "machine/threads.h"
 #include "opsbuild_emu/spec/rules/program.h"
 
 namespace opsbuild::emu {
@@ -164,7 +165,9 @@ bool RecordAgain(const Rule& rule, Site site, Site other) {
 Culprit CulpritOf(const CoreState* core) {
     const char* kernel = CurrentLaunch().request.kernel;
     if (core == nullptr) return {kernel, "", 0};
-    return {kernel, Format("%s core %u", core->cube ? "cube" : "vector", CoreNumber(*core)), core->run};
+    std::string name = Format("%s core %u", core->cube ? "cube" : "vector", CoreNumber(*core));
+    if (core == runningCore && runningThreads != nullptr) name += ", " + runningThreads->name(*runningThreads);
+    return {kernel, name, core->run};
 }
 
 void Record(const Rule& rule, const CoreState* core, const std::string& message, const std::string& fix, Site site,

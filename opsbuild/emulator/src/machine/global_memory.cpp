@@ -13,6 +13,7 @@
 #include "machine/observer.h"
 #include "machine/raw_pointers.h"
 #include "machine/scheduler.h"
+#include "machine/threads.h"
 #include "opsbuild_emu/spec/rules/host.h"
 #include "opsbuild_emu/spec/rules/memory.h"
 
@@ -43,7 +44,10 @@ const Rule* BoundsRule(const Allocation& allocation, const uint8_t* start, size_
 void ReportOverrun(const Rule& rule, const GlobalBuffer& buffer, const char* api, const uint8_t* start, size_t bytes,
                    bool writes) {
     const ptrdiff_t offset = start - buffer.start;
-    Report(rule, "Limit the last tile of the last core to what is left, and copy it with DataCopyPad.",
+    Report(rule,
+           runningThreads != nullptr
+               ? kThreadBoundsFix
+               : "Limit the last tile of the last core to what is left, and copy it with DataCopyPad.",
            "%s %s bytes %td to %td of %s", api, writes ? "writes" : "reads", offset,
            offset + static_cast<ptrdiff_t>(bytes) - 1, DescribeGlobal(buffer).c_str());
 }

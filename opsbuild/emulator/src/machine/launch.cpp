@@ -18,6 +18,8 @@
 #include "machine/pointer_accesses.h"
 #include "machine/raw_pointers.h"
 #include "machine/scheduler.h"
+#include "machine/threads.h"
+#include "machine/ub_plan.h"
 #include "machine/watchdog.h"
 #include "opsbuild_emu/builtins.h"
 #include "opsbuild_emu/spec/archs.h"
@@ -96,6 +98,7 @@ void* CoreThread(void* argument) {
         if (sigsetjmp(core.exit, 0) == 0) {
             if (!KernelStopped()) RunKernel(core);
         }
+        runningThreads = nullptr;
         FinishCore(core);
     }
     return nullptr;
@@ -200,6 +203,7 @@ bool RunLaunch(const LaunchRequest& request) {
     Device& device = TheDevice();
     const Chip& chip = CurrentChip();
     TakeArguments();
+    TakeDynamicUb();
     if (RefusesForkedLaunch(request.kernel) || !IsLaunchable(request, chip)) return false;
     const uint32_t physical = request.ratio.cube != 0 ? chip.cubeCores : chip.vectorCores / request.ratio.vector;
     device.launch = {request, &chip, nullptr, 0, physical};

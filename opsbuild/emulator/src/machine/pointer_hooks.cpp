@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "machine/pointer_accesses.h"
+#include "machine/threads.h"
 
 // Null unless the program runs under AddressSanitizer, whose calls these hooks have taken.
 extern "C" __attribute__((weak)) void __asan_loadN(uintptr_t address, uintptr_t bytes);
@@ -10,27 +11,39 @@ extern "C" __attribute__((weak)) void __asan_storeN(uintptr_t address, uintptr_t
 namespace opsbuild::emu {
 namespace {
 
-__attribute__((always_inline)) inline void Note(const void* address, size_t bytes, bool writes) {
+__attribute__((always_inline)) inline void NoteForThread(ThreadHooks& threads, const void* address, size_t bytes,
+                                                         bool writes, bool isScalar) {
+    const auto* frame = static_cast<const uintptr_t*>(__builtin_frame_address(0));
+    if (address < threads.stackTop && address > frame) return;
+    if (--threads.untilLook == 0) threads.look(threads, address);
+    if (threads.watch == nullptr) return;
+    // With its caller's address too, as the access may be in a small function such as half's.
+    const uint64_t place = frame[1] ^ reinterpret_cast<const uintptr_t*>(frame[0])[1] << 20;
+    threads.watch(threads, static_cast<const uint8_t*>(address), bytes, writes, isScalar, place);
+}
+
+__attribute__((always_inline)) inline void Note(const void* address, size_t bytes, bool writes, bool isScalar = false) {
+    if (runningThreads != nullptr) return NoteForThread(*runningThreads, address, bytes, writes, isScalar);
     if (runningCore == nullptr || !runningCore->observed) return;
     Core& core = static_cast<Core&>(*runningCore);
     const bool onStack = address < core.stackTop && address > __builtin_frame_address(0);
     if (!onStack) NotePointerAccess(core, address, bytes, writes);
 }
 
-__attribute__((always_inline)) inline void Hook(const void* address, size_t bytes, bool writes) {
+__attribute__((always_inline)) inline void Hook(const void* address, size_t bytes, bool writes, bool isScalar = false) {
     if (const auto sanitizer = writes ? __asan_storeN : __asan_loadN) {
         sanitizer(reinterpret_cast<uintptr_t>(address), bytes);
     }
-    Note(address, bytes, writes);
+    Note(address, bytes, writes, isScalar);
 }
 
 }  // namespace
 
 extern "C" {
 
-#define OPSBUILD_HOOKS(bytes)                                                                            \
-    OPSBUILD_EMU_API void opsbuild_emu_load##bytes(const void* address) { Hook(address, bytes, false); } \
-    OPSBUILD_EMU_API void opsbuild_emu_store##bytes(const void* address) { Hook(address, bytes, true); }
+#define OPSBUILD_HOOKS(bytes)                                                                                  \
+    OPSBUILD_EMU_API void opsbuild_emu_load##bytes(const void* address) { Hook(address, bytes, false, true); } \
+    OPSBUILD_EMU_API void opsbuild_emu_store##bytes(const void* address) { Hook(address, bytes, true, true); }
 OPSBUILD_HOOKS(1)
 OPSBUILD_HOOKS(2)
 OPSBUILD_HOOKS(4)

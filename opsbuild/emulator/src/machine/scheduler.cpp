@@ -196,6 +196,8 @@ bool WaitWhileOthersRun(bool (*ready)(const void*), const void* context) {
     return true;
 }
 
+void YieldCore() { Pause(RunningCore(), Core::Status::kReady); }
+
 void NotePolling() {
     Core& core = RunningCore();
     if (core.observed && InVectorFunction()) return;

@@ -14,6 +14,8 @@ bool KernelStopped();
 void ClearKernelStopped();
 // Threads cost more than a small launch does, so the others start only once a core has shown that there is work.
 void AddWork(Core& core, uint64_t bytes);
+// Lets every other core that can run do so once.
+void YieldCore();
 bool CoresOverlapInTime();
 // As WaitUntil, but gives up and returns false once no other core can run, or the others only poll.
 bool WaitWhileOthersRun(bool (*ready)(const void* context), const void* context);

@@ -20,6 +20,8 @@ struct Tainted {
 
 // The parts of a span, just read, that come from unwritten memory. None while the checker is off.
 OPSBUILD_EMU_API std::vector<Tainted> FindTainted(const Instruction& instruction, const Span& span);
+// False if FindTainted would find nothing in the span, which is about to be used.
+OPSBUILD_EMU_API bool MayBeUnwritten(const Span& span);
 // Those within a piece of the span, measured from the piece's start.
 inline std::vector<Tainted> Overlapping(const std::vector<Tainted>& parts, int64_t offset, int64_t bytes) {
     std::vector<Tainted> within;

@@ -9,6 +9,7 @@ from opsbuild.emulator.tools.driver.assembly import Assembly, Call, Place
 from opsbuild.emulator.tools.driver.casts import probe_assigned_braces, probe_calls, probe_casts
 from opsbuild.emulator.tools.driver.outline import SIDE_KEYWORD, Declaration, outline
 from opsbuild.emulator.tools.driver.scanning import Source, SourceError
+from opsbuild.emulator.tools.driver.simt import is_all_simt
 
 _ALWAYS_INLINE = " __attribute__((always_inline)) "
 # In characters other than spaces. Inlining every function of a large kernel takes GCC minutes.
@@ -148,7 +149,7 @@ class DeviceCode:
     def is_scalar(self, place: Place) -> bool:
         """Whether it runs on the scalar unit, and not in a vector function."""
         function = self.function_at(place)
-        if function is None or not self.is_device(place):
+        if function is None or not self.is_device(place) or is_all_simt(self.source):
             return False
         return not _VECTOR_FUNCTION.search(self.source.code, function.start, function.name_end)
 

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from opsbuild.emulator.tools.driver.scanning import Source, SourceError
+from opsbuild.emulator.tools.driver.simt import is_all_simt
 
 VECTOR, CUBE = "{0, 1}", "{1, 0}"
 INFERRED = "::opsbuild::emu::InferredCoreRatio()"
@@ -48,7 +49,7 @@ def describe_kernels(source: Source, auto_sync: bool, workspace_from_end: int = 
     Older projects give the workspace by its place among the last parameters, and get the user's part of it.
     """
     keywords = _find_keywords(source)
-    kernels = []
+    kernels, all_simt = [], is_all_simt(source)
     for entry in (keyword for keyword in keywords if keyword.name == "global"):
         start = source.statement_start(entry.start)
         body = source.find_outside_groups(";{", entry.end)
@@ -56,7 +57,7 @@ def describe_kernels(source: Source, auto_sync: bool, workspace_from_end: int = 
         own = [keyword for keyword in keywords if start <= keyword.start < (end or body)]
         name, parameters, workspace = _read_declarator(source, entry, body)
         is_template = re.search(r"\btemplate\b", source.code[start:body]) is not None
-        kernels.append(Kernel(name, _ratio(own), is_template, parameters, end))
+        kernels.append(Kernel(name, VECTOR if all_simt else _ratio(own), is_template, parameters, end))
         if not end:
             continue
         is_users_part = bool(workspace) and _has_matmul_client(source)
@@ -70,7 +71,11 @@ def describe_kernels(source: Source, auto_sync: bool, workspace_from_end: int = 
         facts = (
             f"__func__, {_cores(kernels[-1].ratio, own)}, {workspace or 'nullptr'}, {str(auto_sync).lower()}"
         )
-        source.insert(body + 1, f" if (::opsbuild::emu::DescribeKernel({facts})) {{ return; }}{skip}")
+        # Each thread comes this way.
+        on_host = "::opsbuild::emu::runningCore == nullptr && " if all_simt else ""
+        source.insert(
+            body + 1, f" if ({on_host}::opsbuild::emu::DescribeKernel({facts})) {{ return; }}{skip}"
+        )
     for keyword in keywords:
         if keyword.name != "global":
             source.replace(keyword.start, keyword.end)

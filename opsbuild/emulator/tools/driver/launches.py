@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from opsbuild.emulator.tools.driver.scanning import Source, SourceError
+from opsbuild.emulator.tools.driver.simt import is_all_simt
 
 FORM = "a launch has the form kernel<<<blocks, nullptr, stream>>>(arguments)"
 SIMT_SETTINGS = 4
@@ -23,8 +24,11 @@ def rewrite_launches(source: Source, casts: Mapping[str, Sequence[str]] | None =
         settings = source.one_line(opening.end(), closing.start())
         if not settings:
             raise SourceError(opening.start(), FORM)
-        if "<" not in settings and len(source.split_list(opening.end(), closing.start())) == SIMT_SETTINGS:
-            raise SourceError(opening.start(), "opsbuild-unsupported: SIMT launches")
+        count = len(source.split_list(opening.end(), closing.start()))
+        if "<" not in settings and count == SIMT_SETTINGS and not is_all_simt(source):
+            raise SourceError(
+                opening.start(), "a launch with four settings is SIMT's, and needs --enable-simt"
+            )
         start = _callee_start(source, opening.start())
         name = source.code[start : opening.start()].partition("<")[0].rpartition("::")[2].strip()
         parameters, arguments = _pass_arguments(source, closing.end() - 1, (casts or {}).get(name, ()))

@@ -42,7 +42,6 @@ TAKES_A_VALUE = {
 }
 LINKING = {"-shared", "--shared", "-z", "-u"}
 UNMODELLED = {
-    "--enable-simt": "SIMT kernels",
     "--aicore-only": "device-only binaries (--aicore-only)",
     "--cce-aicore-only": "device-only binaries (--cce-aicore-only)",
 }
@@ -104,6 +103,8 @@ def parse(arguments: Sequence[str]) -> Options:
             soc_arch = arch_of(setting)
         elif name == "--cce-auto-sync":
             options.auto_sync = setting not in ("off", "false")
+        elif flag == "--enable-simt":
+            options.preprocessor.append("-D__NPU_COMPILER_INTERNAL_PURE_SIMT__")
         elif flag == "--cce-no-dcache-flush":
             options.preprocessor.append("-DOPSBUILD_NO_DCACHE_FLUSH")
         elif stack := _STACK_SIZE.fullmatch(

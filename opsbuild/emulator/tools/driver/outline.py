@@ -10,6 +10,7 @@ Side = Literal["host", "device", "both"]
 
 SIDE_KEYWORD = re.compile(r"__(?:global|aicore|host|host_aicore|sim[dt]_vf|sim[dt]_callee)__\b")
 _NOT_NAMES = {"__attribute__", "alignas", "decltype", "__mix__", "__schedmode__", "__asm__", "static_assert"}
+_NOT_NAMES |= {"__launch_bounds__", "__maxnreg__"}
 _NAMESPACE = re.compile(r'\s*(?:(?:inline\s+)?namespace\b|extern\s*"+\s*$)')
 _CLASS = re.compile(
     r"(?<!enum )\b(?:class|struct|union)\b(?:\s*(?:__attribute__|alignas)\s*\(.*?\)+)*\s*(\w*)"

@@ -20,7 +20,9 @@ from opsbuild.emulator.tools.driver.lenience import rewrite_for_gcc
 from opsbuild.emulator.tools.driver.options import Options
 from opsbuild.emulator.tools.driver.refusals import Compiled, Limits, refusals
 from opsbuild.emulator.tools.driver.scanning import Source
+from opsbuild.emulator.tools.driver.simt import prepare_simt
 from opsbuild.emulator.tools.driver.toolkit import Pass, Toolkit, arch_macros
+from opsbuild.emulator.tools.driver.ub_arrays import share_ub_arrays
 from opsbuild.emulator.tools.driver.unused_values import mark_unused_values
 from opsbuild.emulator.tools.driver.vector_functions import open_vector_scopes
 from opsbuild.emulator.tools.precompiling.store import shortened
@@ -31,7 +33,8 @@ _MAX_MENDS = 6
 
 def in_host_language(preprocessed: str) -> Source:
     """It keeps the keywords that say where a function runs."""
-    return without_address_spaces(Source(preprocessed).rewritten(respell))
+    source = Source(preprocessed).rewritten(respell).rewritten(prepare_simt)
+    return without_address_spaces(source.rewritten(share_ub_arrays))
 
 
 def _mended(source: Source, errors: str) -> Source:

@@ -3,6 +3,7 @@
 
 #include "basic_api/kernel_type.h"
 #include "basic_api/kernel_utils_constants.h"
+#include "opsbuild_emu/min_max.h"
 
 // A device build drops these without compiling their arguments, and kernels rely on that.
 #ifndef ASSERT
@@ -32,18 +33,7 @@ extern "C" double sqrt(double) noexcept;
 extern "C" int abs(int) noexcept;
 
 // The scalar unit's own functions. As templates they give way to the standard library's, and to the user's.
-// The empty pack settles a tie with a user's template of two types.
 namespace opsbuild::emu::builtins {
-
-template <typename T, typename U, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
-constexpr auto min(T left, U right, None...) -> std::decay_t<decltype(right < left ? right : left)> {
-    return right < left ? right : left;
-}
-
-template <typename T, typename U, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
-constexpr auto max(T left, U right, None...) -> std::decay_t<decltype(left < right ? right : left)> {
-    return left < right ? right : left;
-}
 
 template <typename T, std::enable_if_t<std::is_same_v<T, float> || std::is_same_v<T, Half>, int> = 0>
 float sqrt(T value) {

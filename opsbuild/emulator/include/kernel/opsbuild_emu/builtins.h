@@ -6,8 +6,10 @@
 #include "opsbuild_emu/machine.h"
 #include "opsbuild_emu/spec/archs.h"
 #include "opsbuild_emu/sync.h"
+#include "opsbuild_emu/ub_arrays.h"
 
 #if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+#include "opsbuild_emu/simt/builtins.h"
 #include "opsbuild_emu/small_types.h"
 #endif
 

@@ -3,8 +3,6 @@
 
 #include <stdint.h>
 
-#define __launch_bounds__(...)
-
 #define __forceinline__ inline
 
 // These tell the device's compiler which pipes a function uses, so that it can synchronise them.
@@ -33,6 +31,8 @@
 #define __simt_vf__ __simt_vf__
 #define __simt_callee__ __simt_callee__
 #define __callee__ __aicore__
+#define __launch_bounds__(threads) __launch_bounds__(threads)
+#define __maxnreg__(registers) __maxnreg__(registers)
 #define __global__ __global__
 #define __gm__ __gm__
 #define __ubuf__ __ubuf__
@@ -53,6 +53,8 @@
 #define __simt_vf__
 #define __simt_callee__
 #define __callee__
+#define __launch_bounds__(threads)
+#define __maxnreg__(registers)
 #define __global__
 #define __gm__
 #define __ubuf__

@@ -15,6 +15,10 @@
 #include "opsbuild_emu/program.h"
 #include "opsbuild_emu/spec/archs.h"
 
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+#include "opsbuild_emu/simt/launch.h"
+#endif
+
 // It names the struct for an operator's build. A program passes its tiling data as an argument.
 #define REGISTER_TILING_DEFAULT(...)
 
@@ -98,10 +102,17 @@ struct BoundKernel {
 template <typename Call>
 class Launcher {
 public:
-    // The second setting is a reserved pointer in older releases, and a size of dynamic UB, for SIMT, in newer ones.
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+    Launcher(Call call, dim3 blocks, dim3 threads, size_t dynamicBytes = 0, void* stream = nullptr)
+        : call_(call), grid_{blocks, threads, dynamicBytes, stream} {}
+#else
+    // The second setting is a reserved pointer in older releases, and the size of dynamic UB in newer ones.
     template <typename Reserved = int>
-    Launcher(Call call, uint32_t blocks, Reserved = {}, void* stream = nullptr)
-        : call_(call), blocks_(blocks), stream_(stream) {}
+    Launcher(Call call, uint32_t blocks, Reserved second = {}, void* stream = nullptr)
+        : call_(call), blocks_(blocks), stream_(stream) {
+        if constexpr (std::is_integral_v<Reserved>) dynamicBytes_ = second;
+    }
+#endif
 
     template <typename... Arguments>
     void operator()(Arguments... arguments) const {
@@ -115,13 +126,23 @@ public:
         NoteClosure(&bound, sizeof(bound));
         (NoteArgument(&arguments, std::is_pointer_v<Arguments> ? 0 : sizeof(arguments)), ...);
         DeclareAbi(kAbiVersion);
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+        return simt::LaunchGrid(grid_, Kernel::Run, &bound);
+#else
+        NoteDynamicUb(dynamicBytes_);
         return LaunchProgramKernel(blocks_, stream_, Kernel::Run, Kernel::CubeBody(), &bound);
+#endif
     }
 
 private:
     Call call_;
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+    simt::Grid grid_;
+#else
     uint32_t blocks_;
     void* stream_;
+    uint64_t dynamicBytes_ = 0;
+#endif
 };
 
 }  // namespace opsbuild::emu

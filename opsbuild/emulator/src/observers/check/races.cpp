@@ -28,6 +28,7 @@ struct Touch {
     uint32_t mayBeFlag : 1;
     uint32_t isKept : 1;  // Polling knows this write.
     uint32_t isFlag : 1;  // A poll has seen this write, so it races by design.
+    uint32_t byThread : 1;
 
     bool IsOfBlock(const Core& core) const {
         const uint32_t cores = core.ratio.cube + core.ratio.vector;
@@ -183,7 +184,8 @@ public:
     void OnFlush(Core& core, const volatile void*) override { polling_.NoteBarrier(core); }
 
     void OnAccess(Core& core, const Instruction& instruction, const Access& access) override {
-        if (located_ != &instruction) site_ = CurrentSite();
+        const bool byThread = access.thread != kNoThread;
+        if (located_ != &instruction || byThread) site_ = CurrentSite();
         located_ = &instruction;
         const Span& span = access.span;
         const bool atomic = access.kind == Access::Kind::kAtomic;
@@ -197,7 +199,8 @@ public:
                   0,
                   0,
                   0,
-                  0};
+                  0,
+                  byThread};
         now.moment.isScalarGlobal = instruction.pipe == Pipe::kScalar && span.memory == Memory::kGlobal;
         if (access.kind == Access::Kind::kUnknown && span.bytes <= sizeof(reference_.held)) {
             reference_ = {&core, span, now, {}};
@@ -342,6 +345,8 @@ private:
     }
 
     bool IsUnordered(const Touch& before, const Core& core, const Touch& now) {
+        // SIMT's own checker knows what orders the threads of two cores.
+        if (before.byThread && now.byThread && before.moment.run != core.run) return false;
         return before.moment.run != 0 && !order_.Precedes(before.moment, core, now.moment.pipe);
     }
 

@@ -154,6 +154,12 @@ public:
         }
         return parts;
     }
+    bool HasMarks(const Span& span) {
+        if (span.memory == Memory::kGlobal) FillAround(span);
+        bool found = false;
+        Marks(span.memory).ForEach(span.start, span.start + span.bytes, [&](auto, auto, Mark) { found = true; });
+        return found;
+    }
     void PassOn(const Span& span, Mark mark) { Marks(span.memory).Assign(span.start, span.start + span.bytes, mark); }
     void StartLocal(uint8_t* start, size_t bytes) { Refill(local_, start, bytes); }
     size_t Written(const Span& span) {
@@ -388,6 +394,8 @@ size_t WrittenBytes(const Span& span) { return unwritten->Written(span); }
 Taint NewTaint(const Rule& rule, const std::string& text, const char* fix, uint32_t otherSite) {
     return unwritten->Undefined(rule, text, fix, otherSite);
 }
+
+bool MayBeUnwritten(const Span& span) { return Checking() && unwritten->HasMarks(span); }
 
 void PassOnTaint(const Span& span, Taint taint) { unwritten->PassOn(span, taint); }
 

@@ -9,6 +9,7 @@
 #include "machine/findings.h"
 #include "machine/observer.h"
 #include "machine/sites.h"
+#include "machine/ub_plan.h"
 #include "observers/counts/report.h"
 #include "observers/dump/dump_files.h"
 
@@ -94,7 +95,8 @@ public:
 
     void OnReserve(Core&, Memory memory, uint32_t address, uint32_t bytes) override {
         uint64_t& peak = launch_.peaks[static_cast<int>(memory)];
-        peak = std::max(peak, uint64_t{address} + bytes);
+        const uint64_t end = uint64_t{address} + bytes;
+        peak = std::max(peak, memory == Memory::kUb ? UbInUseUpTo(end) : end);
     }
 
     void OnQueue(Core& core, const Queue& queue) override { launch_.copies.NoteQueue(core, queue, CurrentSite()); }

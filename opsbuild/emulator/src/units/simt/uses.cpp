@@ -1,0 +1,558 @@
+#include "units/simt/uses.h"
+
+#include <string.h>
+
+#include <utility>
+
+#include "machine/global_memory.h"
+#include "machine/heap.h"
+#include "machine/host_pointers.h"
+#include "machine/sites.h"
+#include "observers/check/places.h"
+#include "opsbuild_emu/buffers.h"
+#include "opsbuild_emu/pointers.h"
+#include "opsbuild_emu/spec/rules/memory.h"
+#include "opsbuild_emu/spec/rules/simt.h"
+
+namespace opsbuild::emu::simt {
+namespace {
+
+constexpr int kUb = static_cast<int>(Memory::kUb);
+constexpr uint32_t kCoarsestShift = 4;
+constexpr size_t kLargestFlag = 8;
+constexpr size_t kMostHeldValues = 64;
+constexpr const char* kThread = "a thread";
+constexpr const char* kBoundsFix = "Make the array larger, or check the index.";
+
+LaunchUses& shared = *new LaunchUses;
+
+const uint8_t* PageStart(const uint8_t* address) {
+    return address - reinterpret_cast<uintptr_t>(address) % Page::kBytes;
+}
+
+// The usual sizes need no call.
+template <typename Visit>
+__attribute__((always_inline)) inline auto WithSize(size_t bytes, Visit visit) {
+    return bytes == 4 ? visit(4) : bytes == 2 ? visit(2) : bytes == 8 ? visit(8) : bytes == 1 ? visit(1) : visit(bytes);
+}
+
+void CheckAlignment(const uint8_t* address, size_t bytes) {
+    // GCC also takes 16 bytes at a multiple of 8 for aligned.
+    if (reinterpret_cast<uintptr_t>(address) % std::min<size_t>(bytes, 8) == 0) return;
+    Report(rules::kThreadAlignment, "Cast a pointer to a wider type only where the address is a multiple of its size.",
+           "a thread uses %zu bytes at an address that is no multiple of %zu", bytes, bytes);
+}
+
+}  // namespace
+
+void Uses::Begin(Core& core, const Instruction& instruction, uint32_t number) {
+    if (shared.launch != LaunchSerial()) {
+        shared = {};
+        shared.launch = LaunchSerial();
+    }
+    // Times from earlier blocks are too old to order anything, so these last for a launch.
+    if (std::exchange(launch_, LaunchSerial()) != LaunchSerial()) {
+        threads_.assign(kMostThreads, {});
+        metAt_.clear();
+        warpMetAt_.fill(0);
+    }
+    core_ = &core;
+    instruction_ = &instruction;
+    block_ = shared.blocks.size();
+    shared.blocks.push_back({VectorMoment(), number, CoreNumber(core), 0});
+    startedAt_ = barrierAt_ = ++shared.clock;
+    fencedAt_ = 0;
+    hasCopied_ = false;
+    watching_.clear();
+    held_.clear();
+    copied_.Clear();
+    suspects_.clear();
+    shadow_.Clear();
+    ForgetWindows();
+}
+
+void Uses::End() {
+    Publish();
+    for (const auto& [spots, suspect] : suspects_) {
+        if (shared.spots[spots.first].polls) continue;
+        Record(rules::kThreadRace, suspect.culprit, suspect.message,
+               "Put asc_syncthreads() between them, or use the value that the atomic returns.", suspect.sites[0],
+               suspect.sites[1]);
+    }
+    shadow_.Clear();
+}
+
+void Uses::ForgetWindows() {
+    for (Spot& spot : shared.spots) {
+        spot.window = spot.extent = {};
+        spot.previous = nullptr;
+    }
+    for (Page* page : shadow_.pages) page->clear[0] = page->clear[1] = {};
+    UpdateCaution();
+}
+
+void Uses::UpdateCaution() { isCautious_ = fencedAt_ != 0 || !shared.flags.empty() || !held_.empty() || hasCopied_; }
+
+__attribute__((always_inline)) inline Spot& Uses::SpotAt(uint64_t place, bool writes) {
+    place = 2 * place + writes;
+    Spot*& recent = shared.recentSpots[place * 0x9e3779b97f4a7c15ULL >> 55];
+    if (__builtin_expect(recent != nullptr && recent->place == place, 1)) return *recent;
+    return *(recent = [&]() __attribute__((noinline)) {
+        Spot*& spot = shared.spotsByPlace[place];
+        if (spot != nullptr) return spot;
+        spot = &shared.spots.emplace_back();
+        spot->place = place;
+        spot->writes = writes;
+        spot->index = shared.spots.size() - 1;
+        spot->site = CurrentSite();
+        return spot;
+    }());
+}
+
+__attribute__((always_inline)) inline void Uses::Settle(Spot& spot) {
+    if (!spot.writes || spot.needsValue) {
+        const bool changed = WithSize(std::min<size_t>(spot.bytes, spot.before.size()), [&](size_t bytes) {
+            return memcmp(spot.watched, spot.before.data(), bytes) != 0;
+        });
+        if (changed || spot.needsValue) SettleChange(spot, changed);
+    }
+    spot.watched = nullptr;
+}
+
+void Uses::Settle() {
+    for (Spot* spot : watching_) {
+        if (spot->watched != nullptr) Settle(*spot);
+        spot->isListed = false;
+    }
+    watching_.clear();
+}
+
+void Uses::EndThread() {
+    Settle();
+    if (isCautious_ && held_.erase(core_->thread) != 0) UpdateCaution();
+}
+
+__attribute__((always_inline)) inline void Uses::Watch(Spot& spot, const uint8_t* address, size_t bytes) {
+    spot.watched = address;
+    spot.bytes = bytes;
+    WithSize(std::min(bytes, spot.before.size()),
+             [&](size_t size) { return memcpy(spot.before.data(), address, size); });
+    if (!std::exchange(spot.isListed, true)) watching_.push_back(&spot);
+}
+
+void Uses::Note(const uint8_t* address, size_t bytes, bool writes, bool isScalar, uint64_t place) {
+    Spot& spot = SpotAt(place, writes);
+    if (spot.watched != nullptr) {
+        spot.polls |= spot.watched == address && isCautious_;
+        Settle(spot);
+    }
+    if (!spot.window.Holds(address, bytes)) return NoteSlowly(spot, address, bytes, isScalar);
+    if (spot.isIgnored) return;
+    Page& page = *spot.page;
+    const size_t offset = address - page.start, cell = offset >> page.shift;
+    if (isCautious_ || bytes != size_t{1} << page.shift || offset % (size_t{1} << page.shift) != 0) {
+        return NoteSlowly(spot, address, bytes, isScalar);
+    }
+    // This is all that most accesses need: nothing but the thread itself has used the cell since the barrier.
+    const uint32_t thread = core_->thread;
+    const auto isQuiet = [&](Page::Plane plane) {
+        if (page.cells[plane].empty()) return true;
+        const Use& use = page.cells[plane][cell];
+        return use.time < barrierAt_ || use.thread == thread;
+    };
+    const Use now{shared.clock, thread, Use::kPlain, spot.index};
+    if (writes) {
+        if (!isQuiet(Page::kWrites) || !isQuiet(Page::kReads) || !isQuiet(Page::kOtherReads)) {
+            return NoteSlowly(spot, address, bytes, isScalar);
+        }
+        page.cells[Page::kWrites][cell] = now;
+    } else {
+        const auto isWritten = [&] {
+            return !page.cells[Page::kWrites].empty() && page.cells[Page::kWrites][cell].time != 0;
+        };
+        if (!isQuiet(Page::kWrites) || (spot.mayBeUnwritten && !isWritten())) {
+            return NoteSlowly(spot, address, bytes, isScalar);
+        }
+        Use& read = page.cells[Page::kReads][cell];
+        if (!isQuiet(Page::kReads)) {
+            Use& other = page.Cells(Page::kOtherReads)[cell];
+            if (other.time < barrierAt_ || (read.thread ^ thread) >= kWarpThreads) other = read;
+        }
+        read = now;
+    }
+    if (spot.memory == Memory::kUb) spot.stride = address - std::exchange(spot.previous, address);
+    if (!writes) Watch(spot, address, bytes);
+}
+
+__attribute__((noinline)) void Uses::NoteSlowly(Spot& spot, const uint8_t* address, size_t bytes, bool isScalar) {
+    if (bytes == 0 || !Locate(spot, address, bytes)) return;
+    if (isScalar) CheckAlignment(address, bytes);
+    const Span span{address, bytes, spot.memory};
+    Thread& thread = threads_[core_->thread];
+    if (spot.writes) {
+        const bool isFlag = thread.fencedAt > std::max(thread.storedAt, startedAt_) && bytes <= kLargestFlag;
+        thread.storedAt = shared.clock;
+        spot.rival = Touch(spot, span, true, isFlag ? Use::kFlag : Use::kPlain);
+        if (isFlag) shared.flags.insert(address);
+        if (!isFlag && isCautious_) shared.flags.erase(address);
+        if (hasCopied_) copied_.Erase(address, address + bytes);
+        if (isFlag && spot.rival) ReportRace(spot, span, true, Use::kFlag, *std::exchange(spot.rival, std::nullopt));
+        spot.needsValue = spot.rival || held_.count(core_->thread) != 0;
+    } else if (isCautious_ && shared.flags.count(address) != 0) {
+        thread.acquiredAt = ++shared.clock;
+    } else {
+        if (const auto rival = Touch(spot, span, false, Use::kPlain))
+            ReportRace(spot, span, false, Use::kPlain, *rival);
+        if (const Taint taint = TaintOf(spot, span)) {
+            std::vector<HeldValue>& held = held_[core_->thread];
+            if (held.size() < kMostHeldValues) held.push_back({{address, address + bytes}, taint});
+            UpdateCaution();
+        }
+    }
+    Watch(spot, address, bytes);
+}
+
+// A store's value is now known, or bytes that a load has read have changed.
+__attribute__((noinline)) void Uses::SettleChange(Spot& spot, bool changed) {
+    const Span span{spot.watched, spot.bytes, spot.memory};
+    const EarlierSite site(spot.site);
+    if (!spot.writes) {
+        Page& page = PageFor(spot, span.start, span.bytes);
+        const Use& last = page.Cells(Page::kWrites)[(span.start - page.start) >> page.shift];
+        const Use& read = page.Cells(Page::kReads)[(span.start - page.start) >> page.shift];
+        if (last.thread == core_->thread && last.time >= read.time && last.time != 0) return;  // A hook has seen it.
+        spot.rival = Touch(spot, span, true, Use::kPlain);
+    }
+    spot.needsValue = false;
+    if (const auto rival = std::exchange(spot.rival, std::nullopt)) {
+        if (changed || span.bytes > spot.before.size() || rival->use.IsAtomic()) {
+            ReportRace(spot, span, true, Use::kPlain, *rival);
+        } else if (rival->wrote) {
+            Touch(spot, span, true, Use::kRepeat);
+        }
+    }
+    if (isCautious_) PassOnHeld(span);
+}
+
+void Uses::NoteAtomic(const uint8_t* address, size_t bytes, bool reads) {
+    for (Spot* load : watching_) load->polls |= load->watched == address;
+    Settle();
+    Spot& spot = SpotAt(CurrentSite(), true);
+    Thread& thread = threads_[core_->thread];
+    thread.acquiredAt = thread.storedAt = ++shared.clock;
+    if (!Locate(spot, address, bytes)) return;
+    CheckAlignment(address, bytes);
+    const Span span{address, bytes, spot.memory};
+    if (const Taint taint = reads ? TaintOf(spot, span) : 0) ReportTaintedScalar(instruction_->row, taint);
+    if (const auto held = held_.find(core_->thread); held != held_.end()) {
+        ReportTaintedScalar(instruction_->row, held->second.front().taint);
+    }
+    if (const auto rival = Touch(spot, span, true, Use::kAtomic)) ReportRace(spot, span, true, Use::kAtomic, *rival);
+    if (thread.fencedAt > startedAt_) shared.flags.insert(address);
+}
+
+void Uses::NoteFence(bool isForBlock) {
+    threads_[core_->thread].fencedAt = fencedAt_ = ++shared.clock;
+    if (!isForBlock) shared.blocks[block_].fencedAt = fencedAt_;
+    UpdateCaution();
+}
+
+void Uses::NoteMeeting(uint32_t warp, uint32_t lanes) {
+    const uint32_t time = ++shared.clock, first = warp * kWarpThreads;
+    const bool isWhole = lanes == ~0U;
+    if (isWhole) warpMetAt_[warp] = time;
+    if (!isWhole) metAt_.resize(kMostThreads);
+    uint32_t acquiredAt = 0;
+    for (uint32_t rest = lanes; rest != 0; rest &= rest - 1) {
+        acquiredAt = std::max(acquiredAt, threads_[first + __builtin_ctz(rest)].acquiredAt);
+    }
+    for (uint32_t rest = lanes; rest != 0; rest &= rest - 1) {
+        const uint32_t thread = first + __builtin_ctz(rest);
+        threads_[thread].acquiredAt = acquiredAt;
+        for (uint32_t other = isWhole ? 0 : lanes; other != 0; other &= other - 1) {
+            metAt_[thread][__builtin_ctz(other)] = time;
+        }
+    }
+}
+
+void Uses::NoteBarrier() {
+    barrierAt_ = ++shared.clock;
+    uint32_t acquiredAt = 0;
+    for (uint32_t thread = 0; thread < blockThreads; ++thread) {
+        acquiredAt = std::max(acquiredAt, threads_[thread].acquiredAt);
+    }
+    for (uint32_t thread = 0; thread < blockThreads; ++thread) threads_[thread].acquiredAt = acquiredAt;
+}
+
+bool Uses::HasAcquiredSince(uint32_t time) const {
+    return threads_[core_->thread].acquiredAt > std::max(time, startedAt_);
+}
+
+bool Uses::Precedes(const Use& use) const {
+    const uint32_t thread = core_->thread;
+    if (use.time < barrierAt_ || use.thread == thread) return true;
+    if ((use.thread ^ thread) < kWarpThreads) {
+        if (warpMetAt_[thread / kWarpThreads] > use.time) return true;
+        if (!metAt_.empty() && metAt_[thread][use.thread % kWarpThreads] > use.time) return true;
+    }
+    return (fencedAt_ > use.time || use.kind == Use::kFlag) && HasAcquiredSince(use.time);
+}
+
+// Checks the bounds. False if the bytes are none to keep track of.
+bool Uses::Locate(Spot& spot, const uint8_t* address, size_t bytes) {
+    const bool inUb = Holds({core_->base[kUb], kWindowBytes}, address);
+    const bool isKnown = spot.extent.Holds(address, bytes);
+    if (inUb) {
+        const bool isInside = isKnown || LocateLocal(spot, address, bytes);
+        spot.stride = address - std::exchange(spot.previous, address);
+        return isInside;
+    }
+    if (isKnown) return !spot.isIgnored;
+    spot.window = spot.extent = {};
+    spot.memory = Memory::kGlobal;
+    spot.isIgnored = FindPadded(address).start == nullptr;
+    if (spot.isIgnored) {
+        RefuseHostPointer(*core_, kThread, address, spot.writes);
+        spot.window = spot.extent = {PageStart(address), PageStart(address) + Page::kBytes};
+        return false;
+    }
+    CheckGlobalAccess(*core_, kThread, address, bytes, spot.writes);
+    const GlobalBuffer buffer = FindGlobal(FindPadded(address).start);
+    if (Holds(buffer, address, bytes)) {
+        spot.extent = {buffer.start, buffer.start + buffer.bytes};
+        return true;
+    }
+    // A copy may read the rest of the last block, but a thread has no reason to.
+    if (!spot.writes && Holds({buffer.start, RoundUp(buffer.bytes, kBlockBytes)}, address, bytes)) {
+        Report(rules::kGmBounds, kThreadBoundsFix, "a thread reads bytes %td to %td of %s", address - buffer.start,
+               address + bytes - 1 - buffer.start, DescribeGlobal(buffer).c_str());
+    }
+    return false;
+}
+
+bool Uses::LocateLocal(Spot& spot, const uint8_t* address, size_t bytes) {
+    const uint8_t* const base = core_->base[kUb];
+    const char* const verb = spot.writes ? "writes" : "reads";
+    if (!Holds({core_->base[kUb], core_->capacity[kUb]}, address, bytes)) {
+        Report(rules::kLocalCapacity, kBoundsFix, "a thread %s address %td of UB, which has %u bytes", verb,
+               address - base, core_->capacity[kUb]);
+    }
+    const Range left = spot.extent;
+    const bool walksOut = spot.memory == Memory::kUb && left.Holds(spot.previous, 1) &&
+                          left.Holds(spot.previous - spot.stride, 1) && address - spot.previous == spot.stride;
+    const BufferSlot* const slot = BufferBehind(address);
+    const bool isInGrid = shared.blocks[block_].number != kNoBlock;
+    Range buffer{base, base + core_->capacity[kUb]};
+    if (slot != nullptr) buffer = {base + slot->address, base + slot->address + slot->bytes};
+    if (walksOut) buffer = left;
+    if (slot == nullptr && isInGrid && Checking()) {
+        Report(rules::kTensorBounds, kBoundsFix, "a thread %s address %td of UB, which is in no array", verb,
+               address - base);
+        return false;
+    }
+    if (!buffer.Holds(address, bytes)) {
+        Report(rules::kTensorBounds, kBoundsFix, "a thread %s bytes %td to %td of an array of %td bytes in UB", verb,
+               address - buffer.start, address + bytes - 1 - buffer.start, buffer.end - buffer.start);
+        return false;
+    }
+    spot.window = {};
+    spot.extent = buffer;
+    spot.memory = Memory::kUb;
+    spot.isIgnored = false;
+    return true;
+}
+
+Page& Uses::PageFor(const Spot& spot, const uint8_t* address, size_t bytes) {
+    Page& page = shadow_.At(address);
+    const uint32_t shift = __builtin_ctzll(reinterpret_cast<uintptr_t>(address) | bytes | 1U << kCoarsestShift);
+    if (page.start == nullptr) {
+        page.start = PageStart(address);
+        page.memory = spot.memory;
+        page.shift = shift;
+        page.clear[0] = page.clear[1] = {};
+        page.mayBeUnwritten =
+            page.memory == Memory::kUb || MayBeUnwritten(page.Whole().Within(spot.extent).In(page.memory));
+    }
+    if (shift < page.shift) page.Refine(shift);
+    page.isPublished = false;
+    return page;
+}
+
+// Finds what is clear around the range, or else a rival in it.
+void Uses::MeetOtherBlocks(Page& page, const Range& range, bool writes, Use::Kind kind, std::optional<Rival>& rival) {
+    const Use now{0, 0, kind, 0};
+    const Range around = kind == Use::kAtomic ? range : page.Whole();
+    Range clear = around;
+    for (int wrote = 1; wrote >= !writes && page.memory == Memory::kGlobal; --wrote) {
+        shared.past[wrote].ForEach(around.start, around.end, [&](auto start, auto end, const PastUse& past) {
+            const LaunchUses::Block& other = shared.blocks[past.block];
+            // The observers order a core's own vector functions.
+            if (past.block == block_ ||
+                (other.number == kNoBlock && (other.moment.run == core_->run || PrecedesVectorPipe(other.moment)))) {
+                return;
+            }
+            if (end <= range.start) return void(clear.start = std::max(clear.start, end));
+            if (start >= range.end) return void(clear.end = std::min(clear.end, start));
+            clear.end = clear.start = range.start;
+            const bool isReleased = other.fencedAt > past.use.time || past.use.kind == Use::kFlag;
+            if ((now.IsAtomic() && past.use.IsAtomic()) || (isReleased && HasAcquiredSince(past.use.time))) return;
+            if (!rival) rival = {past.use, wrote != 0, past.block};
+        });
+    }
+    if (kind != Use::kAtomic) page.clear[writes] = clear.Holds(range.start, 1) ? clear : Range{};
+}
+
+// Enters the access in its cells, and returns an earlier one that it races with.
+std::optional<Rival> Uses::Touch(Spot& spot, const Span& span, bool writes, Use::Kind kind) {
+    const Use now{shared.clock, core_->thread, kind, spot.index};
+    std::optional<Rival> rival;
+    for (const uint8_t *at = span.start, *const end = at + span.bytes; at < end;) {
+        const Range range{at, std::min(end, PageStart(at) + Page::kBytes)};
+        Page& page = PageFor(spot, at, range.end - at);
+        if (!page.clear[writes].Holds(at, range.end - at)) MeetOtherBlocks(page, range, writes, kind, rival);
+        Use* const own = page.Cells(writes ? Page::kWrites : Page::kReads);
+        for (size_t cell = (at - page.start) >> page.shift; at < range.end; ++cell, at += size_t{1} << page.shift) {
+            for (const Page::Plane plane : {Page::kWrites, Page::kReads, Page::kOtherReads}) {
+                const bool wrote = plane == Page::kWrites;
+                if (rival || page.cells[plane].empty() || !(writes || wrote)) continue;
+                const Use& use = page.cells[plane][cell];
+                const bool agree = writes ? now.IsAtomic() && use.IsAtomic() : use.kind == Use::kRepeat;
+                if (!agree && !Precedes(use)) rival = {use, wrote, kNoBlock};
+            }
+            if (!writes && !Precedes(own[cell])) {
+                Use& other = page.Cells(Page::kOtherReads)[cell];
+                if (other.time < barrierAt_ || (own[cell].thread ^ now.thread) >= kWarpThreads) other = own[cell];
+            }
+            own[cell] = now;
+        }
+        if (writes != spot.writes) continue;
+        const Range window = page.clear[writes].Within(spot.extent);
+        const bool isSame = spot.page == &page && window.start == spot.window.start && window.end == spot.window.end;
+        if (!isSame && !writes) {
+            const Range near = page.Whole().Within(spot.extent);
+            spot.mayBeUnwritten = page.mayBeUnwritten && MayBeUnwritten(near.In(page.memory));
+        }
+        spot.window = window;
+        spot.page = &page;
+    }
+    return rival;
+}
+
+void Uses::ReportRace(const Spot& spot, const Span& span, bool writes, Use::Kind kind, const Rival& rival) {
+    const Spot& other = shared.spots[rival.use.spot];
+    const bool mayPoll = writes ? kind != Use::kPlain && !rival.wrote : rival.use.IsAtomic();
+    const std::pair<uint32_t, uint32_t> spots{writes ? other.index : spot.index, writes ? spot.index : other.index};
+    if (mayPoll && (shared.spots[spots.first].polls || suspects_.count(spots) != 0)) return;
+    if (!mayPoll && RecordAgain(rules::kThreadRace, spot.site, other.site)) return;
+    std::string who = Format("thread %u", rival.use.thread);
+    const char* fix = "Put asc_syncthreads() between them, give each thread its own elements, or use an atomic.";
+    if (rival.block != kNoBlock) {
+        const LaunchUses::Block& block = shared.blocks[rival.block];
+        who = block.number != kNoBlock ? Format("a thread of block %u", block.number)
+                                       : Format("a thread of vector core %u", block.core);
+        fix =
+            "Give each block its own elements, use an atomic, or hand the data over with asc_threadfence() and then "
+            "an atomic.";
+    }
+    const std::string message =
+        Format("thread %u %s %s, which %s may still be %s", core_->thread, writes ? "writes" : "reads",
+               DescribePlace(core_, span).c_str(), who.c_str(), rival.wrote ? "writing" : "reading");
+    if (mayPoll) {
+        suspects_[spots] = {CulpritOf(core_), message, {spot.site, other.site}};
+    } else {
+        Record(rules::kThreadRace, core_, message, fix, spot.site, other.site);
+    }
+}
+
+Taint Uses::TaintOf(const Spot& spot, const Span& span) {
+    Taint taint = 0;
+    if (hasCopied_) copied_.ForEach(span.start, span.start + span.bytes, [&](auto, auto, Taint each) { taint = each; });
+    for (const uint8_t *at = span.start, *const end = at + span.bytes; at < end && taint == 0;) {
+        const Page& page = PageFor(spot, at, std::min(end, PageStart(at) + Page::kBytes) - at);
+        const uint8_t* const first = at;
+        const auto isWritten = [&] {
+            return !page.cells[Page::kWrites].empty() &&
+                   page.cells[Page::kWrites][(at - page.start) >> page.shift].time != 0;
+        };
+        const bool wasWritten = isWritten();
+        while (at < std::min(end, page.Whole().end) && isWritten() == wasWritten) at += size_t{1} << page.shift;
+        if (wasWritten || !page.mayBeUnwritten) continue;
+        const std::vector<Tainted> parts = FindTainted(*instruction_, Range{first, at}.In(span.memory));
+        if (!parts.empty()) taint = parts.front().taint;
+    }
+    return taint;
+}
+
+void Uses::PassOnHeld(const Span& span) {
+    const auto found = held_.find(core_->thread);
+    if (found == held_.end()) return;
+    std::vector<HeldValue>& held = found->second;
+    const std::string stored(span.start, span.start + span.bytes);
+    const auto copied =
+        std::find_if(held.begin(), held.end(), [&](const HeldValue& each) { return each.bytes == stored; });
+    if (copied == held.end()) {
+        ReportTaintedScalar(instruction_->row, held.front().taint);
+        held.clear();
+    } else {
+        copied_.Assign(span.start, span.start + span.bytes, copied->taint);
+        hasCopied_ = true;
+        held.erase(copied);
+    }
+    if (held.empty()) held_.erase(found);
+    UpdateCaution();
+}
+
+void Uses::Publish() {
+    std::sort(shadow_.pages.begin(), shadow_.pages.end(),
+              [](Page* one, Page* other) { return one->start < other->start; });
+    PublishPlane(Page::kReads);
+    PublishPlane(Page::kWrites);
+    for (Page* page : shadow_.pages) page->isPublished = true;
+    copied_.ForEach(nullptr, reinterpret_cast<const uint8_t*>(UINTPTR_MAX), [&](auto start, auto end, Taint taint) {
+        const bool inUb = Holds({core_->base[kUb], kWindowBytes}, start);
+        PassOnTaint(Range{start, end}.In(inUb ? Memory::kUb : Memory::kGlobal), taint);
+    });
+}
+
+// Neighbouring cells of one spot make one range, with the earliest of their times.
+void Uses::PublishPlane(Page::Plane plane) {
+    const bool writes = plane == Page::kWrites;
+    Range run;
+    Memory memory = Memory::kGlobal;
+    Use use{};
+    const auto finish = [&] {
+        if (run.start == run.end) return;
+        const auto kind = !writes                    ? Access::Kind::kRead
+                          : use.kind == Use::kAtomic ? Access::Kind::kAtomic
+                                                     : Access::Kind::kWrite;
+        AnnounceForThreads(*instruction_, kind, run.In(memory), shared.spots[use.spot].site);
+        if (memory == Memory::kGlobal) shared.past[writes].Assign(run.start, run.end, {block_, use});
+    };
+    for (const Page* page : shadow_.pages) {
+        const std::vector<Use>& cells = page->cells[plane];
+        for (size_t first = 0, last = 0; first < cells.size() && !page->isPublished; first = last) {
+            Use head = cells[first];
+            if (head.time == 0) {
+                while (last < cells.size() && cells[last].time == 0) ++last;
+                continue;
+            }
+            for (; last < cells.size(); ++last) {
+                const Use& next = cells[last];
+                if (next.time == 0 || next.spot != head.spot || next.kind != head.kind) break;
+                head.time = std::min(head.time, next.time);
+            }
+            const uint8_t* const start = page->start + (first << page->shift);
+            if (start != run.end || head.spot != use.spot || head.kind != use.kind) {
+                finish();
+                run.start = start;
+                memory = page->memory;
+                use = head;
+            }
+            run.end = page->start + (last << page->shift);
+            use.time = std::min(use.time, head.time);
+        }
+    }
+    finish();
+}
+
+}  // namespace opsbuild::emu::simt
