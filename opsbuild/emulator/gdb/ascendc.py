@@ -1,5 +1,6 @@
 """Teaches gdb the emulator's tensors and cores. `opsbuild debug` sources it; it runs in gdb's own Python."""
 
+import math
 import os
 import re
 import struct
@@ -13,6 +14,7 @@ POSITIONS = {1: "L1", 2: "L0A", 3: "L1", 4: "L0B", 5: "L1", 6: "BIAS", 7: "L0C",
 # Within gdb's max-value-size. `$element` reaches the rest.
 MOST_ELEMENTS = 8192
 UNSIZED_ELEMENTS = 8
+NO_THREAD = 0xFFFFFFFF
 FAULT = "opsbuild::emu::StopAtFault"
 
 
@@ -27,13 +29,37 @@ def running_core():
     return None
 
 
+def running_thread(core):
+    """The number in its block of the SIMT thread that the core runs, or -1."""
+    return -1 if core is None or int(core["thread"]) == NO_THREAD else int(core["thread"])
+
+
+def simt_index(name):
+    """One of the selected core's four dim3 variables, such as threadIdx."""
+    return [
+        int(gdb.parse_and_eval(f"((unsigned*)&'opsbuild::emu::simt::{name}')[{axis}]")) for axis in range(3)
+    ]
+
+
+def running_block(core):
+    """In a program that is all SIMT, a core runs many blocks."""
+    if running_thread(core) < 0 or int(core["ratio"]["vector"]) != 1:
+        return int(core["block"])
+    (x, y, z), (width, height, _) = simt_index("blockIdx"), simt_index("gridDim")
+    return x + width * (y + height * z)
+
+
 def describe(core):
     block = int(core["block"])
     if core["cube"]:
         name = f"cube core {block}"
     else:
         name = f"vector core {block * int(core['ratio']['vector']) + int(core['subBlock'])}"
-    return f"{name}, block {block} of {int(core['blocks'])}"
+    if running_thread(core) < 0:
+        return f"{name}, block {block} of {int(core['blocks'])}"
+    blocks = math.prod(simt_index("gridDim")) // int(core["ratio"]["vector"])
+    threads = math.prod(simt_index("blockDim"))
+    return f"{name}, block {running_block(core)} of {blocks}, SIMT thread {running_thread(core)} of {threads}"
 
 
 def users_frame():
@@ -126,7 +152,14 @@ class Block(gdb.Function):
 
     def invoke(self):
         core = running_core()
-        return -1 if core is None else int(core["block"])
+        return -1 if core is None else running_block(core)
+
+
+class Thread(gdb.Function):
+    """$thread() is the number in its block of the running SIMT thread, or -1."""
+
+    def invoke(self):
+        return running_thread(running_core())
 
 
 class Element(gdb.Function):
@@ -144,17 +177,17 @@ class Element(gdb.Function):
 class CoreBreakpoint(gdb.Breakpoint):
     """Ignores the emulator's functions of the same name, and a launch's call on the host."""
 
-    def __init__(self, place, block):
+    def __init__(self, place, block, simt_thread):
         super().__init__(place)
-        self.block = block
+        self.block, self.simt_thread = block, simt_thread
 
     def stop(self):
         if users_frame() != gdb.newest_frame() and not self.location.startswith(("AscendC::", "opsbuild::")):
             return False
         core = running_core()
         if core is None:
-            return self.block is None and not is_launching()
-        return self.block in (None, int(core["block"]))
+            return self.block is None and self.simt_thread is None and not is_launching()
+        return self.block in (None, running_block(core)) and self.simt_thread in (None, running_thread(core))
 
 
 def is_launching():
@@ -165,13 +198,13 @@ def is_launching():
 
 
 class Break(gdb.Command):
-    """ascend break [--block N] PLACE: stop there, in one block or in all."""
+    """ascend break [--block N] [--thread N] PLACE: stop there, in one block or SIMT thread, or in all."""
 
     def invoke(self, argument, from_tty):
-        match = re.fullmatch(r"(?:--block +(\d+) +)?([^-\s].*)", argument.strip())
+        match = re.fullmatch(r"(?:--block +(\d+) +)?(?:--thread +(\d+) +)?([^-\s].*)", argument.strip())
         if not match:
-            raise gdb.GdbError("Usage: ascend break [--block N] PLACE")
-        CoreBreakpoint(match[2], match[1] and int(match[1]))
+            raise gdb.GdbError("Usage: ascend break [--block N] [--thread N] PLACE")
+        CoreBreakpoint(match[3], match[1] and int(match[1]), match[2] and int(match[2]))
 
 
 class Cores(gdb.Command):
@@ -222,6 +255,7 @@ gdb.events.new_objfile.connect(on_library)
 gdb.pretty_printers.append(find_printer)
 gdb.events.stop.connect(on_stop)
 Block("block")
+Thread("thread")
 Element("element")
 Group("ascend", gdb.COMMAND_USER, prefix=True)
 Group("ascend info", gdb.COMMAND_USER, prefix=True)

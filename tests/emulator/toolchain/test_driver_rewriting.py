@@ -116,7 +116,7 @@ def test_an_impossible_ratio_is_refused():
 def test_other_kinds_of_kernel_are_refused_by_name():
     with pytest.raises(SourceError, match="opsbuild-unsupported: __aicpu__"):
         kernels.describe_kernels(Source("extern __global__ __aicpu__ int k(void*);"), auto_sync=True)
-    with pytest.raises(SourceError, match="opsbuild-unsupported: SIMT"):
+    with pytest.raises(SourceError, match="needs --enable-simt"):
         rewritten("{ k<<<grid, threads, 0, stream>>>(x); }")
 
 
@@ -201,7 +201,6 @@ def test_flags_keep_their_values_and_repeats():
     [
         (["--npu-arch=dav-2002"], "does not model the architecture 'dav-2002'"),
         (["--npu-soc=Ascend910B"], "does not model"),
-        (["--enable-simt"], "opsbuild-unsupported: SIMT"),
         (["-x", "aicpu"], "opsbuild-unsupported: the language 'aicpu'"),
         (["-o"], "-o needs a value"),
     ],

@@ -1,4 +1,4 @@
-"""What SIMT functions need from the driver: launch bounds, their own math, and a warp's way through the code."""
+"""What SIMT functions need of the driver: launch bounds, their own math, and the order of a warp's calls."""
 
 import re
 from collections.abc import Iterator

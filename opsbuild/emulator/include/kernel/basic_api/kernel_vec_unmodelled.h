@@ -47,7 +47,6 @@ OPSBUILD_ABSENT(FusedExpSub, OPSBUILD_TENSOR, const LocalTensor<U>&, const Local
 OPSBUILD_PRODUCT_CAST(MulsCast)
 OPSBUILD_PRODUCT_CAST(FusedMulsCast)
 #undef OPSBUILD_PRODUCT_CAST
-#if !OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 template <typename T>
 OPSBUILD_ABSENT(GetUintDivMagicAndShift, T&, T&, T)
 #endif

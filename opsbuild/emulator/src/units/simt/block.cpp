@@ -288,6 +288,8 @@ void Block::Look(const void* address) {
     AddWork(*core_, kAccessesPerLook * sizeof(float));
     const auto add = [](uintptr_t sum, const void* each) { return sum + reinterpret_cast<uintptr_t>(each); };
     const uintptr_t polled = std::accumulate(known, known + probe_.distinct, uintptr_t{0}, add);
+    for (uint32_t index = 0; index < probe_.distinct && !works && watch != nullptr; ++index)
+        uses_.NotePoll(known[index]);
     probe_.accesses = probe_.distinct = 0;
     if (works) {
         fruitlessSpins.store(0, std::memory_order_relaxed);

@@ -32,7 +32,7 @@ struct Range {
 
 struct Page {
     static constexpr size_t kBytes = 1024;
-    // Two readers are enough to find one that is not the writer.
+    // Two readers are enough to find one that is not the writer. The second may be an earlier atomic instead.
     enum Plane { kReads, kWrites, kOtherReads };
 
     const uint8_t* start;

@@ -63,6 +63,7 @@ void Uses::Begin(Core& core, const Instruction& instruction, uint32_t number) {
     startedAt_ = barrierAt_ = ++shared.clock;
     fencedAt_ = 0;
     hasCopied_ = false;
+    lastStore_ = nullptr;
     watching_.clear();
     held_.clear();
     copied_.Clear();
@@ -125,6 +126,7 @@ void Uses::Settle() {
         spot->isListed = false;
     }
     watching_.clear();
+    lastStore_ = nullptr;
 }
 
 void Uses::EndThread() {
@@ -142,9 +144,10 @@ __attribute__((always_inline)) inline void Uses::Watch(Spot& spot, const uint8_t
 
 void Uses::Note(const uint8_t* address, size_t bytes, bool writes, bool isScalar, uint64_t place) {
     Spot& spot = SpotAt(place, writes);
-    if (spot.watched != nullptr) {
-        spot.polls |= spot.watched == address && isCautious_;
-        Settle(spot);
+    if (spot.watched != nullptr) Settle(spot);
+    if (writes) {
+        lastStore_ = &spot;
+        lastStored_ = {address, address + bytes};
     }
     if (!spot.window.Holds(address, bytes)) return NoteSlowly(spot, address, bytes, isScalar);
     if (spot.isIgnored) return;
@@ -170,7 +173,7 @@ void Uses::Note(const uint8_t* address, size_t bytes, bool writes, bool isScalar
         const auto isWritten = [&] {
             return !page.cells[Page::kWrites].empty() && page.cells[Page::kWrites][cell].time != 0;
         };
-        if (!isQuiet(Page::kWrites) || (spot.mayBeUnwritten && !isWritten())) {
+        if (!isQuiet(Page::kWrites) || (isWritten() ? page.cells[Page::kWrites][cell].kind == Use::kAtomic : spot.mayBeUnwritten)) {
             return NoteSlowly(spot, address, bytes, isScalar);
         }
         Use& read = page.cells[Page::kReads][cell];
@@ -189,6 +192,10 @@ __attribute__((noinline)) void Uses::NoteSlowly(Spot& spot, const uint8_t* addre
     if (isScalar) CheckAlignment(address, bytes);
     const Span span{address, bytes, spot.memory};
     Thread& thread = threads_[core_->thread];
+    for (size_t index = 0; index < watching_.size() && !held_.empty(); ++index) {
+        Spot& store = *watching_[index];
+        if (store.watched != nullptr && store.needsValue && (spot.writes || store.watched == address)) Settle(store);
+    }
     if (spot.writes) {
         const bool isFlag = thread.fencedAt > std::max(thread.storedAt, startedAt_) && bytes <= kLargestFlag;
         thread.storedAt = shared.clock;
@@ -197,17 +204,14 @@ __attribute__((noinline)) void Uses::NoteSlowly(Spot& spot, const uint8_t* addre
         if (!isFlag && isCautious_) shared.flags.erase(address);
         if (hasCopied_) copied_.Erase(address, address + bytes);
         if (isFlag && spot.rival) ReportRace(spot, span, true, Use::kFlag, *std::exchange(spot.rival, std::nullopt));
-        spot.needsValue = spot.rival || held_.count(core_->thread) != 0;
+        spot.followsHeld = held_.count(core_->thread) != 0;
+        spot.needsValue = spot.rival || spot.followsHeld;
     } else if (isCautious_ && shared.flags.count(address) != 0) {
         thread.acquiredAt = ++shared.clock;
     } else {
         if (const auto rival = Touch(spot, span, false, Use::kPlain))
             ReportRace(spot, span, false, Use::kPlain, *rival);
-        if (const Taint taint = TaintOf(spot, span)) {
-            std::vector<HeldValue>& held = held_[core_->thread];
-            if (held.size() < kMostHeldValues) held.push_back({{address, address + bytes}, taint});
-            UpdateCaution();
-        }
+        if (const Taint taint = TaintOf(spot, span)) Hold(span, taint);
     }
     Watch(spot, address, bytes);
 }
@@ -231,11 +235,15 @@ __attribute__((noinline)) void Uses::SettleChange(Spot& spot, bool changed) {
             Touch(spot, span, true, Use::kRepeat);
         }
     }
-    if (isCautious_) PassOnHeld(span);
+    if (isCautious_) PassOnHeld(span, std::exchange(spot.followsHeld, false) || !spot.writes);
+}
+
+void Uses::NotePoll(const void* address) {
+    for (Spot* load : watching_) load->polls |= load->watched == address;
 }
 
 void Uses::NoteAtomic(const uint8_t* address, size_t bytes, bool reads) {
-    for (Spot* load : watching_) load->polls |= load->watched == address;
+    NotePoll(address);
     Settle();
     Spot& spot = SpotAt(CurrentSite(), true);
     Thread& thread = threads_[core_->thread];
@@ -413,13 +421,14 @@ std::optional<Rival> Uses::Touch(Spot& spot, const Span& span, bool writes, Use:
         Use* const own = page.Cells(writes ? Page::kWrites : Page::kReads);
         for (size_t cell = (at - page.start) >> page.shift; at < range.end; ++cell, at += size_t{1} << page.shift) {
             for (const Page::Plane plane : {Page::kWrites, Page::kReads, Page::kOtherReads}) {
-                const bool wrote = plane == Page::kWrites;
-                if (rival || page.cells[plane].empty() || !(writes || wrote)) continue;
+                if (rival || page.cells[plane].empty()) continue;
                 const Use& use = page.cells[plane][cell];
+                const bool wrote = plane == Page::kWrites || use.IsAtomic();
+                if (!writes && !wrote) continue;
                 const bool agree = writes ? now.IsAtomic() && use.IsAtomic() : use.kind == Use::kRepeat;
                 if (!agree && !Precedes(use)) rival = {use, wrote, kNoBlock};
             }
-            if (!writes && !Precedes(own[cell])) {
+            if ((!writes || (now.IsAtomic() && own[cell].IsAtomic())) && !Precedes(own[cell])) {
                 Use& other = page.Cells(Page::kOtherReads)[cell];
                 if (other.time < barrierAt_ || (own[cell].thread ^ now.thread) >= kWarpThreads) other = own[cell];
             }
@@ -483,7 +492,17 @@ Taint Uses::TaintOf(const Spot& spot, const Span& span) {
     return taint;
 }
 
-void Uses::PassOnHeld(const Span& span) {
+void Uses::Hold(const Span& span, Taint taint) {
+    std::vector<HeldValue>& held = held_[core_->thread];
+    if (held.size() < kMostHeldValues) held.push_back({{span.start, span.start + span.bytes}, taint});
+    UpdateCaution();
+    // Where a struct such as half is copied, the store's hook comes first.
+    if (lastStore_ == nullptr || lastStored_.end != lastStored_.start + span.bytes || !lastStore_->extent.Holds(lastStored_.start, span.bytes) || lastStore_->isIgnored) return;
+    if (!lastStore_->needsValue) Watch(*lastStore_, lastStored_.start, span.bytes);
+    lastStore_->needsValue = true;
+}
+
+void Uses::PassOnHeld(const Span& span, bool usesIt) {
     const auto found = held_.find(core_->thread);
     if (found == held_.end()) return;
     std::vector<HeldValue>& held = found->second;
@@ -491,6 +510,7 @@ void Uses::PassOnHeld(const Span& span) {
     const auto copied =
         std::find_if(held.begin(), held.end(), [&](const HeldValue& each) { return each.bytes == stored; });
     if (copied == held.end()) {
+        if (!usesIt) return;
         ReportTaintedScalar(instruction_->row, held.front().taint);
         held.clear();
     } else {

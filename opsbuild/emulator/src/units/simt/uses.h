@@ -39,6 +39,7 @@ struct Spot {
     bool isListed = false;
     bool mayBeUnwritten = false;
     bool needsValue = false;  // Of its store, for `rival` or for unwritten data.
+    bool followsHeld = false;  // Its store came after the thread had read unwritten data.
     bool polls = false;       // Its loads are known to be the turns of a wait, or guesses for an atomic.
     uint32_t index;
     Range window;  // Where an access needs no check but that of the cells of `page`.
@@ -91,6 +92,8 @@ public:
 
     void Note(const uint8_t* address, size_t bytes, bool writes, bool isScalar, uint64_t place);
     void NoteAtomic(const uint8_t* address, size_t bytes, bool reads);
+    // The running thread's last load from here was a turn of a wait, or a guess for an atomic.
+    void NotePoll(const void* address);
     void NoteFence(bool isForBlock);
     void NoteMeeting(uint32_t warp, uint32_t lanes);
     void NoteBarrier();
@@ -136,7 +139,8 @@ private:
     bool HasAcquiredSince(uint32_t time) const;
     void ReportRace(const Spot& spot, const Span& span, bool writes, Use::Kind kind, const Rival& rival);
     Taint TaintOf(const Spot& spot, const Span& span);
-    void PassOnHeld(const Span& span);
+    void Hold(const Span& span, Taint taint);
+    void PassOnHeld(const Span& span, bool usesIt);
     void PublishPlane(Page::Plane plane);
     void UpdateCaution();
 
@@ -148,6 +152,8 @@ private:
     uint32_t barrierAt_;
     uint32_t fencedAt_;
     bool isCautious_;  // There are flags or unwritten data about, so every access goes the slow way.
+    Spot* lastStore_;  // The running thread's, if any.
+    Range lastStored_;
     Shadow shadow_;
     std::vector<Spot*> watching_;
     std::vector<Thread> threads_;

@@ -1,0 +1,180 @@
+"""Mistakes of SIMT threads inside a vector kernel. tests/emulator/simt has those of whole programs."""
+
+from support.faulty import FAULT, SILENT, WARNING, faulty
+
+FLAGS = ("--npu-arch=dav-3510",)
+# Each case's threads are a lambda, so that its lines are the case's own. The driver finds SIMT's math and atomics by
+# the keyword of the function around them, which a case has not, so these name them in full.
+PRELUDE = """
+#include "simt_api/asc_simt.h"
+#include "simt_api/cooperative_groups.h"
+namespace own = __asc_simt_vf;
+template <typename Body>
+__simt_vf__ void Each(Body body) { body(threadIdx.x); }
+#define THREADS(count, body) asc_vf_call<Each<decltype(body)>>(dim3(count), body)
+#define POINTERS const bool fixed = FIXED; float* const x = xGm.GetPhyAddr(0); float* const z = zGm.GetPhyAddr(0); \\
+    uint32_t* const words = reinterpret_cast<uint32_t*>(spaceGm.GetPhyAddr(0))
+"""
+
+
+def threads(name, rule, unchecked, count, code, before="", after="", **launch):
+    text = f"POINTERS; {before}\nauto body = [&](uint32_t t) {{{code}\n}};\nTHREADS({count}, body); {after}"
+    return faulty(name, rule, unchecked, text, **launch)
+
+
+RACES = [
+    threads("two-threads-one-element", "thread-race", SILENT, 64, """
+        if (t == 3) z[0] = 1;  // other
+        if (t == 40) z[fixed] = 2;  // here"""),
+    threads("threads-add-in-place", "thread-race", SILENT, 2, """
+        float* const sum = z;
+        if (fixed) return void(own::asc_atomic_add(sum, 1));
+        if (t == 0) *sum += 1;  // other
+        if (t == 1) z[0] = 5;  // here"""),
+    threads("threads-store-different-values", "thread-race", SILENT, 2, """
+        if (t == 0) z[0] = 1;  // other
+        if (t == 1) z[0] = fixed ? 1 : 2;  // here"""),
+    threads("read-before-the-barrier", "thread-race", SILENT, 64, """
+        __ubuf__ float tile[64];
+        tile[t] = x[t];  // other
+        if (fixed) asc_syncthreads();
+        z[t] = tile[t % 32];  // here"""),
+    threads("write-before-the-second-barrier", "thread-race", SILENT, 64, """
+        __ubuf__ float tile[64];
+        tile[t] = x[t];
+        asc_syncthreads();
+        z[t] = tile[t % 32 + 32];  // other
+        if (fixed) asc_syncthreads();
+        if (t == 63) tile[t] = -1;  // here"""),
+    threads("fence-is-no-barrier", "thread-race", SILENT, 64, """
+        if (t == 0) z[0] = 1;  // other
+        fixed ? asc_syncthreads() : asc_threadfence_block();
+        if (t == 40) z[1] = z[0];  // here"""),
+    threads("lanes-share-without-meeting", "thread-race", SILENT, 32, """
+        if (t == 0) z[0] = 1;  // other
+        if (fixed) cooperative_groups::coalesced_threads().sync();
+        if (t == 1) z[1] = z[0];  // here"""),
+    threads("half-of-a-word", "thread-race", SILENT, 2, """
+        if (t == 0) words[0] = 1;  // other
+        if (t == 1) reinterpret_cast<uint8_t*>(words)[fixed ? 4 : 3] = 2;  // here"""),
+    threads("sum-read-too-soon", "thread-race", SILENT, 64, """
+        own::asc_atomic_add(words, 1U);  // other
+        if (fixed) asc_syncthreads();
+        if (t == 63) z[0] = words[0];  // here"""),
+    threads("cleared-without-a-barrier", "thread-race", SILENT, 64, """
+        if (t == 0) words[0] = 7;  // other
+        if (fixed) asc_syncthreads();
+        if (t == 40) own::asc_atomic_add(words, 1U);  // here"""),
+    threads("threads-of-two-cores", "thread-race", SILENT, 8, """
+        if (blockIdx.x == 0) z[t] = 1;  // other
+        if (blockIdx.x == 1) z[t + (fixed ? 8 : 7)] = 2;  // here""", blocks=2),
+    threads("ticket-without-a-fence", "thread-race", SILENT, 1, """
+        z[blockIdx.x] = 1;  // other
+        fixed ? asc_threadfence() : asc_threadfence_block();
+        if (own::asc_atomic_add(words, 1U) == 1) z[2] = z[0];  // here""", blocks=2),
+    faulty("threads-without-sync-all", "thread-race", SILENT, """
+        POINTERS;
+        auto first = [&](uint32_t t) { z[blockIdx.x * 8 + t] = 1; };  // other
+        auto second = [&](uint32_t t) { if (blockIdx.x == 1) z[16 + t] = z[t]; };  // here
+        THREADS(8, first);
+        if (fixed) SyncAll();
+        THREADS(8, second);""", blocks=2),
+    threads("threads-after-a-load", "pipe-race", SILENT, 8, """
+        z[t] = local[t];  // here""", before="""
+        auto a = Scratch<float>(8);
+        const float* local = reinterpret_cast<float*>(a.GetPhyAddr());
+        DataCopy(a, xGm, 8);  // other
+        if (fixed) Sync<HardEvent::MTE2_V>();"""),
+    threads("store-after-threads", "pipe-race", SILENT, 8, """
+        local[t] = x[t];  // other""", before="""
+        auto a = Scratch<float>(8);
+        float* local = reinterpret_cast<float*>(a.GetPhyAddr());""", after="""
+        if (fixed) Sync<HardEvent::V_MTE3>();
+        DataCopy(zGm, a, 8);  // here"""),
+]  # fmt: skip
+
+MEMORY = [
+    threads("thread-writes-past-the-end", "gm-bounds", SILENT, 128, """
+        if (t < 100 || (!fixed && t == 110)) z[t] = 1;  // here"""),
+    threads("thread-reads-one-too-many", "gm-bounds", SILENT, 101, """
+        if (t < 100 || !fixed) words[t] = x[t] > 0;  // here"""),
+    threads("index-past-a-shared-array", "tensor-bounds", SILENT, 64, """
+        __ubuf__ float first[32], second[32];
+        if (t < 32) second[t] = 0;
+        if (t < 32 || !fixed) first[t] = 0;  // here"""),
+    threads("no-dynamic-ub", "tensor-bounds", SILENT, 1, """
+        extern __ubuf__ float dynamic[];
+        if (!fixed) dynamic[t] = 0;  // here"""),
+    threads("threads-run-into-the-next-buffer", "tensor-bounds", SILENT, 16, """
+        if (t < 8 || !fixed) local[t] = 1;  // here""", before="""
+        float* local = reinterpret_cast<float*>(Scratch<float>(8).GetPhyAddr());
+        Scratch<float>(8).GetPhyAddr();"""),
+    threads("thread-computes-on-unwritten-ub", "unwritten-data", SILENT, 8, """
+        __ubuf__ float tile[8];
+        if (t < 7 || fixed) tile[t] = 1;
+        z[t] = tile[t] + 1;  // here"""),
+    threads("thread-copies-unwritten-ub-out", "unwritten-data", SILENT, 8, """
+        __ubuf__ float tile[8], copy[8];
+        if (t < 7) tile[t] = 1;
+        copy[t] = tile[t];  // here
+        if (t < 7 || !fixed) z[t] = copy[t];"""),
+    threads("thread-copies-unwritten-halves-out", "unwritten-data", SILENT, 1, """
+        __ubuf__ half tile[2], copy[2];
+        tile[0] = 1;
+        for (int i = 0; i < 2; ++i) copy[i] = tile[i];  // here
+        z[1] = 1;
+        reinterpret_cast<half*>(z)[0] = copy[!fixed];"""),
+    threads("atomic-on-unwritten-ub", "unwritten-data", SILENT, 1, """
+        __ubuf__ uint32_t count;
+        if (fixed) count = 0;
+        own::asc_atomic_add(&count, 1U);  // here"""),
+    threads("pair-at-an-odd-element", "thread-alignment", SILENT, 1, """
+        *reinterpret_cast<uint64_t*>(words + (fixed ? 2 : 1)) = 1;  // here"""),
+    threads("wide-atomic-in-ub", "thread-address", FAULT, 1, """
+        __ubuf__ uint64_t count;
+        own::asc_atomic_exch(fixed ? reinterpret_cast<uint64_t*>(words) : &count, 1);  // here"""),
+    threads("cached-load-from-ub", "thread-address", FAULT, 1, """
+        __ubuf__ float one;
+        z[0] = asc_ldcg(fixed ? x : &one);  // here"""),
+    faulty("no-room-for-the-cache", "thread-cache", WARNING, """
+        Scratch<uint8_t>(216 * 1024 + (FIXED ? 0 : 32));
+        auto body = [](uint32_t) {};
+        THREADS(1, body);  // here"""),
+]  # fmt: skip
+
+TOGETHER = [
+    threads("return-before-the-barrier", "thread-barrier", WARNING, 64, """
+        if (t >= 40 && !fixed) return;
+        asc_syncthreads();  // here"""),
+    threads("a-barrier-in-each-branch", "thread-barrier", WARNING, 64, """
+        if (t < 32 || fixed) asc_syncthreads();  // other
+        else asc_syncthreads();  // here"""),
+    threads("half-a-tile-syncs", "thread-barrier", WARNING, 32, """
+        const auto tile = cooperative_groups::tiled_partition<8>(cooperative_groups::this_thread_block());
+        if (t < (fixed ? 8 : 4)) tile.sync();  // here"""),
+    threads("shuffle-in-threes", "thread-argument", WARNING, 32, """
+        z[t] = asc_shfl(x[t], 0, fixed ? 4 : 3);  // here"""),
+    faulty("fast-division-by-zero", "thread-argument", WARNING, """
+        uint32_t magic, shift;
+        GetUintDivMagicAndShift<uint32_t>(magic, shift, FIXED);  // here"""),
+    threads("shuffle-from-a-missing-lane", "idle-lane", SILENT, "fixed ? 32 : 31", """
+        z[t] = asc_shfl_down(x[t], 1);  // here"""),
+    threads("waiting-for-nobody", "deadlock", FAULT, 33, """
+        volatile uint32_t* const flag = words;
+        if (t == 0) while (*flag == 0) continue;  // here
+        asc_threadfence();
+        if (t == 32 && fixed) *flag = 1;"""),
+    faulty("too-many-threads", "thread-count", FAULT, """
+        auto body = [](uint32_t) {};
+        THREADS(FIXED ? dim3(32, 32) : dim3(32, 32, 3), body);  // here"""),
+    faulty("vote-of-the-scalar-unit", "thread-call", FAULT, """
+        auto body = [](uint32_t) { asc_any(1); };  // here
+        FIXED ? THREADS(1, body) : body(0);"""),
+    faulty("threads-start-threads", "thread-call", FAULT, """
+        const bool fixed = FIXED;
+        auto inner = [](uint32_t) {};
+        auto outer = [&](uint32_t) { if (!fixed) THREADS(1, inner); };  // here
+        THREADS(1, outer);"""),
+]  # fmt: skip
+
+FAULTY = [*RACES, *MEMORY, *TOGETHER]
