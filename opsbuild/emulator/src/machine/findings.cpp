@@ -18,8 +18,8 @@
 #include "machine/journal.h"
 #include "machine/kept_faults.h"
 #include "machine/sites.h"
-#include "opsbuild_emu/c_calls.h"
 #include "machine/threads.h"
+#include "opsbuild_emu/c_calls.h"
 #include "opsbuild_emu/spec/rules/program.h"
 
 namespace opsbuild::emu {

@@ -97,7 +97,7 @@ MEMORY = [
     threads("thread-writes-past-the-end", "gm-bounds", SILENT, 128, """
         if (t < 100 || (!fixed && t == 110)) z[t] = 1;  // here"""),
     threads("thread-reads-one-too-many", "gm-bounds", SILENT, 101, """
-        if (t < 100 || !fixed) words[t] = x[t] > 0;  // here"""),
+        if (t < 100 || !fixed) words[t] = 1 + (x[t] > 0);  // here"""),
     threads("index-past-a-shared-array", "tensor-bounds", SILENT, 64, """
         __ubuf__ float first[32], second[32];
         if (t < 32) second[t] = 0;

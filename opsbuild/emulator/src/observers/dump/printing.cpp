@@ -125,12 +125,13 @@ void PrintMessage(RecordType type, const std::string& ownFormat, Arguments argum
     TakeTurn();
     const CoreState& core = ThisCore();
     const uint32_t cores = core.blocks * (core.cube ? 1 : core.ratio.vector);
-    arguments.insert(arguments.begin(), {PrintArgument::Of(CoreNumber(core)), PrintArgument::Of(cores)});
+    const bool namesCore = core.thread == kNoThread;
+    if (namesCore) arguments.insert(arguments.begin(), {PrintArgument::Of(CoreNumber(core)), PrintArgument::Of(cores)});
     for (; more->kind != Kind::kNone; ++more) {
         arguments.push_back(*more);
         if (more->kind == Kind::kPointer) arguments.back().bits = DeviceAddress(reinterpret_cast<void*>(more->bits));
     }
-    const std::string format = Format("[%s Block %%u/%%u] ", CoreLabel()) + ownFormat;
+    const std::string format = (namesCore ? Format("[%s Block %%u/%%u] ", CoreLabel()) : "") + ownFormat;
     const RecordBody body = PrintRecord(format, arguments);
     if (!FitsRing("printf", body.bytes.size())) return;
     Show(ConsoleText(format.c_str(), arguments));

@@ -173,7 +173,8 @@ void Uses::Note(const uint8_t* address, size_t bytes, bool writes, bool isScalar
         const auto isWritten = [&] {
             return !page.cells[Page::kWrites].empty() && page.cells[Page::kWrites][cell].time != 0;
         };
-        if (!isQuiet(Page::kWrites) || (isWritten() ? page.cells[Page::kWrites][cell].kind == Use::kAtomic : spot.mayBeUnwritten)) {
+        if (!isQuiet(Page::kWrites) ||
+            (isWritten() ? page.cells[Page::kWrites][cell].kind == Use::kAtomic : spot.mayBeUnwritten)) {
             return NoteSlowly(spot, address, bytes, isScalar);
         }
         Use& read = page.cells[Page::kReads][cell];
@@ -330,10 +331,12 @@ bool Uses::Locate(Spot& spot, const uint8_t* address, size_t bytes) {
         spot.extent = {buffer.start, buffer.start + buffer.bytes};
         return true;
     }
-    // A copy may read the rest of the last block, but a thread has no reason to.
-    if (!spot.writes && Holds({buffer.start, RoundUp(buffer.bytes, kBlockBytes)}, address, bytes)) {
-        Report(rules::kGmBounds, kThreadBoundsFix, "a thread reads bytes %td to %td of %s", address - buffer.start,
-               address + bytes - 1 - buffer.start, DescribeGlobal(buffer).c_str());
+    // Reading the padding is harmless in itself, but a device may have anything there.
+    const GlobalBuffer padded{buffer.start, std::max(FindPadded(address).bytes, RoundUp(buffer.bytes, kBlockBytes))};
+    if (!spot.writes && Checking() && Holds(padded, address, bytes)) {
+        const std::string text = Format("%s reads bytes %td to %td of %s", instruction_->api, address - buffer.start,
+                                        address + bytes - 1 - buffer.start, DescribeGlobal(buffer).c_str());
+        Hold({address, bytes, Memory::kGlobal}, NewTaint(rules::kGmBounds, text, kThreadBoundsFix, 0));
     }
     return false;
 }
@@ -497,7 +500,9 @@ void Uses::Hold(const Span& span, Taint taint) {
     if (held.size() < kMostHeldValues) held.push_back({{span.start, span.start + span.bytes}, taint});
     UpdateCaution();
     // Where a struct such as half is copied, the store's hook comes first.
-    if (lastStore_ == nullptr || lastStored_.end != lastStored_.start + span.bytes || !lastStore_->extent.Holds(lastStored_.start, span.bytes) || lastStore_->isIgnored) return;
+    if (lastStore_ == nullptr || lastStored_.end != lastStored_.start + span.bytes ||
+        !lastStore_->extent.Holds(lastStored_.start, span.bytes) || lastStore_->isIgnored)
+        return;
     if (!lastStore_->needsValue) Watch(*lastStore_, lastStored_.start, span.bytes);
     lastStore_->needsValue = true;
 }

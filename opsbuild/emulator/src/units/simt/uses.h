@@ -38,9 +38,9 @@ struct Spot {
     bool writes;
     bool isListed = false;
     bool mayBeUnwritten = false;
-    bool needsValue = false;  // Of its store, for `rival` or for unwritten data.
+    bool needsValue = false;   // Of its store, for `rival` or for unwritten data.
     bool followsHeld = false;  // Its store came after the thread had read unwritten data.
-    bool polls = false;       // Its loads are known to be the turns of a wait, or guesses for an atomic.
+    bool polls = false;        // Its loads are known to be the turns of a wait, or guesses for an atomic.
     uint32_t index;
     Range window;  // Where an access needs no check but that of the cells of `page`.
     Page* page = nullptr;
