@@ -1,4 +1,5 @@
 """Threads inside a vector kernel: indices, shared arrays, barriers, warps, groups and atomics."""
+# ruff: noqa: E501
 
 import numpy as np
 import pytest

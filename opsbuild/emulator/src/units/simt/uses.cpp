@@ -229,6 +229,7 @@ __attribute__((noinline)) void Uses::SettleChange(Spot& spot, bool changed) {
         spot.rival = Touch(spot, span, true, Use::kPlain);
     }
     spot.needsValue = false;
+    if (lastStore_ == &spot) lastStore_ = nullptr;
     if (const auto rival = std::exchange(spot.rival, std::nullopt)) {
         if (changed || span.bytes > spot.before.size() || rival->use.IsAtomic()) {
             ReportRace(spot, span, true, Use::kPlain, *rival);
