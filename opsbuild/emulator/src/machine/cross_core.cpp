@@ -176,7 +176,7 @@ void RequireAllBlocksAtOnce(const char* api) {
            launch.physicalBlocks);
 }
 
-void SyncCores(bool bothKinds) {
+static void Meet(bool bothKinds, Pipe awaited, Pipe waiting) {
     const CoreState& core = ThisCore();
     RequireAllBlocksAtOnce("SyncAll");
     if (bothKinds && core.ratio.kind != KernelKind::kInferred && CoresPerBlock(core) == 1) {
@@ -191,11 +191,14 @@ void SyncCores(bool bothKinds) {
     Meeting& meeting = LaunchLocal<Barriers>().meetings[bothKinds ? 2 : core.cube];
     const uint64_t number = meeting.number;
     const SyncToken token{&meeting, number % 2};
-    NoteRelease(Pipe::kAll, token);
+    NoteRelease(awaited, token);
     if (++meeting.arrived == core.blocks * perBlock) meeting = {0, meeting.number + 1};
     WaitUntil("SyncAll", [&] { return meeting.number > number; });
-    NoteAcquire(Pipe::kAll, token);
+    NoteAcquire(waiting, token);
 }
+
+void SyncCores(bool bothKinds) { Meet(bothKinds, Pipe::kAll, Pipe::kAll); }
+void SyncVectorCores(Pipe awaited, Pipe waiting) { Meet(false, awaited, waiting); }
 
 void SetCrossCoreFlag(uint32_t mode, Pipe pipe, uint32_t id) {
     if (Skips(pipe)) return;

@@ -1,6 +1,6 @@
 """dav-3510's mutexes, loop mode, copies of several axes and new vector instructions."""
 
-from support.faulty import FAULT, SILENT, faulty
+from support.faulty import FAULT, SILENT, WARNING, faulty
 
 FLAGS = ("--npu-arch=dav-3510",)
 PRELUDE = """
@@ -62,7 +62,7 @@ FAULTY = [
     faulty("axes-overlap", "copy-overlap", SILENT, """
         const NdDmaParams<float, 2> params{{{1, 10}, {1, FIXED ? 6U : 4U}, {4, 3}, {2, 0}, {0, 0}}, 0};
         DataCopy(Scratch<float>(64), xGm, params);  // here"""),
-    faulty("axes-past-the-source", "gm-bounds", FAULT, """
+    faulty("axes-past-the-source", "gm-bounds", WARNING, """
         const NdDmaParams<float, 1> params{{{FIXED ? 33U : 40U}, {1}, {4}}, 0};
         DataCopy(Scratch<float>(8), xGm, params);  // here"""),
     faulty("stale-axes", "nddma-cache", SILENT, """
@@ -86,4 +86,15 @@ FAULTY = [
         auto a = Ones(8).ReinterpretCast<int32_t>(), n = Scratch<int32_t>(8);
         Duplicate(n, FIXED ? 1 : -1, 8);
         ShiftLeft(a, a, n, 8);  // here"""),
+    faulty("barrier-on-the-wrong-pipe", "core-race", SILENT, """
+        static constexpr SyncAllConfig stores{PIPE_MTE3, PIPE_MTE2}, loads{PIPE_MTE2, PIPE_MTE2};
+        auto a = Ones(8), b = Ones(8);
+        if (GetBlockIdx() == 0) DataCopy(zGm, a, 8);  // other
+        FIXED ? SyncAll<true, stores>() : SyncAll<true, loads>();
+        if (GetBlockIdx() == 1) DataCopy(b, zGm, 8);  // here""", blocks=2),
+    faulty("unwritten-scalar", "unwritten-data", SILENT, """
+        auto a = Ones(8), b = Ones(8), scalars = Scratch<float>(8);
+        Subs(b, a, FIXED ? a[1] : scalars[1], 8);  // other
+        PipeBarrier<PIPE_ALL>();
+        DataCopy(zGm, b, 8);  // here"""),
 ]  # fmt: skip

@@ -25,4 +25,5 @@
 #if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 #include "basic_api/kernel_mutex.h"
 #include "basic_api/kernel_operator_data_copy_modes_intf.h"
+#include "basic_api/kernel_operator_extended_sys_intf.h"
 #endif

@@ -91,6 +91,24 @@ void SyncAll() {
     opsbuild::emu::SyncCores(!vectorCoresOnly);
 }
 
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+struct SyncAllConfig {
+    pipe_t triggerPipe;
+    pipe_t waitPipe;
+};
+inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG{PIPE_ALL, PIPE_ALL};
+
+template <bool vectorCoresOnly, const SyncAllConfig& config>
+void SyncAll() {
+    using namespace opsbuild::emu;
+    constexpr auto isAllowed = [](pipe_t pipe) { return pipe == PIPE_ALL || pipe == PIPE_MTE2 || pipe == PIPE_MTE3; };
+    static_assert(!vectorCoresOnly || (isAllowed(config.triggerPipe) && isAllowed(config.waitPipe)),
+                  "SyncAllConfig takes PIPE_MTE2, PIPE_MTE3 or PIPE_ALL");
+    if (!vectorCoresOnly || ThisCore().cube) return SyncAll<vectorCoresOnly>();
+    SyncVectorCores(PipeOf(config.triggerPipe), PipeOf(config.waitPipe));
+}
+#endif
+
 template <bool vectorCoresOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& local, int32_t usedCores = 0) {
     if (!opsbuild::emu::ThisCore().cube) opsbuild::emu::MeetAt(workspace.AsOperand(), local.AsOperand(), usedCores);

@@ -45,6 +45,12 @@ float Cast(const T&) {
 }
 inline bfloat16_t Cast(const float& value) { return value; }
 inline float Cast(const bfloat16_t& value) { return value; }
+template <typename T, typename U = float,
+          std::enable_if_t<opsbuild::emu::IsSmallFloat(opsbuild::emu::kDType<T>), int> = 0>
+U Cast(T value) {
+    static_assert(opsbuild::emu::kDType<T> != opsbuild::emu::DType::kFp8E8m0, "Cast does not take a scalar fp8_e8m0_t");
+    return static_cast<float>(value);
+}
 
 // The older names.
 template <typename T, typename U, RoundMode mode>

@@ -78,6 +78,11 @@ inline void InitSocState() {
 #if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
     opsbuild::emu::SetCopyLoops(true, {});
     opsbuild::emu::SetCopyLoops(false, {});
+    opsbuild::emu::Registers& registers = opsbuild::emu::ThisCore().registers;
+    if (registers.deqForm <= opsbuild::emu::DeqForm::kHalf) {
+        registers.deqForm = opsbuild::emu::DeqForm::kHalf;
+        registers.deqScale = half(1).bits;
+    }
 #endif
 }
 

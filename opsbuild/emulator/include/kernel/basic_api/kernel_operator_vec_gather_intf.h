@@ -77,8 +77,9 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeatTi
 template <typename T, bool isSetMask = true, typename Mask>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask, uint8_t repeatTime,
           const CopyRepeatParams& params) {
-    const detail::VectorOperand operands[] = {detail::Strided(dst, params.dstStride, params.dstRepeatSize),
-                                              detail::Strided(src, params.srcStride, params.srcRepeatSize)};
+    detail::VectorOperand operands[] = {detail::Strided(dst, params.dstStride, params.dstRepeatSize),
+                                        detail::Strided(src, params.srcStride, params.srcRepeatSize)};
+    operands[0].bits = operands[1].bits = 8 * sizeof(PrimT<T>);
     detail::vector::CopyLanes(operands, detail::kDType<PrimT<T>>, {mask, repeatTime, isSetMask});
 }
 

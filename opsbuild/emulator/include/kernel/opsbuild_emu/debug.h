@@ -26,7 +26,7 @@ struct PrintArgument {
             return {Kind::kPointer, reinterpret_cast<uintptr_t>(value)};
         } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
             return {Kind::kInteger, static_cast<uint64_t>(value)};
-        } else if constexpr (IsFloating(kDType<T>)) {
+        } else if constexpr (IsFloating(kDType<T>) || (IsSmallFloat(kDType<T>) && kBits<T> == 8)) {
             return {kDType<T> == DType::kDouble ? Kind::kDouble : Kind::kFloat, ScalarBits(static_cast<float>(value))};
         } else {
             return {};

@@ -39,6 +39,8 @@ OPSBUILD_EMU_API void ReleaseAllEventIds();
 
 // Waits for all cores of this kind, and with `bothKinds` for the others too.
 OPSBUILD_EMU_API void SyncCores(bool bothKinds);
+// The same among vector cores, but only one pipe of each waits, and only for one pipe of each.
+OPSBUILD_EMU_API void SyncVectorCores(Pipe awaited, Pipe waiting);
 OPSBUILD_EMU_API void SetCrossCoreFlag(uint32_t mode, Pipe pipe, uint32_t id);
 // Only some chips heed the mode and the pipe.
 OPSBUILD_EMU_API void WaitCrossCoreFlag(uint32_t id, uint32_t mode = 0, Pipe pipe = Pipe::kScalar);

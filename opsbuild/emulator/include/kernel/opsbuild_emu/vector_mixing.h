@@ -49,6 +49,10 @@ enum class Reduction : uint8_t { kSum, kMax, kMin };
 enum class Outcome : uint8_t { kValueIndex, kIndexValue, kValue, kIndex };
 enum class Group : uint8_t { kPair, kBlock, kRepeat };
 
+constexpr DType SumType(DType type) {
+    return type == DType::kInt16 ? DType::kInt32 : type == DType::kUint16 ? DType::kUint32 : type;
+}
+
 struct ReductionStrides {
     int32_t dstRepeat;  // It counts the results of whole repeats.
     int32_t srcBlock;

@@ -33,9 +33,11 @@ struct DumpedType {
 };
 
 // In the order of DType. Those without a name cannot be dumped.
-constexpr DumpedType kDumpedTypes[] = {{"bool", 12},   {nullptr, 0},     {"int8", 2},   {"uint8", 4}, {"int16", 6},
-                                       {"uint16", 7},  {"int32", 3},     {"uint32", 8}, {"int64", 9}, {"uint64", 10},
-                                       {"float16", 1}, {"bfloat16", 27}, {"float32", 0}};
+constexpr DumpedType kDumpedTypes[] = {{"bool", 12},          {nullptr, 0},        {"int8", 2},        {"uint8", 4},
+                                       {"int16", 6},          {"uint16", 7},       {"int32", 3},       {"uint32", 8},
+                                       {"int64", 9},          {"uint64", 10},      {"float16", 1},     {"bfloat16", 27},
+                                       {"float32", 0},        {nullptr, 0},        {nullptr, 0},       {"hifloat8", 34},
+                                       {"float8_e4m3fn", 36}, {"float8_e5m2", 35}, {"float8_e8m0", 37}};
 
 void Show(const std::string& text) { fwrite(text.data(), 1, text.size(), stdout); }
 
@@ -142,7 +144,7 @@ std::string ValueText(const DumpRequest& request, size_t index) {
     const size_t bytes = BitsOf(request.dtype) / 8;
     uint64_t bits = 0;
     memcpy(&bits, request.operand.data + index * bytes, bytes);
-    if (IsFloating(request.dtype)) {
+    if (IsFloating(request.dtype) || IsSmallFloat(request.dtype)) {
         float real;
         Convert(&real, DType::kFloat, &bits, request.dtype, 1);
         return Format("%f", real);

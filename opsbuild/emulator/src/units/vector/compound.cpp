@@ -5,6 +5,7 @@
 
 #include "machine/arithmetic.h"
 #include "opsbuild_emu/buffers.h"
+#include "opsbuild_emu/control.h"
 #include "opsbuild_emu/spec/apis/elementwise.h"
 #include "units/vector/operands.h"
 
@@ -36,7 +37,8 @@ void RunChunk(const Job& job, uint8_t* dst, const uint8_t* left, const uint8_t* 
             return;
         case Compound::kMulCast:
             Compute(Operation::kMul, job.from, first, left, right, count);
-            return Convert(dst, job.to, first, job.from, count);
+            return Convert(dst, job.to, first, job.from, count, Rounding::kDefault,
+                           CastOverflow(job.to, job.from, true));
         case Compound::kAddDeqRelu:
             Compute(Operation::kAdd, job.from, first, left, right, count);
             for (size_t at = 0; at < count; ++at) StoreAt(dst, at, Half(float(LoadAt<int32_t>(first, at)) * job.scale));
@@ -45,8 +47,8 @@ void RunChunk(const Job& job, uint8_t* dst, const uint8_t* left, const uint8_t* 
             const bool adds = job.compound == Compound::kAddRelu || job.compound == Compound::kAddReluCast;
             Compute(adds ? Operation::kAdd : Operation::kSub, job.from, first, left, right, count);
             Compute(Operation::kRelu, job.from, first, first, first, count);
-            Convert(dst, job.to, first, job.from, count);
-            return Saturate(dst, job.to, count);
+            return Convert(dst, job.to, first, job.from, count, Rounding::kDefault,
+                           CastOverflow(job.to, job.from, true));
     }
 }
 

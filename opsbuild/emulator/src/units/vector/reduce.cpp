@@ -17,6 +17,7 @@ struct Result {
     uint32_t index;
     bool found;  // Whether any lane was active.
     Taint taint = 0;
+    __int128_t whole = 0;  // For integers, whose `value` is 0.
 };
 
 // A register holds nothing of use until its type is set.
@@ -29,14 +30,36 @@ struct ReductionRegisters {
     Taint extremeTaint = 0;
 };
 
-// The lanes of one repeat, as floats. Those that are not active are zero.
+bool Beats(Reduction reduction, const Result& challenger, const Result& best) {
+    if (challenger.whole == best.whole) return vector::Beats(reduction, challenger.value, best.value);
+    return (challenger.whole > best.whole) == (reduction == Reduction::kMax);
+}
+
+// The lanes of one repeat, as floats or as 64-bit integers. Those that are not active are zero.
 struct Lanes {
     Lanes(Instruction& instruction, const VectorOperand& src, DType type, const Repeats& repeats, uint64_t repeat)
         : type(type), active(repeats[repeat]) {
         alignas(32) uint8_t bytes[kRepeatBytes] = {};
         ReadRepeat(instruction, src, repeats, repeat, bytes);
         shadow = Shadow(instruction, src, repeats, repeat);
-        Convert(values, DType::kFloat, bytes, type, repeats.lanes);
+        const DType wide = type == DType::kUint64 ? type : DType::kInt64;
+        IsFloating(type) ? Convert(values, DType::kFloat, bytes, type, repeats.lanes)
+                         : Convert(integers, wide, bytes, type, repeats.lanes);
+    }
+
+    Result ReduceIntegers(Reduction reduction, uint32_t first, uint32_t end, Taint taint) const {
+        Result total{0, first, false, taint};
+        for (uint32_t lane = first; lane < end; ++lane) {
+            if (!active.Has(lane)) continue;
+            const __int128_t whole = type == DType::kUint64 ? __int128_t{uint64_t(integers[lane])} : integers[lane];
+            const Result own{0, lane, true, taint, whole};
+            if (total.found && reduction == Reduction::kSum) {
+                total.whole += whole;
+            } else if (!total.found || Beats(reduction, own, total)) {
+                total = own;
+            }
+        }
+        return total;
     }
 
     Result Reduce(Reduction reduction, uint32_t first, uint32_t count) {
@@ -47,9 +70,10 @@ struct Lanes {
         for (uint32_t lane = first; shadow.Any() && lane < first + count; ++lane) {
             taint = WorseTaint(taint, shadow.OfLane(lane, BytesOf(type)));
         }
+        if (!IsFloating(type)) return ReduceIntegers(reduction, best, first + count, taint);
         if (reduction == Reduction::kSum) return {TreeSum(values + first, count, type), 0, true, taint};
         for (uint32_t lane = best + 1; lane < first + count; ++lane) {
-            if (Beats(reduction, values[lane], values[best]) && active.Has(lane)) best = lane;
+            if (vector::Beats(reduction, values[lane], values[best]) && active.Has(lane)) best = lane;
         }
         return {values[best], best, true, taint};
     }
@@ -58,6 +82,7 @@ struct Lanes {
     const LaneSet& active;
     Shadow shadow;
     float values[kMaxLanes];
+    int64_t integers[kMaxLanes];
 };
 
 uint64_t ElementBits(float value, DType type) {
@@ -68,11 +93,12 @@ uint32_t OutcomeBytes(Outcome outcome, DType type) {
     return outcome == Outcome::kIndex ? sizeof(uint32_t) : (outcome == Outcome::kValue ? 1 : 2) * BytesOf(type);
 }
 
-uint64_t Encode(const Result& result, Outcome outcome, DType type) {
-    const uint64_t value = ElementBits(result.value, type);
+__uint128_t Encode(const Result& result, Outcome outcome, DType type) {
+    const __uint128_t value =
+        IsFloating(type) ? ElementBits(result.value, type) : uint64_t(result.whole) & ~0ULL >> (64 - BitsOf(type));
     switch (outcome) {
         case Outcome::kValueIndex:
-            return value | uint64_t{result.index} << BitsOf(type);
+            return value | __uint128_t{result.index} << BitsOf(type);
         case Outcome::kIndexValue:
             return result.index | value << BitsOf(type);
         case Outcome::kValue:
@@ -85,7 +111,7 @@ uint64_t Encode(const Result& result, Outcome outcome, DType type) {
 void KeepBest(Reduction reduction, Result& best, Result challenger, uint64_t firstIndex) {
     challenger.index += firstIndex;
     if ((best.taint | challenger.taint) != 0) best.taint = challenger.taint = WorseTaint(best.taint, challenger.taint);
-    if (!best.found || Beats(reduction, challenger.value, best.value)) best = challenger;
+    if (!best.found || Beats(reduction, challenger, best)) best = challenger;
 }
 
 // The register is of use only after a reduction of neighbouring repeats, in normal mode.
@@ -151,7 +177,7 @@ public:
             ExpectRoom(instruction_.row, work_, workUsed_);
         }
         const Outcome outcome = withIndex ? Outcome::kValueIndex : Outcome::kValue;
-        const uint64_t encoded = Encode(total, outcome, type_);
+        const __uint128_t encoded = Encode(total, outcome, type_);
         instruction_.Store(dst, 0, &encoded, OutcomeBytes(outcome, type_));
         PassOn(dst, 0, OutcomeBytes(outcome, type_), taint_);
         return !withIndex || repeats_.count > 1;
@@ -187,6 +213,10 @@ private:
         sums.reserve(level_.size());
         for (const Result& result : level_) sums.push_back(result.value);
         Result total{0, 0, true};
+        if (!IsFloating(type_)) {
+            for (const Result& result : level_) total.whole += result.whole;
+            return total;
+        }
         if (extent_.counted && !RunsOnRegisters()) {
             // They gather in order, in a register that holds the element type.
             for (const float sum : sums) total.value = RoundTo(type_, total.value + sum);
@@ -211,9 +241,9 @@ private:
         for (size_t repeat = 0; repeat < level_.size(); ++repeat) {
             KeepBest(reduction_, total, level_[repeat], repeat * src_.repeatStride * kBlockBytes / BytesOf(type_));
         }
-        if (withIndex && type_ == DType::kHalf && total.index > UINT16_MAX) {
+        if (withIndex && BitsOf(type_) == 16 && total.index > UINT16_MAX) {
             Report(rules::kArgumentValue, "Reduce at most 65536 elements at a time.",
-                   "%s has 16 bits for the index of a half, and finds it at %u", api.name, total.index);
+                   "%s has 16 bits for the index of such an element, and finds it at %u", api.name, total.index);
         }
         // By count, the whole repeats come first, then the tail, and then the two results.
         const bool hasTail = extent_.counted && repeats_.count > 1 && !repeats_.last.Has(repeats_.lanes - 1);
@@ -274,7 +304,7 @@ private:
         const uint32_t bytes = OutcomeBytes(outcome, type_);
         uint8_t* to = instruction_.Write(work_.tensor, offset, level.size() * bytes);
         for (size_t at = 0; at < level.size(); ++at) {
-            const uint64_t encoded = Encode(level[at], outcome, type_);
+            const __uint128_t encoded = Encode(level[at], outcome, type_);
             memcpy(to + at * bytes, &encoded, bytes);
             PassOn(work_.tensor, offset + at * bytes, bytes, level[at].taint);
         }
@@ -311,7 +341,8 @@ void ReduceGroups(const Api& api, Reduction reduction, Group group, const Operan
                           : group == Group::kBlock ? repeats.lanes / kBlocksPerRepeat
                                                    : repeats.lanes;
     const uint32_t groups = repeats.lanes / size;
-    const uint32_t bytes = OutcomeBytes(outcome, type);
+    const DType resultType = reduction == Reduction::kSum ? SumType(type) : type;
+    const uint32_t bytes = OutcomeBytes(outcome, resultType);
     Validate(instruction.row, Src(src.tensor));
     RequireMultiple(api, "destination", dst, std::min(groups * bytes, kBlockBytes));
     const bool fillsIdleGroups = RunsOnRegisters();
@@ -325,7 +356,7 @@ void ReduceGroups(const Api& api, Reduction reduction, Group group, const Operan
         for (uint32_t index = 0; index < groups; ++index) {
             const Result result = lanes.Reduce(reduction, index * size, size);
             if (!result.found && !fillsIdleGroups) continue;
-            const uint64_t encoded = Encode(result.found ? result : Result{idle, 0, false}, outcome, type);
+            const __uint128_t encoded = Encode(result.found ? result : Result{idle, 0, false}, outcome, resultType);
             const int64_t offset = (repeat * dstStride * groups + index) * bytes;
             instruction.Store(dst, offset, &encoded, bytes);
             PassOn(dst, offset, bytes, result.taint);
@@ -344,7 +375,10 @@ void ReduceAll(Reduction reduction, const Operand& dst, const Operand& source, i
     if (!extent.counted || reduction != Reduction::kSum) RequireNormalMode(api);
     const VectorOperand src{source, BitsOf(type), 1, WrapStride(api, Argument{"srcRepStride", srcRepeatStride})};
     if (!WholeReduction(api, reduction, src, work, type, extent).Run(dst, withIndex)) return;
+    // With registers, only a sum of floats by count is fetched.
+    if (RunsOnRegisters() && !(reduction == Reduction::kSum && extent.counted && IsFloating(type))) return;
     OrderPipes(Pipe::kVector, Pipe::kScalar);
+    if (RunsOnRegisters()) return;
     OrderPipes(Pipe::kScalar, Pipe::kVector);
     OrderPipes(Pipe::kScalar, Pipe::kMte3);
 }

@@ -12,7 +12,10 @@ namespace opsbuild::emu::vector {
 constexpr uint32_t kMaxLanes = 256;
 constexpr uint32_t kMaxRepeats = 255;
 
-inline uint32_t BytesOf(DType type) { return BitsOf(type) / 8; }
+// The instructions that move 4-bit floats count their pairs.
+inline uint32_t BytesOf(DType type) {
+    return type == DType::kFp4E2m1 || type == DType::kFp4E1m2 ? 1 : BitsOf(type) / 8;
+}
 
 inline bool BitAt(const uint8_t* bits, size_t index) { return (bits[index / 8] >> (index % 8)) & 1; }
 

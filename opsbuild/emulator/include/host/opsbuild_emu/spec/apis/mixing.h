@@ -48,19 +48,19 @@ inline constexpr Range kGroupReductions[] = {
     {"dstRepStride", 0, 65535, &rules::kArgumentValue, "This stride counts the results of whole repeats."},
 };
 inline constexpr Api kReduceRepeat{.name = "ReduceRepeat", .pipe = Pipe::kVector,
-    .types = {kFloats, kFloats | kInts16 | kInts32}, .unmodelled = {0, kInts}, .refusesAtCompileTime = SetOf(kDav3510),
+    .types = {kFloats, kFloats | kInts16 | kInts32}, .refusesAtCompileTime = SetOf(kDav3510),
     .ranges = kGroupReductions, .overlap = Overlap::kInPlace};
 inline constexpr Api kWholeReduceSum{.name = "WholeReduceSum", .pipe = Pipe::kVector,
-    .types = {kFloats, kFloats | kInts16 | kInts32}, .unmodelled = {0, kInts}, .refusesAtCompileTime = SetOf(kDav3510),
+    .types = {kFloats, kFloats | kInts16 | kInts32}, .refusesAtCompileTime = SetOf(kDav3510),
     .ranges = kGroupReductions, .overlap = Overlap::kInPlace};
 inline constexpr Api kWholeReduceMax{.name = "WholeReduceMax", .pipe = Pipe::kVector,
-    .types = {kFloats, kFloats | kInts16 | kInts32}, .unmodelled = {0, kInts}, .refusesAtCompileTime = SetOf(kDav3510),
+    .types = {kFloats, kFloats | kInts16 | kInts32}, .refusesAtCompileTime = SetOf(kDav3510),
     .ranges = kGroupReductions, .overlap = Overlap::kInPlace};
 inline constexpr Api kWholeReduceMin{.name = "WholeReduceMin", .pipe = Pipe::kVector,
-    .types = {kFloats, kFloats | kInts16 | kInts32}, .unmodelled = {0, kInts}, .refusesAtCompileTime = SetOf(kDav3510),
+    .types = {kFloats, kFloats | kInts16 | kInts32}, .refusesAtCompileTime = SetOf(kDav3510),
     .ranges = kGroupReductions, .overlap = Overlap::kInPlace};
 inline constexpr Api kRepeatReduceSum{.name = "RepeatReduceSum", .pipe = Pipe::kVector,
-    .types = {kFloats, kFloats | kInts16 | kInts32}, .unmodelled = {0, kInts}, .refusesAtCompileTime = SetOf(kDav3510),
+    .types = {kFloats, kFloats | kInts16 | kInts32}, .refusesAtCompileTime = SetOf(kDav3510),
     .ranges = kGroupReductions, .overlap = Overlap::kInPlace};
 inline constexpr Api kReduceDataBlock{.name = "ReduceDataBlock", .pipe = Pipe::kVector, .types = {kFloats, kFloats},
     .refusesAtCompileTime = SetOf(kDav3510), .ranges = kGroupReductions, .overlap = Overlap::kInPlace};
@@ -76,14 +76,14 @@ inline constexpr Api kPairReduceSum{.name = "PairReduceSum", .pipe = Pipe::kVect
     .refusesAtCompileTime = SetOf(kDav3510), .ranges = kGroupReductions, .overlap = Overlap::kInPlace};
 inline constexpr Range kWholeReductions[] = {kSourceStride};
 inline constexpr Api kReduceSum{.name = "ReduceSum", .pipe = Pipe::kVector, .types = {kFloats, kFloats | kInts64},
-    .unmodelled = {0, kInts}, .refusesAtCompileTime = SetOf(kDav3510), .byCountOnly = {0, kNotWords},
+    .refusesAtCompileTime = SetOf(kDav3510), .byCountOnly = {0, kNotWords},
     .ranges = kWholeReductions, .overlap = Overlap::kInPlace};
 inline constexpr Api kReduceMax{.name = "ReduceMax", .pipe = Pipe::kVector,
-    .types = {kFloats, kFloats | kInts16 | kInts32 | kInts64}, .unmodelled = {0, kInts},
+    .types = {kFloats, kFloats | kInts16 | kInts32 | kInts64},
     .refusesAtCompileTime = SetOf(kDav3510), .byCountOnly = {0, kNotWords}, .ranges = kWholeReductions,
     .overlap = Overlap::kInPlace};
 inline constexpr Api kReduceMin{.name = "ReduceMin", .pipe = Pipe::kVector,
-    .types = {kFloats, kFloats | kInts16 | kInts32 | kInts64}, .unmodelled = {0, kInts},
+    .types = {kFloats, kFloats | kInts16 | kInts32 | kInts64},
     .refusesAtCompileTime = SetOf(kDav3510), .byCountOnly = {0, kNotWords}, .ranges = kWholeReductions,
     .overlap = Overlap::kInPlace};
 inline constexpr Api kGetReduceRepeatSumSpr{.name = "GetReduceRepeatSumSpr", .pipe = Pipe::kScalar,
@@ -91,21 +91,24 @@ inline constexpr Api kGetReduceRepeatSumSpr{.name = "GetReduceRepeatSumSpr", .pi
 inline constexpr Api kGetReduceRepeatMaxMinSpr{.name = "GetReduceRepeatMaxMinSpr", .pipe = Pipe::kScalar,
     .types = {kFloats, kAbsent}};
 
+// dav-3510's code for moving elements looks only at their width.
+constexpr DTypes kOnlyMoved = kBool | kF64 | kFloats8 | kI4x2 | kComplexes;
 inline constexpr Range kBrcbStrides[] = {
     {"dstBlkStride", 1, 65535, &rules::kArgumentValue, "Use 1 for neighbouring blocks."},
 };
-inline constexpr Api kBrcb{.name = "Brcb", .pipe = Pipe::kVector, .types = {kWords, kNumbers}, .ranges = kBrcbStrides,
-    .overlap = Overlap::kApart};
+inline constexpr Api kBrcb{.name = "Brcb", .pipe = Pipe::kVector, .types = {kWords, kNumbers},
+    .tolerated = {0, kOnlyMoved}, .ranges = kBrcbStrides, .overlap = Overlap::kApart};
+constexpr DTypes kByteTypes = kBool | kInts8 | kFloats8 | kI4x2;
 inline constexpr Range kOffsets[] = {
     {"offset of 8 bits", 0, 65535, &rules::kArgumentValue, "Move the base address up.", SetOf(kDav3510)},
     {"offset of 16 bits", 0, 131071, &rules::kArgumentValue, "Move the base address up.", SetOf(kDav3510)},
 };
 inline constexpr Api kGather{.name = "Gather", .pipe = Pipe::kVector, .types = {kWords, kNumbers},
-    .byCountOnly = {0, kInts8}, .ranges = kOffsets, .overlap = Overlap::kApart};
+    .tolerated = {0, kOnlyMoved}, .byCountOnly = {0, kByteTypes}, .ranges = kOffsets, .overlap = Overlap::kApart};
 inline constexpr Api kScatter{.name = "Scatter", .pipe = Pipe::kVector, .types = {kAbsent, kNumbers},
-    .byCountOnly = {0, kInts8}, .ranges = kOffsets, .overlap = Overlap::kInPlace};
+    .tolerated = {0, kOnlyMoved}, .byCountOnly = {0, kByteTypes}, .ranges = kOffsets, .overlap = Overlap::kInPlace};
 inline constexpr Api kGatherb{.name = "Gatherb", .pipe = Pipe::kVector, .types = {kU16 | kU32, kNumbers},
-    .tolerated = {kWords, kBool | kF64}, .overlap = Overlap::kApart};
+    .tolerated = {kWords, kOnlyMoved}, .overlap = Overlap::kApart};
 inline constexpr Range kBuiltInPatterns[] = {
     {"src1Pattern", 1, 7, &rules::kArgument, "Give a pattern from 1 to 7, or a tensor of bits."},
     {"mask in counter mode", 1, UINT32_MAX, &rules::kArgumentUndocumented, "Skip the call when there is no element."},
@@ -122,8 +125,8 @@ inline constexpr Range kCopyRepeatSizes[] = {
     {"dstRepeatSize", 0, 4095, &rules::kArgumentValue, "Make a call for each repeat."},
     {"srcRepeatSize", 0, 4095, &rules::kArgumentValue, "Make a call for each repeat."},
 };
-inline constexpr Api kCopy{.name = "Copy", .pipe = Pipe::kVector, .types = {kWords, kNumbers | kBool},
-    .ranges = kCopyRepeatSizes, .overlap = Overlap::kCopies};
+inline constexpr Api kCopy{.name = "Copy", .pipe = Pipe::kVector, .types = {kWords, kNumbers | kBool | kSmallFloats},
+    .tolerated = {0, kOnlyMoved}, .ranges = kCopyRepeatSizes, .overlap = Overlap::kCopies};
 inline constexpr Api kTranspose{.name = "Transpose", .form = "of a 16 by 16 matrix", .pipe = Pipe::kVector,
     .types = {kInts16 | kF16, kInts16 | kF16}, .tolerated = {kBf16, kBf16}, .overlap = Overlap::kInPlace};
 inline constexpr Api kTransposeB16{.name = "Transpose", .form = "with TRANSPOSE_ND2ND_B16", .pipe = Pipe::kVector,
@@ -135,8 +138,8 @@ inline constexpr Range kImageSizes[] = {
     {"hSize * wSize", 0, 4095, &rules::kArgumentValue, "Transpose fewer pixels at a time."},
 };
 inline constexpr Api kTransposeChannels{.name = "Transpose", .form = "between NCHW and NHWC", .pipe = Pipe::kVector,
-    .types = {kTransposedOn2201, kWords | kInts8}, .tolerated = {0, kBool}, .refusesAtCompileTime = kEveryArch,
-    .ranges = kImageSizes, .overlap = Overlap::kApart};
+    .types = {kTransposedOn2201, kWords | kInts8 | kSmallFloats | kI4x2 | kC32}, .tolerated = {0, kBool},
+    .refusesAtCompileTime = kEveryArch, .ranges = kImageSizes, .overlap = Overlap::kApart};
 inline constexpr Api kTransDataTo5HD{.name = "TransDataTo5HD", .pipe = Pipe::kVector,
     .types = {kTransposedOn2201, kWords | kInts8}, .refusesAtCompileTime = SetOf(kDav3510),
     .overlap = Overlap::kInPlace};

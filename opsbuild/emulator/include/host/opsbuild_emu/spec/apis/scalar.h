@@ -48,7 +48,7 @@ inline constexpr Range kDumpedAxes[] = {
     {"shapeDim", 0, 8, &rules::kDumpRangeRank, "Merge some axes."},
 };
 inline constexpr Api kDumpTensor{.name = "DumpTensor", .pipe = kVariousPipes, .types = {kAnyType, kAnyType},
-    .unmodelled = {~(kNumbers | kBool), ~(kNumbers | kBool)}, .ranges = kDumpedAxes};
+    .unmodelled = {~(kNumbers | kBool), ~(kNumbers | kBool | kFloats8)}, .ranges = kDumpedAxes};
 // clang-format on
 
 }  // namespace apis
