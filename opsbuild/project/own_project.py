@@ -13,6 +13,8 @@ from opsbuild.project.readme_recipe import read_readme
 from opsbuild.toolkit.soc import Soc, soc_of_chip
 
 _ARCHITECTURE = re.compile(r"dav-\d{4}")
+# A row of a README's list of products, unless it marks the product as unsupported.
+_LISTS_950 = re.compile(r"^[|*-] *Ascend ?950(?!.*(不支持|not support|unsupported|[×✗]))", re.I | re.M)
 _VARIABLE = "CMAKE_ASC_ARCHITECTURES"
 
 
@@ -68,7 +70,7 @@ def read_architectures(folder: Path) -> Architectures:
         readme = _ARCHITECTURE.findall(read_readme(folder))
         if not readme:
             return Architectures((), "")
-        allowed += readme
+        allowed += readme + ["dav-3510"] * bool(_LISTS_950.search(read_readme(folder)))
     else:
         return Architectures(tuple(dict.fromkeys(_ARCHITECTURE.findall(read_readme(folder)))), "its README")
     first = (fixed or calls)[0]

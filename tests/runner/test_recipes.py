@@ -127,6 +127,16 @@ def test_a_recipe_that_cannot_be_followed_is_refused(tmp_path, stated, cause):
             ("dav-3510", "dav-2201"),
         ),
         ("# --npu-arch=dav-3510", "", ()),
+        (
+            'set(CMAKE_ASC_ARCHITECTURES dav-2201 CACHE STRING "")',
+            "dav-2201\n| Ascend 950PR | 9.1 |",
+            ("dav-2201", "dav-3510"),
+        ),
+        (
+            'set(CMAKE_ASC_ARCHITECTURES dav-2201 CACHE STRING "")',
+            "dav-2201\n| Ascend 950PR | Not supported |",
+            ("dav-2201",),
+        ),
     ],
 )
 def test_a_project_may_fix_its_architecture(tmp_path, cmake, readme, allowed):
