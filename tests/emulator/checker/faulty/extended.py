@@ -94,7 +94,7 @@ FAULTY = [
         if (GetBlockIdx() == 1) DataCopy(b, zGm, 8);  // here""", blocks=2),
     faulty("unwritten-scalar", "unwritten-data", SILENT, """
         auto a = Ones(8), b = Ones(8), scalars = Scratch<float>(8);
-        Subs(b, a, FIXED ? a[1] : scalars[1], 8);  // other
+        Subs(b, a, FIXED ? a[1] : scalars[1], 8);  // here
         PipeBarrier<PIPE_ALL>();
-        DataCopy(zGm, b, 8);  // here"""),
+        DataCopy(zGm, b, 8);"""),
 ]  # fmt: skip

@@ -163,7 +163,7 @@ public:
         if (repeats_.count == 0) return false;
         Validate(instruction_.row, Src(src_.tensor));
         RequireUb(instruction_.row, "destination", dst);
-        ReduceFullRepeats(ReadFullRepeats(instruction_, src_, repeats_));
+        if (IsFloating(type_)) ReduceFullRepeats(ReadFullRepeats(instruction_, src_, repeats_));
         for (uint64_t repeat = level_.size(); repeat < repeats_.count; ++repeat) {
             Lanes lanes(instruction_, src_, type_, repeats_, repeat);
             level_.push_back(lanes.Reduce(reduction_, 0, repeats_.lanes));
