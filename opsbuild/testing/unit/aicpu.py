@@ -73,7 +73,7 @@ class _Build:
         self.helpers = job.helpers / FOLDER
         context = [job.workspace.toolkit.home / _CONTEXT / name for name in _CONTEXT_FOLDERS]
         # The kernels' log.h and status.h must win over those of host code.
-        self.shared = [*context, *filter(Path.is_dir, [self.helpers])]
+        self.shared = [_OBSERVER.with_name("aicpu"), *context, *filter(Path.is_dir, [self.helpers])]
         self.own = [job.operator.folder / FOLDER, *self.code.search_path]
 
     def program(self, test: Path) -> Program:

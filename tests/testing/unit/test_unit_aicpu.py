@@ -39,8 +39,10 @@ CASES = """#include <fstream>
 #include "node_def_builder.h"
 #undef private
 #include "cpu_kernel_register.h"
+#include "fwk_adpt_struct.h"
 #include "utils/running.h"
 using namespace aicpu;
+static_assert(offsetof(FWKAdapter::ResultSummary, raw_data_size) == 24);
 struct Node : testing::Test {
     float x[4] = {1, 5, 2, 7}, y[4] = {};
     std::shared_ptr<NodeDef> node = CpuKernelUtils::CreateNodeDef();
