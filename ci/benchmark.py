@@ -14,16 +14,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import builds, dumps, kernels
+from benchmarks import builds, calls, dumps, kernels
 from benchmarks.measure import Row
 
 GROUPS = {
+    "first": builds.first_run,
     "loop": builds.edit_loop,
+    "large": builds.large_operator,
     "output": builds.long_output,
     "scale": builds.at_scale,
     "add": kernels.add,
     "softmax": kernels.softmax,
     "matmul": kernels.matmul,
+    "call": calls.python_call,
     "dump": dumps.dump,
 }
 

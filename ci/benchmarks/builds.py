@@ -1,18 +1,18 @@
-"""How long building takes. Every operator is a copy of ops/add_example."""
+"""How long building takes."""
 
-import itertools
 import json
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.measure import OPSBUILD, Row, Run, medians, run
+from benchmarks.projects import API_FILES, TILING_KEYS, edit_kernel, make_large_project, make_project
 from opsbuild.builder.jobs import default_jobs
 from opsbuild.builder.tools import find_tool
-from opsbuild.project.scaffold import scaffold_files
 
 COMPILER = os.environ.get("CXX", "g++")
 LINES = 100_000
@@ -21,25 +21,47 @@ find_package(ASC REQUIRED)
 project(noisy LANGUAGES CXX)
 add_custom_target(noise ALL COMMAND cat "${CMAKE_SOURCE_DIR}/warnings.txt" VERBATIM)
 """
-_edits = itertools.count(1)
-
-
-def make_project(root: Path, operators: int) -> Path:
-    for number in range(operators):
-        for file, text in scaffold_files(root / f"ops/op{number}", "aicore").items():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(text)
-    (root / "opsbuild.yaml").write_text("name: bench\n")
-    return root
-
-
-def edit_kernel(root: Path, number: int = 0) -> None:
-    with (root / f"ops/op{number}/op_kernel/op{number}.h").open("a") as kernel:
-        kernel.write(f"constexpr int EDIT_{next(_edits)} = 0;\n")
+HELLO = "`g++ -O2` hello world"
 
 
 def pkg(root: Path) -> Run:
     return run(*OPSBUILD, "pkg", cwd=root)
+
+
+def hello(folder: Path) -> Run:
+    (folder / "hello.cpp").write_text('#include <iostream>\nint main() { std::cout << "hello\\n"; }\n')
+    return run(COMPILER, "-O2", "hello.cpp", cwd=folder)
+
+
+def against_hello(what: str, repeats: int, measure: Callable[[], Run], folder: Path, target: float) -> Row:
+    measured, baseline = medians(repeats, measure, lambda: hello(folder))
+    return Row(what, measured, HELLO, baseline, target)
+
+
+def run_from_clean(root: Path, operator: str, **variables: str) -> Run:
+    run(*OPSBUILD, "clean", cwd=root)
+    return run(*OPSBUILD, "run", operator, cwd=root, env=variables)
+
+
+def edit_and_run(root: Path, operator: str, header: str = "") -> Run:
+    edit_kernel(root, operator, header)
+    return run(*OPSBUILD, "run", operator, cwd=root)
+
+
+def first_run(folder: Path) -> Iterator[Row]:
+    root = make_project(folder / "one", 1)
+
+    def with_empty_cache() -> Run:
+        return run_from_clean(root, "op0", OPSBUILD_CACHE=tempfile.mkdtemp(dir=folder))
+
+    yield against_hello("The first `run`, with an empty cache", 3, with_empty_cache, folder, 25)
+
+
+def large_operator(folder: Path) -> Iterator[Row]:
+    root = make_large_project(folder / "large")
+    what = f"`run` from clean, {API_FILES} API files and {TILING_KEYS} keys"
+    yield against_hello(what, 7, lambda: run_from_clean(root, "large"), folder, 20)
+    yield against_hello("One kernel edit in it", 7, lambda: edit_and_run(root, "large", "large_0"), folder, 5)
 
 
 def edit_loop(folder: Path) -> Iterator[Row]:
@@ -49,16 +71,9 @@ def edit_loop(folder: Path) -> Iterator[Row]:
     unchanged, typer = medians(
         21, lambda: pkg(root), lambda: run(sys.executable, "-c", "import typer", cwd=root)
     )
-    yield Row("`pkg` with nothing changed", unchanged, "`import typer`", typer, 2.5)
-
-    def edit_and_run() -> Run:
-        edit_kernel(root)
-        return run(*OPSBUILD, "run", "op0", cwd=root)
-
-    edit_and_run()
-    (folder / "hello.cpp").write_text('#include <iostream>\nint main() { std::cout << "hello\\n"; }\n')
-    edit, hello = medians(7, edit_and_run, lambda: run(COMPILER, "-O2", "hello.cpp", cwd=folder))
-    yield Row("One kernel edit to its result", edit, "`g++ -O2` hello world", hello, 5)
+    yield Row("`pkg` with nothing changed", unchanged, "`import typer`", typer, 1.3)
+    yield against_hello("`run` after `clean`", 9, lambda: run_from_clean(root, "op0"), folder, 5)
+    yield against_hello("One kernel edit to its result", 9, lambda: edit_and_run(root, "op0"), folder, 1.8)
 
 
 def long_output(folder: Path) -> Iterator[Row]:
@@ -114,13 +129,13 @@ def at_scale(folder: Path, many: int) -> Iterator[Row]:
 
     (edit,) = medians(7, edit_and_pack)
     for number in range(many):
-        edit_kernel(large, number)
+        edit_kernel(large, f"op{number}")
     everything = run(*ninja, cwd=next(large.glob("build/*/package/build")), env=environment).seconds
     yield Row(
         f"One kernel edit among {many}, `pkg`",
         edit,
         "recompiling every kernel",
         everything,
-        30,
+        60,
         "times faster",
     )

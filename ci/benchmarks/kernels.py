@@ -1,7 +1,6 @@
 """How fast the emulator runs kernels. The programs time themselves, and their results are checked."""
 
 import os
-import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.builds import COMPILER
-from benchmarks.measure import OPSBUILD, Row, Run, run
+from benchmarks.measure import OPSBUILD, Row, run, seconds
 
 SOURCES = Path(__file__).parent
 # About 16M, and a whole number of tiles even at a tenth of the size.
@@ -32,10 +31,6 @@ print("seconds float", statistics.median(timeit.repeat(softmax, number=1, repeat
 """
 
 
-def seconds(finished: Run) -> dict[str, float]:
-    return {name: float(time) for name, time in re.findall(r"seconds (\w+) (\S+)", finished.output)}
-
-
 def built(folder: Path, program: str) -> tuple[str, ...]:
     """The command that runs it. Building comes first, so that the compiler's memory is not counted."""
     for name in (program, "timing.h"):
@@ -50,7 +45,7 @@ def add(folder: Path) -> Iterator[Row]:
     plain = seconds(run("./plain", str(ELEMENTS), cwd=folder))["float"]
     full = run(*command, str(ELEMENTS), cwd=folder)
     unchecked = run(*command, "--no-check", str(ELEMENTS), cwd=folder)
-    for finished, suffix, target in ((full, "", 15), (unchecked, ", `--no-check`", 3)):
+    for finished, suffix, target in ((full, "", 2.5), (unchecked, ", `--no-check`", 3)):
         for dtype, time in seconds(finished).items():
             yield Row(f"Add, 16M {dtype}{suffix}", time, "`-O3` float loop", plain, target)
     tenth = run(*command, str(ELEMENTS // 10), cwd=folder)

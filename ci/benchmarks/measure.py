@@ -1,6 +1,7 @@
 """Timing a command, and one line of the results."""
 
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -66,6 +67,11 @@ def run(*argv: str | Path, cwd: Path, env: dict[str, str] | None = None) -> Run:
     if child.returncode:
         sys.exit(f"{' '.join(map(str, argv))} failed:\n{output[-4000:]}")
     return Run(seconds, usage.ru_maxrss / 1024, output)
+
+
+def seconds(finished: Run) -> dict[str, float]:
+    """The times that a program has printed, by name."""
+    return {name: float(time) for name, time in re.findall(r"seconds (\w+) (\S+)", finished.output)}
 
 
 def medians(repeats: int, *measurements: Callable[[], Run]) -> list[float]:

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def main(command: Sequence[str]) -> int:
 
 
 def compile_quickly(command: Sequence[str]) -> bool:
-    """False if the command must still run. It does for any message, which then has all its notes."""
+    """False if the command must still run. It does after an error, which then has all its notes."""
     compiler, values = _read(command)
     if not compiler or not {"-o", "-MF", "-MT"} <= values.keys() or not values.get("-c", "").endswith(".cpp"):
         return False
@@ -26,12 +27,15 @@ def compile_quickly(command: Sequence[str]) -> bool:
     preprocess = list(command)
     preprocess[command.index("-o") + 1] = str(preprocessed)
     try:
-        if not _runs_silently([*preprocess, "-E"]):
+        if (first := _run([*preprocess, "-E"])).returncode:
             return False
         text = os.fsdecode(preprocessed.read_bytes())
         if short := shortened(text, compiler, Path(os.environ["OPSBUILD_EMU_HOME"])):
             preprocessed.write_bytes(os.fsencode(short))
-        return _runs_silently([*compiler, "-c", str(preprocessed), "-o", values["-o"]])
+        if (second := _run([*compiler, "-c", str(preprocessed), "-o", values["-o"]])).returncode:
+            return False
+        sys.stderr.buffer.write(first.stderr + second.stderr)
+        return True
     finally:
         preprocessed.unlink(missing_ok=True)
 
@@ -51,6 +55,5 @@ def _read(command: Sequence[str]) -> tuple[list[str], dict[str, str]]:
     return compiler, values
 
 
-def _runs_silently(command: Sequence[str]) -> bool:
-    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
-    return result.returncode == 0 and not result.stderr
+def _run(command: Sequence[str]) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)

@@ -13,7 +13,9 @@ namespace gert {
 class TilingData {
 public:
     static std::unique_ptr<uint8_t[]> CreateCap(size_t capacity) {
-        std::unique_ptr<uint8_t[]> block(new uint8_t[sizeof(TilingData) + capacity]());
+        std::unique_ptr<uint8_t[]> block(new uint8_t[sizeof(TilingData) + capacity]);
+        // Unoptimised, `new` would clear it a byte at a time.
+        __builtin_memset(block.get(), 0, sizeof(TilingData) + capacity);
         reinterpret_cast<TilingData*>(block.get())->Init(capacity, block.get() + sizeof(TilingData));
         return block;
     }
