@@ -11,8 +11,8 @@ from pathlib import Path
 
 from opsbuild.emulator.tools.precompiling.starts import Start, find_starts, rest_after
 
-# To make one takes as long as two or three compiles.
-_USES_BEFORE_MAKING = 3
+# To make one takes as long as two or three compiles. One that failed, or was cleared out, waits ever longer.
+_USES_THAT_MAKE = {3 * 4**attempt for attempt in range(8)}
 _KEPT_BYTES = 400 << 20
 
 
@@ -41,11 +41,11 @@ def shortened(text: str, compiler: Sequence[str], toolkit: Path) -> str | None:
 
 
 def _is_due(file: Path) -> bool:
-    """Counts a use. Only one of them makes the header, and after a failure none does."""
+    """Counts a use that found no header."""
     with file.with_suffix(".uses").open("ab", buffering=0) as uses:
         fcntl.flock(uses, fcntl.LOCK_EX)
         uses.write(b".")
-        return uses.tell() == _USES_BEFORE_MAKING
+        return uses.tell() in _USES_THAT_MAKE
 
 
 def _make(file: Path, starts: Sequence[Start], compiler: Sequence[str]) -> bool:
@@ -63,5 +63,4 @@ def _make(file: Path, starts: Sequence[Start], compiler: Sequence[str]) -> bool:
     for each in sorted(file.parent.glob("*.gch"), key=lambda each: -each.stat().st_mtime):
         if (kept := kept + each.stat().st_size) > _KEPT_BYTES:
             each.unlink()
-            each.with_suffix(".uses").unlink(missing_ok=True)
     return file.exists()
