@@ -45,11 +45,17 @@ class AicpuSuite(Suite):
             return outcome
         if missing and len(missing) == len(calls):
             return replace(outcome, verdict="ran", reason=f"no kernel is registered as {missing[0]}")
-        if _checks_a_result(case, has_calls=bool(calls)):
-            return outcome
-        if mismatch := _MISMATCH.search(outcome.result.stdout if outcome.result else ""):
+        checks_a_result = _checks_a_result(case, has_calls=bool(calls))
+        # Such an assertion may expect the mismatch.
+        reads_comparison = any(
+            "compare" in text.lower() for each in case.assertions for text in each.operands
+        )
+        mismatch = _MISMATCH.search(outcome.result.stdout if outcome.result else "")
+        if mismatch and not (checks_a_result and reads_comparison):
             reason = f"it drops the result of a comparison that failed: {mismatch[0].strip()}"
             return replace(outcome, verdict="failed", reason=reason, evidence="")
+        if checks_a_result:
+            return outcome
         reason = "it checks no value: it also passes when its kernel does nothing and succeeds"
         return replace(outcome, verdict="ran", reason=reason, evidence="")
 

@@ -63,6 +63,12 @@ TEST_F(Node, status) {
     EXPECT_EQ(RunNode(node.get()), KERNEL_STATUS_OK);
     if (y[0] != 50) std::cout << "output[0] = " << y[0] << ", expect_output[0] = 50" << std::endl;
 }
+TEST_F(Node, shape) {
+    Describe();
+    RunNode(node.get());
+    EXPECT_EQ(node->MutableOutputs(0)->NumElements(), 2);
+    if (y[1] != 70) std::cout << "output[1] = " << y[1] << ", expect_output[1] = 70" << std::endl;
+}
 void Succeeds(NodeDef* node) { const auto code = RunNode(node); ASSERT_TRUE(code == 0); }
 TEST_F(Node, helped) { Describe(); Succeeds(node.get()); EXPECT_EQ(x[1], 5); }
 TEST_F(Node, direct) {
@@ -149,6 +155,7 @@ def tested(root):
         ("status", "ran", NO_VALUE),
         ("helped", "ran", NO_VALUE),
         ("direct", "ran", NO_VALUE),
+        ("shape", "verified", ""),
         ("refusal", "verified", ""),
         ("misnamed", "ran", "no kernel is registered as Abov"),
         ("attributes", "verified", ""),
@@ -166,5 +173,5 @@ def test_verdicts(tested, name, verdict, reason):
 def test_a_wrong_kernel_fails(root):
     replace_in(root / "above/op_kernel_aicpu/above_aicpu.cpp", "y[kept] = x[at]", "y[kept] = -x[at]")
     failed = {name: e["reason"] for name, e in results(root, status=1).items() if e["verdict"] == "failed"}
-    assert failed.keys() == {"values", "status"}
+    assert failed.keys() == {"values", "status", "shape"}
     assert "a comparison that failed: output[0] = -50" in failed["status"]
