@@ -19,6 +19,7 @@ namespace optiling {
 class OPSBUILD_EMU_API TilingDef {
 public:
     TilingDef(const TilingDef& other);
+    // As on CANN, a copy of a nested struct, or of one after SetDataPtr, shares its data from then on.
     TilingDef& operator=(const TilingDef& other);
     ~TilingDef();
 
@@ -36,6 +37,8 @@ protected:
     size_t AddField(const char* type, const char* name, size_t elementBytes, size_t count);
     size_t AddStruct(const char* name, const TilingDef& member);
     uint8_t* FieldAt(size_t offset) const;
+    // Once all fields are added: the nested structs get their places in this one's data.
+    void PlaceStructs();
 
 private:
     struct Field {
@@ -76,13 +79,16 @@ static void WriteLayoutOf(FILE* file) {
 // function, so none may be left for it.
 #define OPSBUILD_NO_SYMBOL __attribute__((always_inline))
 
-#define BEGIN_TILING_DATA_DEF(className)                                                      \
-    class className : public ::optiling::TilingDef {                                          \
-    public:                                                                                   \
-        OPSBUILD_NO_SYMBOL className() : ::optiling::TilingDef(#className, __FILE__) {}       \
-        OPSBUILD_NO_SYMBOL explicit className(void* data) : className() { SetDataPtr(data); } \
-        OPSBUILD_NO_SYMBOL className(const className&) = default;                             \
-        OPSBUILD_NO_SYMBOL className& operator=(const className&) = default;                  \
+#define BEGIN_TILING_DATA_DEF(className)                                                                 \
+    class className : public ::optiling::TilingDef {                                                     \
+    public:                                                                                              \
+        OPSBUILD_NO_SYMBOL className() : ::optiling::TilingDef(#className, __FILE__) { PlaceStructs(); } \
+        OPSBUILD_NO_SYMBOL explicit className(void* data) : className() { SetDataPtr(data); }            \
+        OPSBUILD_NO_SYMBOL className(const className& other) : className() { *this = other; }            \
+        OPSBUILD_NO_SYMBOL className& operator=(const className& other) {                                \
+            ::optiling::TilingDef::operator=(other);                                                     \
+            return *this;                                                                                \
+        }                                                                                                \
         OPSBUILD_NO_SYMBOL ~className() = default;
 
 #define TILING_DATA_FIELD_DEF(type, name)                                                                          \

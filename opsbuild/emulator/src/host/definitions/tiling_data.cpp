@@ -18,7 +18,11 @@ TilingDef::TilingDef(const TilingDef& other) = default;
 TilingDef::~TilingDef() = default;
 
 TilingDef& TilingDef::operator=(const TilingDef& other) {
-    if (end_ != 0) std::memmove(FieldAt(0), other.FieldAt(0), std::min(GetDataSize(), other.GetDataSize()));
+    if (other.external_ != nullptr) {
+        SetDataPtr(other.external_);
+    } else if (end_ != 0) {
+        std::memmove(FieldAt(0), other.FieldAt(0), std::min(GetDataSize(), other.GetDataSize()));
+    }
     return *this;
 }
 
@@ -52,8 +56,12 @@ TilingDef& TilingDef::Member(const Field& field) const {
 void TilingDef::SetDataPtr(void* data) {
     if (data == nullptr) return;
     external_ = static_cast<uint8_t*>(data);
+    PlaceStructs();
+}
+
+void TilingDef::PlaceStructs() {
     for (const Field& field : fields_) {
-        if (field.member != 0) Member(field).SetDataPtr(external_ + field.offset);
+        if (field.member != 0) Member(field).SetDataPtr(FieldAt(field.offset));
     }
 }
 
