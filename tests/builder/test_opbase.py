@@ -19,7 +19,9 @@ uint64_t PieceLength(uint64_t most);
 uint64_t PieceLength(uint64_t most) { return std::puts("cut by version 1"), most; }
 """,
     "pkg_inc/op_common/atvoss/pieces/running.h": """#pragma once
+#include "adv_api/pad/broadcast.h"
 #include "op_kernel/load_store_utils.h"
+static_assert(get_repeat_ceiling(65, AscendC::ONE_BLOCK_SIZE) == 3);
 template <typename Kernel> __aicore__ inline void Run(Kernel& kernel) { if (kRuns) kernel.Process(); }
 """,
     "include/op_common/op_kernel/load_store_utils.h": "constexpr bool kRuns = true;\n",

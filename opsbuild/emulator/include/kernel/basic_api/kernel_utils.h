@@ -72,6 +72,16 @@ constexpr int32_t CeilDivision(int32_t value, int32_t divisor) {
     return divisor == 0 ? 0 : (value + divisor - 1) / divisor;
 }
 
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+constexpr uint32_t ONE_BLOCK_SIZE = 32;
+}  // namespace AscendC
+
+// The compiler's own form of CeilDivision.
+constexpr int32_t get_repeat_ceiling(int32_t count, int32_t lanes) { return AscendC::CeilDivision(count, lanes); }
+
+namespace AscendC {
+#endif
+
 namespace detail {
 
 // It lasts as long as the call that it is an argument of.

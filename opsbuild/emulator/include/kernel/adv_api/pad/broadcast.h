@@ -3,6 +3,9 @@
 
 #include "adv_api/array.h"
 
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+#include "adv_api/supplement/broadcast.h"
+#else
 namespace AscendC {
 
 #define OPSBUILD_BROADCAST(Name, scratch, ...)                                                                 \
@@ -20,3 +23,4 @@ OPSBUILD_BROADCASTS(BroadCast)
 #undef OPSBUILD_BROADCAST
 
 }  // namespace AscendC
+#endif
