@@ -35,7 +35,7 @@ struct SelectionBytes {
 // The final sort works where the copy of the keys was, though the size function makes room for both.
 inline SelectionBytes RadixSelectBytes(const RadixSelection& call) {
     const uint32_t row = call.inner * sizeof(int32_t);
-    const uint32_t chosen = call.valueBytes * (call.valueBytes == 8 && call.inner < 64 ? 64 : call.inner);
+    const uint32_t chosen = call.valueBytes * (call.valueBytes == 8 && call.inner < 256 ? 256 : call.inner);
     const uint32_t fixed = call.rowsOfIndices * row + chosen + (row > kHistogramBytes ? row : kHistogramBytes);
     const uint32_t keys = call.copiesKeys ? call.valueBytes * call.inner : 0;
     const uint32_t sorting = call.sorts ? RadixSortBytes(call.k, call.valueBytes, sizeof(int32_t), false, false) : 0;
