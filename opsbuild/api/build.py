@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from opsbuild import progress
 from opsbuild.builder.files import write_if_changed
 from opsbuild.builder.plan import NotForThisSoc
-from opsbuild.builder.targets import for_operators, holding, select_operators, with_presets
+from opsbuild.builder.targets import for_operators, holding, own_soc, select_operators, with_presets
 from opsbuild.errors import UsageError
 from opsbuild.project.discovery import GENERATED_MARK, read_source
 from opsbuild.project.items import KernelLibrary, Operator, OwnProject, Program, Subprogram
@@ -63,6 +64,8 @@ def generate(project: Project, names: Sequence[str], options: BuildOptions, out:
 
     items = project.select(names, options.experimental)
     operators = select_operators(project, names, options)
+    if soc := own_soc(project, operators, options):
+        options = replace(options, socs=(soc,))
     file = (out or project.build_folder / "generated").resolve() / "CMakeLists.txt"
     if file.exists() and not read_source(file).startswith(GENERATED_MARK):
         raise UsageError(f"{file} was not written by opsbuild", "Move it away, or choose another --out.")

@@ -14,7 +14,7 @@ from opsbuild.project.items import Item, Operator, OwnProject
 from opsbuild.project.own_project import builds_operators, read_architectures, read_chip, uses_older_rules
 from opsbuild.project.presets import MSOPGEN_VENDOR, preset_variables
 from opsbuild.project.project import Project
-from opsbuild.toolkit.soc import Soc, find_soc
+from opsbuild.toolkit.soc import SOCS, Soc, find_soc
 from opsbuild.workspace import BuildOptions, Workspace, locked
 
 
@@ -25,10 +25,23 @@ def select_operators(project: Project, names: Sequence[str], options: BuildOptio
         return operators
     if len(operators) == 1 and not options.soc_was_chosen and preset_variables(operators[0].folder):
         return operators
+    if own_soc(project, operators, options):
+        return operators
     kept = [o for o in operators if not project.sources(o, options.socs).is_for_other_socs]
     if left_out := len(operators) - len(kept):
         progress.note(f"Leaving out {left_out} operators that have no AddConfig for {options.soc.name}")
     return kept
+
+
+def own_soc(project: Project, operators: Sequence[Operator], options: BuildOptions) -> Soc | None:
+    """Stands in for the default SoC, if none of them is for that. A checkout keeps its build.sh's default."""
+    if options.soc_was_chosen or project.upstream or not operators:
+        return None
+    sources = [project.sources(operator, options.socs) for operator in operators]
+    if not all(each.is_for_other_socs for each in sources):
+        return None
+    emulated = (soc for soc in SOCS.values() if soc.emulated)
+    return next((soc for soc in emulated if all(soc.name in each.declared_socs for each in sources)), None)
 
 
 def for_operators(workspace: Workspace) -> Workspace:
@@ -58,10 +71,14 @@ def preset_units(workspace: Workspace, folder: Path) -> dict[str, Soc | None]:
 
 
 def with_presets(workspace: Workspace, operators: Sequence[Operator], one_soc: bool = False) -> Workspace:
-    """An older msopgen project is an operator's folder with presets, which its generated project follows."""
+    """An older msopgen project is an operator's folder with presets, which its generated project follows.
+
+    Other operators may still have a SoC of their own.
+    """
     presets = {o.folder: variables for o in operators if (variables := preset_variables(o.folder))}
     if not presets:
-        return workspace
+        soc = own_soc(workspace.project, operators, workspace.options)
+        return replace(workspace, options=replace(workspace.options, socs=(soc,))) if soc else workspace
     options = workspace.options
     switches = ("ENABLE_SOURCE_PACKAGE", "ENABLE_BINARY_PACKAGE")
     switched_off = [name for name in switches if any(_is_off(each.get(name)) for each in presets.values())]
