@@ -20,9 +20,16 @@ class DType:
     acl: int
     """Its aclDataType, which is also its ge::DataType and its number in a dump."""
     size: int
+    """Of an element of an array. A device keeps two floats of 4 bits in a byte."""
     kind: Literal["float", "complex", "integer", "bool"]
-    library: Literal["numpy", "ml_dtypes"] | None = "numpy"
+    library: Literal["numpy", "ml_dtypes", "en_dtypes"] = "numpy"
     """The module that has arrays of it."""
+    suffix: str = ""
+    """What that module adds to its name."""
+
+    @property
+    def library_name(self) -> str:
+        return self.name + self.suffix
 
     @property
     def is_inexact(self) -> bool:
@@ -32,19 +39,27 @@ class DType:
     def numpy(self) -> "np.dtype[Any]":
         import numpy as np
 
-        import_module(self.library or "numpy")
-        return np.dtype(self.name)
+        try:
+            scalar = (
+                self.name
+                if self.library == "numpy"
+                else getattr(import_module(self.library), self.library_name)
+            )
+        except (ImportError, AttributeError):
+            raise UsageError(
+                f"arrays of {self.name} need a recent {self.library}", f"Run: pip install -U {self.library}"
+            ) from None
+        return np.dtype(scalar)
 
     @property
     def limits(self) -> tuple[float, float]:
         """Its least and greatest finite values."""
         if self.kind == "bool":
             return 0, 1
-        library = import_module(self.library or "numpy")
+        library = import_module(self.library)
         if self.kind == "integer":
             return library.iinfo(self.numpy).min, library.iinfo(self.numpy).max
-        greatest = float(library.finfo(self.numpy).max)
-        return -greatest, greatest
+        return float(library.finfo(self.numpy).min), float(library.finfo(self.numpy).max)
 
 
 DTYPES = {
@@ -55,9 +70,12 @@ DTYPES = {
         DType("bfloat16", 27, 2, "float", "ml_dtypes"),
         DType("float8_e5m2", 35, 1, "float", "ml_dtypes"),
         DType("float8_e4m3fn", 36, 1, "float", "ml_dtypes"),
-        DType("float8_e8m0", 37, 1, "float", library=None),
-        DType("hifloat8", 34, 1, "float", library=None),
+        DType("float8_e8m0", 37, 1, "float", "ml_dtypes", "fnu"),
+        DType("hifloat8", 34, 1, "float", "en_dtypes"),
+        DType("float4_e2m1", 40, 1, "float", "ml_dtypes", "fn"),
+        DType("float4_e1m2", 41, 1, "float", "en_dtypes"),
         DType("float64", 11, 8, "float"),
+        DType("complex32", 33, 4, "complex", "ml_dtypes"),
         DType("complex64", 16, 8, "complex"),
         DType("complex128", 17, 16, "complex"),
         DType("int8", 2, 1, "integer"),
@@ -75,6 +93,9 @@ _SPELLINGS = {
     **dict.fromkeys(("float", "fp32", "f32"), "float32"),
     **dict.fromkeys(("half", "fp16", "f16"), "float16"),
     **dict.fromkeys(("double", "fp64", "f64"), "float64"),
+    **{dtype.library_name: name for name, dtype in DTYPES.items()},
+    **{f"fp8_{bits}": f"float8_{bits}" for bits in ("e5m2", "e4m3fn", "e8m0")},
+    **{f"fp4x2_{bits}": f"float4_{bits}" for bits in ("e2m1", "e1m2")},
     "bf16": "bfloat16",
     "int": "int32",
 }
@@ -93,14 +114,22 @@ def find_dtype(spelling: str) -> DType:
     """One that arrays can have."""
     dtype = DTYPES.get(dtype_name(spelling))
     if dtype is None:
-        raise unknown_name("dtype", spelling, (name for name, known in DTYPES.items() if known.library))
-    if dtype.library is None:
-        raise UsageError(f"NumPy has no arrays of {dtype.name}", "Call the operator from an example instead.")
+        raise unknown_name("dtype", spelling, DTYPES)
+    if dtype.library != "numpy" and dtype.name != "bfloat16":
+        _ = dtype.numpy  # Its module may be missing.
     return dtype
 
 
 def dtype_of(array: Array) -> DType:
     return find_dtype(array.dtype.name)
+
+
+def savable(array: Array) -> Array:
+    """The same values in a dtype of NumPy's own."""
+    dtype = dtype_of(array)
+    return (
+        array if dtype.library == "numpy" else array.astype({"float": "float32"}.get(dtype.kind, "complex64"))
+    )
 
 
 def widened(array: Array) -> Array:

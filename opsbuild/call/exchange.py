@@ -10,6 +10,7 @@ import numpy as np
 
 from opsbuild.call.arguments import Call, Tensor, tensors_of
 from opsbuild.call.layout import Layout
+from opsbuild.call.runtime.packing import PACKED, pack, unpack
 from opsbuild.call.runtime.preparing import HOST_ARRAYS
 from opsbuild.call.signature import Parameter
 from opsbuild.dtypes import Array, DType, dtype_of
@@ -64,10 +65,10 @@ def read_outputs(call: Call, folder: Path) -> Outputs:
         arrays = []
         for index, tensor in enumerate(tensors_of(call.arguments[parameter])):
             file = tensor_file(folder, parameter, index, ".actual")
-            shape, values = shapes[file.name], np.fromfile(file, tensor.array.dtype)
+            shape, values = shapes[file.name], _read_storage(file, tensor)
             if layout := tensor.layout:
                 storage, values = values, layout.gather(values).ravel()
-                if layout.scatter(values.reshape(layout.shape)).tobytes() != storage.tobytes():
+                if _on_device(layout.scatter(values.reshape(layout.shape))) != _on_device(storage):
                     raise OpsbuildError(
                         f"the operator wrote between the elements of {parameter.name}, whose strides are "
                         f"{list(layout.strides)} from the offset {layout.offset}",
@@ -101,9 +102,20 @@ def _tensor(tensor: Tensor, file: Path) -> _Json:
     array = tensor.array
     layout = tensor.layout or Layout.contiguous(array.shape)
     storage = tensor.layout.scatter(array) if tensor.layout else array
-    file.write_bytes(storage.tobytes())
+    file.write_bytes(_on_device(storage))
     kind = {"dtype": dtype_of(array).name, "format": tensor.format}
     return {"file": file.name, **kind, **asdict(layout), "storage": storage.shape}
+
+
+def _on_device(storage: Array) -> bytes:
+    return pack(storage.tobytes()) if dtype_of(storage).name in PACKED else storage.tobytes()
+
+
+def _read_storage(file: Path, tensor: Tensor) -> Array:
+    if dtype_of(tensor.array).name not in PACKED:
+        return np.fromfile(file, tensor.array.dtype)
+    count = tensor.layout.span if tensor.layout else tensor.array.size
+    return np.frombuffer(unpack(file.read_bytes(), count), tensor.array.dtype)
 
 
 def _host_tensor(parameter: Parameter, array: Array) -> tuple[str, Any]:

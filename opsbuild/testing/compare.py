@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from opsbuild.call.runtime.packing import PACKED
 from opsbuild.dtypes import Array, dtype_of
 from opsbuild.testing.tolerances import Allowance, comparable, measure, within
 
@@ -29,9 +30,13 @@ class Comparison:
 def unwritten(expected: Array) -> Array:
     """What an output holds before the call. `compare` accepts no element of it, at any tolerance."""
     dtype = dtype_of(expected)
+    if dtype.name in PACKED:
+        # These have no NaN.
+        return np.asarray(np.where(expected.astype(np.float32) > 0, *dtype.limits)).astype(expected.dtype)
     if dtype.is_inexact:
         # A number and a NaN in every format, and neither is one that a kernel is likely to compute.
-        number, nan = (np.frombuffer(byte * dtype.size, expected.dtype)[0] for byte in (b"\xa5", b"\xff"))
+        nan_byte = b"\x80" if dtype.name == "hifloat8" else b"\xff"
+        number, nan = (np.frombuffer(byte * dtype.size, expected.dtype)[0] for byte in (b"\xa5", nan_byte))
         return np.asarray(np.where(np.isnan(expected), number, nan))
     # Every bit but the second is flipped, which moves a number by over a quarter of its dtype's range.
     bits = np.dtype(f"u{dtype.size}")

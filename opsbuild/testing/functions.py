@@ -13,7 +13,7 @@ import numpy as np
 
 from opsbuild import process
 from opsbuild.call.arguments import Tensor
-from opsbuild.dtypes import Array, DType, dtype_of
+from opsbuild.dtypes import Array, DType, savable
 from opsbuild.errors import OpsbuildError
 from opsbuild.testing.trials import MAX_ELEMENTS
 
@@ -121,9 +121,9 @@ def _write_argument(argument: object, folder: Path, name: str) -> dict[str, Any]
     if isinstance(argument, tuple):
         return {"shape": argument}
     if isinstance(argument, DType):
-        return {"dtype": argument.name, "library": argument.library}
+        return {"dtype": argument.library_name, "library": argument.library}
     if not isinstance(argument, Tensor | np.generic):
         return {"value": argument}
     array = argument.array if isinstance(argument, Tensor) else np.asarray(argument)
-    np.save(folder / f"{name}.npy", array if dtype_of(array).library == "numpy" else array.astype(np.float32))
+    np.save(folder / f"{name}.npy", savable(array))
     return {"file": f"{name}.npy", "is_scalar": not isinstance(argument, Tensor)}

@@ -58,7 +58,9 @@ def read_array(file: Path, dtype: str | None) -> Array:
         named = find_dtype(dtype or "bfloat16")
         if named.library == "numpy" or named.size != stored.itemsize:
             raise UsageError(f"{file} does not say what its elements are", "Give the input their `dtype`.")
-        return np.array(stored).view(named.numpy).astype(np.float32)
+        return (
+            np.array(stored).view(named.numpy).astype(np.complex64 if named.kind == "complex" else np.float32)
+        )
     if stored.dtype.kind not in "fciub":
         raise UsageError(f"{file} holds {stored.dtype}, and not numbers", hint)
     return np.array(stored, stored.dtype.newbyteorder("="))

@@ -1,7 +1,7 @@
 """A child program: calls the user's functions in one file, as functions.py asks.
 
-It runs under the user's Python, so it imports only NumPy and, for a dtype that needs it, ml_dtypes. Into each
-trial's folder it writes the results as .npy files, then answer.json, which names them or holds an error.
+It runs under the user's Python, so it imports only NumPy and, for a dtype that needs one, its module. Into
+each trial's folder it writes the results as .npy files, then answer.json, which names them or holds an error.
 """
 
 import importlib.util
@@ -76,8 +76,8 @@ def named_arguments(function: Any, trial: dict[str, Any]) -> dict[str, Any]:
 
 def save_result(name: str, result: Any, file: Path, most: int) -> str:
     array = np.asarray(result)
-    if array.dtype.name.startswith(("bfloat", "float8")):
-        array = array.astype(np.float32)
+    if array.dtype.name.startswith(("bfloat", "hifloat", "float8", "float4", "complex32")):
+        array = array.astype(np.complex64 if array.dtype.kind == "c" else np.float32)
     if array.dtype.kind not in "fciub":
         what = "nothing" if result is None else type(result).__name__
         raise Mistake(f"it returned {what} for {name}, where an array of numbers is needed")

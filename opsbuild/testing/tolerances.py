@@ -17,6 +17,8 @@ _OLD_DEFAULTS = {
     "bfloat16": (2**-7, 2**-7),
     "float8_e5m2": (2**-2, 2**-16),
     "float8_e4m3fn": (2**-3, 2**-9),
+    "hifloat8": (2**-3, 2**-22),
+    "complex32": (2**-10, 2**-10),
     "float64": (1e-9, 1e-12),
     "complex128": (1e-9, 1e-12),
 }
@@ -25,6 +27,7 @@ _DEFAULTS = {
     "float32": (2**-10, 2**-16, 2**-13),
     "complex64": (2**-10, 2**-16, 2**-13),
     "float16": (2**-9, 2**-9, 2**-9),
+    "complex32": (2**-9, 2**-9, 2**-9),
     "bfloat16": (2**-6, 2**-6, 2**-7),
 }
 _OUTLIER_SHARE = 0.01
@@ -184,4 +187,4 @@ def _step_towards(actual: Array, expected: Array) -> Array:
 
 def _least_step(dtype: DType) -> float:
     """Between two values near 0. The wider floats have no values that are both tiny and above the noise."""
-    return 2**-24 if dtype.name == "float16" else 0.0
+    return 2**-24 if dtype.name in ("float16", "complex32") else 0.0

@@ -10,11 +10,12 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from .errors import ArgumentError, no_tensors_of
+from .errors import ArgumentError, CallError, no_tensors_of
+from .packing import PACKED, pack, unpack
 from .signature import NZ, NZ_NUMBER
 from .staging import Queue
 from .tensors import Spec, Tensor
-from .values import dtype_name
+from .values import dtype_name, library_dtype_name
 
 # The storage formats of torch_npu that keep elements in the usual order: NCHW, NHWC, ND, NCDHW and NCL.
 _PLAIN_FORMATS = (0, 1, 2, 30, 47)
@@ -72,17 +73,24 @@ class NumPy(Library):
 
     def empty(self, spec: Spec) -> Any:
         numpy = sys.modules.get("numpy") or import_module("numpy")
-        if "float8" in spec.dtype or spec.dtype == "bfloat16":
-            import_module("ml_dtypes")
         try:
+            if spec.dtype in ("hifloat8", "float4_e1m2"):
+                import_module("en_dtypes")
+            elif spec.dtype.startswith(("bfloat", "float8", "float4", "complex32")):
+                import_module("ml_dtypes")
             dtype = numpy.dtype(library_dtype_name(spec.dtype))
+        except ImportError as error:
+            hint = f"Run: pip install {error.name}"
+            raise CallError(no_tensors_of(spec.dtype, "NumPy").message, hint) from None
         except TypeError:
             raise no_tensors_of(spec.dtype, "NumPy") from None
         return numpy.empty(spec.shape, dtype)
 
     def tensor(self, array: Any, takes_views: bool) -> Tensor:
         (shape, dtype), strides = self.spec(array), None
-        if not array.dtype.isnative:
+        if dtype in PACKED:
+            array = sys.modules["numpy"].frombuffer(bytearray(pack(array.tobytes())), "uint8")
+        elif not array.dtype.isnative:
             array = array.astype(array.dtype.newbyteorder(), order="C")
         elif not array.flags.c_contiguous:
             if takes_views and all(step >= 0 and step % array.itemsize == 0 for step in array.strides):
@@ -95,7 +103,10 @@ class NumPy(Library):
         return not array.flags.writeable
 
     def written(self, array: Any, owner: Any) -> None:
-        if owner is not array:
+        if self.spec(array).dtype in PACKED:
+            codes = unpack(owner.tobytes(), array.size)
+            array[...] = sys.modules["numpy"].frombuffer(codes, array.dtype).reshape(array.shape)
+        elif owner is not array:
             array[...] = owner
 
 
@@ -214,7 +225,3 @@ def main_library(arrays: Iterable[Any]) -> Library:
     if len(on_devices) > 1:
         raise ArgumentError("its tensors are on different NPUs", "Move them to one.")
     return on_devices[0] if on_devices else next(iter(libraries - {NUMPY}), NUMPY)
-
-
-def library_dtype_name(dtype: str) -> str:
-    return f"{dtype}fnu" if dtype == "float8_e8m0" else dtype

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from .arrays import Library, library_for, library_of
 from .errors import ArgumentError, CallError, KernelFault
+from .packing import PACKED
 from .presenting import shown
 from .signature import FORMATS, NZ, Parameter
 from .tensors import Spec, Tensor, Use
@@ -90,13 +91,13 @@ class Passed:
             use = Use.READ_ONLY
         tensor = (library.blocks if layout == NZ else library.tensor)(array, takes_views)
         tensor.use, tensor.format = use, layout
-        if use in (Use.WRITE, Use.UNKNOWN):
+        if use in (Use.WRITE, Use.UNKNOWN) or (use is Use.FILL and tensor.dtype in PACKED):
             self._changing.append((library, array, tensor))
         return tensor
 
     def write_back(self) -> None:
         for library, array, tensor in self._changing:
-            if tensor.use is Use.WRITE or (tensor.is_on_device and tensor.owner is not array):
+            if tensor.use in (Use.WRITE, Use.FILL) or (tensor.is_on_device and tensor.owner is not array):
                 library.written(array, tensor.owner)
 
 
@@ -145,4 +146,5 @@ def results(
 def _as_left(array: Any, tensor: Tensor) -> Any:
     if tensor.shape == tuple(array.shape):
         return array
-    return tensor.owner.reshape(-1)[: math.prod(tensor.shape)].reshape(tensor.shape)
+    elements = array if tensor.dtype in PACKED else tensor.owner
+    return elements.reshape(-1)[: math.prod(tensor.shape)].reshape(tensor.shape)

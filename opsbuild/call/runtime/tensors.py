@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from .packing import PACKED
+
 # Each one's aclDataType, and its size.
 DTYPES = {
     "float32": (0, 4),
@@ -16,6 +18,9 @@ DTYPES = {
     "float8_e4m3fn": (36, 1),
     "float8_e8m0": (37, 1),
     "hifloat8": (34, 1),
+    "float4_e2m1": (40, 1),
+    "float4_e1m2": (41, 1),
+    "complex32": (33, 4),
     "complex64": (16, 8),
     "complex128": (17, 16),
     "bool": (12, 1),
@@ -79,7 +84,7 @@ class Tensor:
     @property
     def size(self) -> int:
         """The same in bytes."""
-        return self.extent * DTYPES[self.dtype][1]
+        return (self.extent + 1) // 2 if self.dtype in PACKED else self.extent * DTYPES[self.dtype][1]
 
 
 def contiguous_strides(shape: Sequence[int]) -> list[int]:

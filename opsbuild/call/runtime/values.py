@@ -26,6 +26,9 @@ _SCALARS: dict[type, tuple[str, Any]] = {
     float: ("float64", ctypes.c_double),
 }
 
+_LIBRARY_NAMES = {"float8_e8m0": "float8_e8m0fnu", "float4_e2m1": "float4_e2m1fn"}
+_OWN_NAMES = {theirs: ours for ours, theirs in _LIBRARY_NAMES.items()}
+
 
 class Scalar(NamedTuple):
     data: bytes
@@ -69,9 +72,14 @@ def checked_number(kind: str, given: Any) -> float:
     return float(value) if wanted is float else value
 
 
+def library_dtype_name(dtype: str) -> str:
+    return _LIBRARY_NAMES.get(dtype, dtype)
+
+
 def dtype_name(dtype: Any) -> str:
     """Of a dtype of NumPy's or torch's, of a NumPy scalar type, or of a name."""
-    name = str(getattr(dtype, "__name__", dtype)).removeprefix("torch.").removesuffix("fnu").rstrip("_")
+    name = str(getattr(dtype, "__name__", dtype)).removeprefix("torch.").rstrip("_")
+    name = _OWN_NAMES.get(name, name)
     if name not in DTYPES:
         raise ArgumentError(f"an NPU has no dtype {dtype}", f"Choose from: {', '.join(DTYPES)}.")
     return name

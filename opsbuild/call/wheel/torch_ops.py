@@ -9,8 +9,7 @@ import torch
 from torch._subclasses.fake_tensor import DynamicOutputShapeException
 
 from ..runtime import NeedsValues, Operator, Parameter, Signature, Spec
-from ..runtime.arrays import library_dtype_name
-from ..runtime.values import dtype_name
+from ..runtime.values import dtype_name, library_dtype_name
 from .formulas import Answer
 from .schemas import Schema, obstacle, schemas_of
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from opsbuild.dtypes import DTYPES, Array, DType
 
-# No device prints complex numbers.
-_BY_CODE = {dtype.acl: dtype for dtype in DTYPES.values() if dtype.kind != "complex"}
+# No device prints complex numbers, or floats of 4 bits.
+_BY_CODE = {
+    dtype.acl: dtype for dtype in DTYPES.values() if dtype.kind != "complex" and "float4" not in dtype.name
+}
 
 
 def data_type(code: int) -> DType:
@@ -25,7 +27,7 @@ def decode(dtype: DType, data: bytes) -> Array:
     if dtype.name == "bfloat16":
         # Spares the import of ml_dtypes.
         return (np.frombuffer(data, "<u2").astype(np.uint32) << 16).view(np.float32)
-    if dtype.library is None:
+    if dtype.name in ("hifloat8", "float8_e8m0"):
         return _values_of_bytes(dtype.name)[np.frombuffer(data, np.uint8)]
     values = np.frombuffer(data, dtype.numpy)
     return values if dtype.library == "numpy" else values.astype(np.float32)

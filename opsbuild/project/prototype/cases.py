@@ -8,6 +8,8 @@ from typing import Any
 from opsbuild.dtypes import DTYPES
 from opsbuild.project.prototype.model import Attribute, Prototype, Tensor
 
+# The scaffold's arithmetic knows nothing of the others.
+_CASE_DTYPES = DTYPES.keys() - {"float8_e8m0", "hifloat8", "float4_e2m1", "float4_e1m2", "complex32"}
 _CASE_FORMATS = ("ND", "NCHW", "NHWC", "NDHWC", "NCDHW", "NCL")
 # Whole blocks; less than a block; a part of a last block; and several tiles on every core.
 _SHAPES = [[32, 64], [1], [7], [3, 343], [400009]]
@@ -33,7 +35,7 @@ def plan_cases(prototype: Prototype) -> list[CasePlan]:
     for combination in prototype.combinations if prototype.has_api else ():
         names = [tensor.elements[combination].name for tensor in prototype.tensors]
         formats = [tensor.formats[combination] for tensor in prototype.tensors]
-        if all(name in DTYPES and DTYPES[name].library for name in names) and {*formats} <= {*_CASE_FORMATS}:
+        if {*names} <= _CASE_DTYPES and {*formats} <= {*_CASE_FORMATS}:
             # A tensor whose dtype never changes keeps it, so that its combinations share a case.
             varies = [len({*tensor.elements}) > 1 for tensor in prototype.tensors]
             lead = names[varies.index(True) if any(varies) else 0]

@@ -13,7 +13,7 @@ import numpy as np
 
 from opsbuild.call.arguments import Argument, Tensor, tensors_of
 from opsbuild.call.signature import Parameter, Signature
-from opsbuild.dtypes import Array, DType, dtype_of, find_dtype
+from opsbuild.dtypes import Array, DType, dtype_of, find_dtype, savable
 from opsbuild.errors import OpsbuildError, UsageError
 from opsbuild.testing.binding import Binding
 from opsbuild.testing.functions import Functions
@@ -128,8 +128,8 @@ class _Question:
             return {"value": argument}
         array = argument.array if isinstance(argument, Tensor) else np.asarray(argument)
         dtype = dtype_of(array)
-        np.save(self.folder / f"{name}.npy", array if dtype.library == "numpy" else array.astype(np.float32))
-        return {"file": f"{name}.npy", "dtype": dtype.name}
+        np.save(self.folder / f"{name}.npy", savable(array))
+        return {"file": f"{name}.npy", "dtype": dtype.library_name, "library": dtype.library}
 
     def _customized(self, files: dict[str, list[str | None]]) -> dict[Parameter, Argument]:
         inputs: dict[Parameter, Argument] = {}

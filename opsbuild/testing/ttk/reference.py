@@ -1,7 +1,8 @@
 """A child program: calls the functions that an operator registers for TTK, as golden.py asks.
 
-It runs under the user's Python, so it imports only NumPy and, when a row needs them, ml_dtypes and torch. For
-each row's folder it reads request.json, and writes answer.json, which names arrays or holds an error.
+It runs under the user's Python, so it imports only NumPy and, when a row needs them, torch and dtypes'
+modules. For each row's folder it reads request.json, and writes answer.json, which names arrays or holds an
+error.
 """
 
 import importlib
@@ -38,7 +39,7 @@ def load_hook(hook: "list[str] | None") -> Any:
 
 
 def is_short_float(dtype: str) -> bool:
-    return dtype.startswith(("bfloat", "float8"))
+    return dtype.startswith(("bfloat", "hifloat", "float8", "float4", "complex32"))
 
 
 def load_value(described: Any, folder: Path, as_torch: bool) -> Any:
@@ -52,9 +53,9 @@ def load_value(described: Any, folder: Path, as_torch: bool) -> Any:
     if as_torch:
         torch = importlib.import_module("torch")
         return torch.from_numpy(array).to(getattr(torch, dtype))
-    return (
-        array.astype(getattr(importlib.import_module("ml_dtypes"), dtype)) if is_short_float(dtype) else array
-    )
+    if not is_short_float(dtype):
+        return array
+    return array.astype(getattr(importlib.import_module(described["library"]), dtype))
 
 
 def flattened(value: Any) -> list[Any]:
@@ -68,9 +69,12 @@ def save_arrays(value: Any, folder: Path, prefix: str, most: int) -> "list[str |
     for index, item in enumerate(flattened(value)):
         if hasattr(item, "detach"):
             item = item.detach().cpu().resolve_conj().resolve_neg()
-            item = (item.float() if is_short_float(str(item.dtype).partition(".")[2]) else item).numpy()
+            if is_short_float(str(item.dtype).partition(".")[2]):
+                item = item.cfloat() if item.is_complex() else item.float()
+            item = item.numpy()
         array = np.asarray(item)
-        array = array.astype(np.float32) if is_short_float(array.dtype.name) else array
+        if is_short_float(array.dtype.name):
+            array = array.astype(np.complex64 if array.dtype.kind == "c" else np.float32)
         if item is not None and array.dtype.kind not in "fciub":
             raise Mistake(f"it returned a {type(item).__name__}, where an array of numbers is needed")
         if array.size > most:

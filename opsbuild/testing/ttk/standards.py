@@ -53,7 +53,7 @@ def allowance_for(dtype: DType, declared: Any, closeness: Closeness) -> Allowanc
     elif not dtype.is_inexact or standard == "binary_equal":
         return Allowance(0, 0, tells_zeros_apart=dtype.kind == "float")
     elif dtype.kind == "complex" or standard == "isclose":
-        usual = 1e-3 if dtype.size == 2 else 1e-4
+        usual = 1e-3 if dtype.size == 2 or dtype.name == "complex32" else 1e-4
         given = zip(closeness, (usual, usual, 1e-8), strict=True)
         rtol, share, atol = (default if value is None else value for value, default in given)
         return Allowance(rtol, atol, share, cap=math.inf)

@@ -13,6 +13,7 @@ DTYPES = {
     0: np.float32, 1: np.float16, 2: np.int8, 3: np.int32, 4: np.uint8, 6: np.int16, 7: np.uint16,
     8: np.uint32, 9: np.int64, 10: np.uint64, 11: np.float64, 12: np.bool_, 16: np.complex64,
     17: np.complex128, 27: ml_dtypes.bfloat16, 35: ml_dtypes.float8_e5m2, 36: ml_dtypes.float8_e4m3fn,
+    37: ml_dtypes.float8_e8m0fnu,
 }  # fmt: skip
 NUMBERS = {np.dtype(dtype): number for number, dtype in DTYPES.items()}
 NCHW, NHWC, ND, NC1HWC0, FRACTAL_Z, HWCN, NDHWC, FRACTAL_NZ, NCDHW, NDC1HWC0, FRACTAL_Z_3D = (
@@ -175,6 +176,9 @@ def cast_cases():
         narrow = wide.astype(DTYPES[number])
         yield f"Cast-to-{narrow.dtype}", ("Cast", wide, [number]), narrow
         yield f"Cast-{narrow.dtype}-to-complex", ("Cast", narrow, [17]), narrow.astype(np.complex128)
+    powers = np.float32([2.0**-100, 0.5, 1, 2.0**100])
+    yield "Cast-to-e8m0", ("Cast", powers, [37]), powers.astype(DTYPES[37])
+    yield "Cast-from-e8m0", ("Cast", powers.astype(DTYPES[37]), [0]), powers
     x = floats(40) * 30
     yield "Cast-cuts-fractions", ("Cast", x, [3]), x.astype(np.int32)
     large = np.array([2**63 - 1, -(2**63), 2**53 + 1, -1, 300, 70000], np.int64)
@@ -455,7 +459,7 @@ def test_an_index_out_of_range_is_an_error_and_not_a_crash(tmp_path):
     [
         (("Missing", X), "NoSuchOperator"),
         (("Div", integers(2), integers(2)), "Div"),
-        (("Cast", X, [34]), "DT_HIFLOAT8"),
+        (("Cast", X, [29]), "DT_INT4"),
     ],
 )
 def test_what_is_not_modelled_fails_by_name(tmp_path, call, api):

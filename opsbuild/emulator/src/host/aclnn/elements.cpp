@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "opsbuild_emu/dtype.h"
+
 namespace opsbuild::emu {
 namespace {
 
@@ -40,6 +42,14 @@ const Layout* LayoutOf(ge::DataType dtype) {
         default:
             Unsupported(NameOf(dtype), "values of this dtype cannot be converted on the host");
     }
+}
+
+// The floats that no Layout describes, by the type under which the vector unit converts them. Or else kOther.
+DType IrregularType(ge::DataType dtype) {
+    return dtype == ge::DT_HIFLOAT8      ? DType::kHif8
+           : dtype == ge::DT_FLOAT8_E8M0 ? DType::kFp8E8m0
+           : dtype == ge::DT_FLOAT4_E1M2 ? DType::kFp4E1m2
+                                         : DType::kOther;
 }
 
 double Decode(uint32_t bits, const Layout& layout) {
@@ -90,6 +100,9 @@ uint64_t IntegerBits(long double value) {
 
 size_t BytesOf(ge::DataType dtype) { return static_cast<size_t>(BitsOf(dtype) + 7) / 8; }
 
+// Two share a byte, the first in its low half.
+bool IsPairedFloat(ge::DataType dtype) { return dtype == ge::DT_FLOAT4_E2M1 || dtype == ge::DT_FLOAT4_E1M2; }
+
 bool IsInteger(ge::DataType dtype) { return dtype == ge::DT_INT8 || (dtype >= ge::DT_INT32 && dtype <= ge::DT_UINT64); }
 
 }  // namespace
@@ -128,6 +141,11 @@ Number ReadElement(const void* element, ge::DataType dtype) {
         case ge::DT_COMPLEX128:
             return {Load<double>(element), Load<double>(element, 1)};
         default: {
+            if (const DType type = IrregularType(dtype); type != DType::kOther) {
+                float value;
+                Convert(&value, DType::kFloat, element, type, 1);
+                return real(value);
+            }
             const Layout& layout = *LayoutOf(dtype);
             return real(Decode(BytesOf(dtype) == 2 ? Load<uint16_t>(element) : Load<uint8_t>(element), layout));
         }
@@ -153,6 +171,11 @@ void WriteElement(void* element, ge::DataType dtype, Number number) {
             Save(element, real);
             return Save(element, number.imaginary, 1);
         default: {
+            if (const DType type = IrregularType(dtype); type != DType::kOther) {
+                const float value = real;
+                return Convert(element, type, &value, DType::kFloat, 1,
+                               type == DType::kHif8 ? Rounding::kNearestAway : Rounding::kNearestEven);
+            }
             const uint64_t bits = IsInteger(dtype) ? IntegerBits(number.real) : Encode(real, *LayoutOf(dtype));
             memcpy(element, &bits, BytesOf(dtype));
         }
@@ -166,12 +189,19 @@ void ConvertElements(void* to, ge::DataType toType, const void* from, ge::DataTy
         return;
     }
     for (ge::DataType dtype : {toType, fromType}) {
-        if (count > 1 && BitsOf(dtype) % 8 != 0) Unsupported(NameOf(dtype), "packed elements cannot be converted");
+        if (count > 1 && BitsOf(dtype) % 8 != 0 && !IsPairedFloat(dtype)) {
+            Unsupported(NameOf(dtype), "packed elements cannot be converted");
+        }
     }
     const size_t toBytes = BytesOf(toType), fromBytes = BytesOf(fromType);
     for (size_t index = 0; index < count; ++index) {
-        const Number number = ReadElement(static_cast<const char*>(from) + index * fromBytes, fromType);
-        WriteElement(static_cast<char*>(to) + index * toBytes, toType, number);
+        const int shift = index % 2 * 4;
+        uint8_t code = IsPairedFloat(fromType) ? Load<uint8_t>(from, index / 2) >> shift & 0xf : 0;
+        const Number number = ReadElement(
+            IsPairedFloat(fromType) ? &code : static_cast<const uint8_t*>(from) + index * fromBytes, fromType);
+        WriteElement(IsPairedFloat(toType) ? &code : static_cast<uint8_t*>(to) + index * toBytes, toType, number);
+        if (IsPairedFloat(toType))
+            Save<uint8_t>(to, shift == 0 ? code : Load<uint8_t>(to, index / 2) | code << 4, index / 2);
     }
 }
 
