@@ -21,6 +21,10 @@ COMPILE_FLAGS = (
     *("-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off"),
     *("-Iinclude/host", "-Iinclude/kernel", "-Iinclude/pkg_inc", "-Isrc"),
 )
+# What most units include. Parsing them is a third of a unit's compile.
+STANDARD_HEADERS = (
+    "algorithm array atomic functional map memory mutex optional set string unordered_map vector"
+)
 PROBE = """#include <optional>
 inline std::optional<int> status = 0;
 int main() { if constexpr (true) return *status; }
@@ -30,7 +34,7 @@ int main() { if constexpr (true) return *status; }
 class ObjectStore:
     def __init__(self, folder: Path, sources: Path, compiler: Compiler) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self._folder = folder
+        self.folder = folder
         self._sources = sources
         self._compiler = compiler
         self._content_key = cache(self._read_content_key)
@@ -56,14 +60,24 @@ class ObjectStore:
             return None
         return found if _is_whole(found) else None
 
-    def compile(self, component: Component, unit: str) -> Path:
+    def precompile(self, component: Component, scratch: Path) -> list[str]:
+        """The flags that bring in the standard headers, parsed, for all components that are built alike."""
+        header = scratch / f"{_key(*component.flags)}.h"
+        header.write_text("".join(f"#include <{name}>\n" for name in STANDARD_HEADERS.split()))
+        self._run(
+            [*self._flags(component), "-x", "c++-header", str(header), "-o", f"{header}.gch"],
+            self._unusable(),
+        )
+        return ["-include", str(header)]
+
+    def compile(self, component: Component, unit: str, precompiled: Sequence[str] = ()) -> Path:
         self._content_key(unit)  # Read now, so that an edit during the compile is seen next time.
-        with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             output, depfile = Path(scratch, "unit.o"), Path(scratch, "unit.d")
-            arguments = [*self._flags(component), "-MMD", "-MT", "unit", "-MF", str(depfile)]
+            arguments = [*self._flags(component), *precompiled, "-MMD", "-MT", "unit", "-MF", str(depfile)]
             self._run([*arguments, "-c", unit, "-o", str(output)], f"the emulator's {unit} does not compile")
             listed = depfile.read_text().replace("\\\n", " ").split()[1:]
-            inputs = [name for name in listed if (self._sources / name).is_file()]
+            inputs = [name for name in listed if name[0] != "/" and (self._sources / name).is_file()]
             depfile.write_text("\n".join(inputs))
             depfile.replace(self._inputs_file(component, unit))
             return _store(output, self._object_file(component, unit, inputs))
@@ -78,10 +92,10 @@ class ObjectStore:
         # Clang leaves a sanitizer's runtime to the executable.
         if is_strict() and not any(flag.startswith("-fsanitize") for flag in flags):
             flags.append("-Wl,-z,defs")
-        linked = self._folder / _key(self._identity, *flags, *(f.name for f in (*objects, *libraries)))
+        linked = self.folder / _key(self._identity, *flags, *(f.name for f in (*objects, *libraries)))
         if _is_whole(linked):
             return linked
-        with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             output = Path(scratch, "linked")
             files = [str(file) for file in (*objects, *libraries)]
             failure = f"the emulator's {component.name} does not link"
@@ -89,10 +103,10 @@ class ObjectStore:
             return _store(output, linked)
 
     def _check_compiler(self) -> None:
-        passed = self._folder / _key(self._identity, *self._compiler.flags, PROBE)
+        passed = self.folder / _key(self._identity, *self._compiler.flags, PROBE)
         if passed.exists():
             return
-        with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             source = Path(scratch, "probe.cpp")
             source.write_text(PROBE)
             arguments = ["-std=c++17", *self._compiler.flags, str(source), "-o", f"{scratch}/probe"]
@@ -108,11 +122,11 @@ class ObjectStore:
 
     def _inputs_file(self, component: Component, unit: str) -> Path:
         key = _key(self._identity, *self._flags(component), unit, self._content_key(unit))
-        return self._folder / f"{key}.inputs"
+        return self.folder / f"{key}.inputs"
 
     def _object_file(self, component: Component, unit: str, inputs: Sequence[str]) -> Path:
         key = _key(self._inputs_file(component, unit).name, *inputs, *map(self._content_key, inputs))
-        return self._folder / f"{key}.o"
+        return self.folder / f"{key}.o"
 
     def _read_content_key(self, name: str) -> str:
         return hashlib.sha256((self._sources / name).read_bytes()).hexdigest()

@@ -4,20 +4,25 @@ import fcntl
 import json
 import os
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import repeat
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from opsbuild.emulator.selfbuild.compiler import Compiler
 from opsbuild.emulator.selfbuild.components import Component, read_components, with_needs
 from opsbuild.emulator.selfbuild.layout import write_file, write_layout
 from opsbuild.emulator.selfbuild.objects import ObjectStore, remove
 from opsbuild.emulator.selfbuild.record import RECORD_FORMAT, RECORD_NAME, Progress, fingerprint, survey
+from opsbuild.emulator.tools.precompiling.store import FOLDER_NAME as PRECOMPILED
 from opsbuild.errors import OpsbuildError
 
 UNUSED_SECONDS = 30 * 24 * 3600
 STORE_NAME = "objects"
+UNITS_WORTH_PRECOMPILING = 10
 
 
 def update_home(
@@ -107,15 +112,25 @@ def _compile(
                 missing.append((component, unit))
     if missing and on_progress:
         on_progress(0, len(missing), missing[0][1])
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        compiles = {pool.submit(store.compile, component, unit): unit for component, unit in missing}
+    alike = Counter(component.flags for component, _ in missing)
+    # Clang compiles each unit as it is written, and so shows a missing #include.
+    common = {
+        c.flags: c for c, _ in missing if alike[c.flags] >= UNITS_WORTH_PRECOMPILING and not store.is_clang
+    }
+    with TemporaryDirectory(dir=store.folder) as scratch, ExitStack() as stopping:
+        pool = ThreadPoolExecutor(jobs)
+        stopping.callback(pool.shutdown, cancel_futures=True)
+        headers = dict(
+            zip(common, pool.map(store.precompile, common.values(), repeat(Path(scratch))), strict=True)
+        )
+        compiles = {
+            pool.submit(store.compile, component, unit, headers.get(component.flags, ())): unit
+            for component, unit in missing
+        }
         for done, finished in enumerate(as_completed(compiles), start=1):
             objects[compiles[finished]] = finished.result()
             if on_progress:
                 on_progress(done, len(missing), compiles[finished])
-    finally:
-        pool.shutdown(cancel_futures=True)
     return objects
 
 
@@ -143,7 +158,7 @@ def _prune(folder: Path) -> None:
     """Removes toolkit folders and objects that nothing has used for a month."""
     oldest = time.time() - UNUSED_SECONDS
     last_uses = {record.parent: record for record in folder.glob(f"*/{RECORD_NAME}")}
-    last_uses.update({file: file for file in (folder / STORE_NAME).iterdir()})
+    last_uses.update({file: file for name in (STORE_NAME, PRECOMPILED) for file in folder.glob(f"{name}/*")})
     for path, last_use in last_uses.items():
         with suppress(OSError):
             if last_use.stat().st_mtime < oldest:

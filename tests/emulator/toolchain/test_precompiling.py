@@ -15,7 +15,6 @@ MAIN = '#include "big.h"\nint main() { return VALUE + Filler1(); }\n'
 def build(tmp_path, monkeypatch, capfd):
     """Gives the program's exit status, or None if it does not compile, and the compiler's messages."""
     write_files(tmp_path, {"home/big.h": f"{BULK}constexpr int VALUE = 1;\n", "a.cpp": MAIN})
-    (tmp_path / "objects").mkdir()
     monkeypatch.setenv("OPSBUILD_EMU_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
 
@@ -32,7 +31,7 @@ def build(tmp_path, monkeypatch, capfd):
 @pytest.fixture
 def precompiled(build, tmp_path):
     assert [build() for _ in range(3)] == [(2, "")] * 3
-    (file,) = tmp_path.glob("objects/*.gch")
+    (file,) = tmp_path.glob("precompiled/*.gch")
     return file
 
 

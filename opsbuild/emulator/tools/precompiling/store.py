@@ -11,6 +11,7 @@ from pathlib import Path
 
 from opsbuild.emulator.tools.precompiling.starts import Start, find_starts, rest_after
 
+FOLDER_NAME = "precompiled"
 # To make one takes as long as two or three compiles. One that failed, or was cleared out, waits ever longer.
 _USES_THAT_MAKE = {3 * 4**attempt for attempt in range(8)}
 _KEPT_BYTES = 400 << 20
@@ -18,13 +19,13 @@ _KEPT_BYTES = 400 << 20
 
 def shortened(text: str, compiler: Sequence[str], toolkit: Path) -> str | None:
     """The source with a precompiled header for its start, if there is one. `compiler` has all flags."""
-    # Beside the emulator's own objects, which are cleared out when they have not been used for a month.
-    folder = toolkit.parent / "objects"
+    folder = toolkit.parent / FOLDER_NAME
     # A package's binaries must be the same whatever the cache holds.
     if {'"', "\n", "\\"} & set(str(folder)) or any("-prefix-map=" in flag for flag in compiler):
         return None
     # A cache may be read-only, and another build may be clearing it out.
     with suppress(OSError):
+        folder.mkdir(exist_ok=True)
         program = Path(shutil.which(compiler[0]) or compiler[0]).stat()
         key = hashlib.sha256(ascii([compiler, program.st_mtime_ns, program.st_size]).encode())
         starts: list[tuple[Start, Path]] = []
