@@ -57,8 +57,9 @@ def test_an_old_shard_merges_with_one_from_this_release():
     assert "shard 2/2 is missing" in opsbuild("report", SHARDS[0], status=2).stderr
 
 
-def test_the_cases_of_release_0_2_get_the_same_data_and_verdicts():
-    release = RELEASED.with_name("0.2.0")
+@pytest.mark.parametrize("version", ["0.2.0", "0.3.0"])
+def test_the_cases_of_a_release_get_the_same_data_and_verdicts(version):
+    release = RELEASED.with_name(version)
     old = json.loads((release / "report.json").read_bytes())
     opened = json.loads(opsbuild("report", release / "report.json", "--json", status=1).stdout)
     assert cut_to(old["results"], opened["results"]) == old["results"]
