@@ -221,6 +221,15 @@ aclError aclrtMemcpy2d(void* dst, size_t dstPitch, const void* src, size_t srcPi
 aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width, size_t height,
                             aclrtMemcpyKind kind, aclrtStream stream);
 
+// Only for what the emulator's aclrtc has compiled.
+typedef struct aclrtLaunchKernelCfg aclrtLaunchKernelCfg;
+aclError aclrtBinaryLoadFromData(const void* data, size_t bytes, const aclrtBinaryLoadOptions* options,
+                                 aclrtBinHandle* binary);
+aclError aclrtBinaryUnLoad(aclrtBinHandle binary);
+aclError aclrtBinaryGetFunction(aclrtBinHandle binary, const char* name, aclrtFuncHandle* function);
+aclError aclrtLaunchKernelWithArgsArray(void* function, uint32_t blocks, aclrtStream stream,
+                                        aclrtLaunchKernelCfg* config, void** arguments);
+
 #ifdef __cplusplus
 }
 #endif

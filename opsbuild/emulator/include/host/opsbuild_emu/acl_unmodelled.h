@@ -56,11 +56,11 @@ OPSBUILD_LACKS(aclrtMemExportToShareableHandle) OPSBUILD_LACKS(aclrtMemImportFro
 OPSBUILD_LACKS(aclrtIpcMemGetExportKey) OPSBUILD_LACKS(aclrtIpcMemImportByKey) OPSBUILD_LACKS(aclrtIpcMemClose)
 OPSBUILD_LACKS(aclrtHostRegister) OPSBUILD_LACKS(aclrtHostUnregister) OPSBUILD_LACKS(aclrtHostGetDevicePointer)
 // Kernels from binaries.
-OPSBUILD_LACKS(aclrtBinaryLoadFromFile) OPSBUILD_LACKS(aclrtBinaryLoadFromData) OPSBUILD_LACKS(aclrtBinaryGetFunction)
-OPSBUILD_LACKS(aclrtBinaryGetFunctionByEntry) OPSBUILD_LACKS(aclrtBinaryUnLoad) OPSBUILD_LACKS(aclrtKernelArgsInit)
+OPSBUILD_LACKS(aclrtBinaryLoadFromFile)
+OPSBUILD_LACKS(aclrtBinaryGetFunctionByEntry) OPSBUILD_LACKS(aclrtKernelArgsInit)
 OPSBUILD_LACKS(aclrtKernelArgsAppend) OPSBUILD_LACKS(aclrtKernelArgsFinalize) OPSBUILD_LACKS(aclrtLaunchKernel)
 OPSBUILD_LACKS(aclrtLaunchKernelV2) OPSBUILD_LACKS(aclrtLaunchKernelWithConfig)
-OPSBUILD_LACKS(aclrtLaunchKernelWithHostArgs) OPSBUILD_LACKS(aclrtLaunchKernelWithArgsArray)
+OPSBUILD_LACKS(aclrtLaunchKernelWithHostArgs)
 // Graphs that are captured from streams.
 OPSBUILD_LACKS(aclmdlRICaptureBegin) OPSBUILD_LACKS(aclmdlRICaptureEnd) OPSBUILD_LACKS(aclmdlRICaptureGetInfo)
 OPSBUILD_LACKS(aclmdlRICaptureThreadExchangeMode) OPSBUILD_LACKS(aclmdlRIExecute) OPSBUILD_LACKS(aclmdlRIExecuteAsync)
