@@ -78,6 +78,12 @@ CopyLoops LoopsAround(const char* api, Memory from, Memory to, Loop bursts, int6
     return loops;
 }
 
+void RefuseCopyLoops(const Api& api, Memory from, Memory to) {
+    if (RunsOnce(LoopsAround(api.name, from, to, {1, 0}, 0))) return;
+    Unsupported(api.name,
+                Format("%s, in loop mode", api.form != nullptr ? api.form : "that changes the layout").c_str());
+}
+
 void FinishCopyLoops() {
     const LoopRegisters& registers = CoreLocal<LoopRegisters>();
     for (const bool loads : {false, true}) {

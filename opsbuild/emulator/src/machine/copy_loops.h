@@ -19,6 +19,9 @@ OPSBUILD_EMU_API bool WriteTwice(std::vector<Loop> loops, int64_t length);
 // The loops that the core has set for copies this way. `bursts` of `length` bytes are what each turn writes.
 CopyLoops LoopsAround(const char* api, Memory from, Memory to, Loop bursts, int64_t length);
 
+// For the copies that CANN makes of several instructions, each of which a device would loop.
+OPSBUILD_EMU_API void RefuseCopyLoops(const Api& api, Memory from, Memory to);
+
 // Calls copy(toOffset, fromOffset) for each turn.
 template <typename Copy>
 void ForEachTurn(const CopyLoops& loops, const Copy& copy) {

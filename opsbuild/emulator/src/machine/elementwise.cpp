@@ -106,7 +106,7 @@ Operation CheckShift(const Api& api, Operation operation, DType type, uint64_t s
 }
 
 // Two elements of four bits share a byte, which is written whole or not at all.
-void RequireWholeBytes(const Extent& extent) {
+void RequireWholeBytes(const Extent& extent, DType type) {
     const Registers& registers = ThisCore().registers;
     const uint64_t low = extent.setsMask ? extent.mask.low : registers.maskLow;
     const uint64_t high = extent.setsMask ? extent.mask.high : registers.maskHigh;
@@ -114,7 +114,7 @@ void RequireWholeBytes(const Extent& extent) {
     constexpr uint64_t kEvenLanes = 0x5555555555555555;
     if ((isNumber ? low % 2 : ((low ^ low >> 1) | (high ^ high >> 1)) & kEvenLanes) == 0) return;
     Report(rules::kArgumentValue, "Use an even count, or a mask whose bits come in pairs.",
-           "Cast takes only one of the two elements in a byte");
+           "Cast takes only one of the two %s in a byte", NameOf(type));
 }
 
 }  // namespace
@@ -165,7 +165,7 @@ void CastLanes(const Extent& extent, const VectorOperand* operands, DType to, DT
     }
     const bool dequantizes = from == DType::kInt32 && to == DType::kHalf;
     if (dequantizes) RequireDeqScale(apis::kCast, DeqForm::kHalf);
-    if (IsHalfByte(from) || IsHalfByte(to)) RequireWholeBytes(extent);
+    if (IsHalfByte(from) || IsHalfByte(to)) RequireWholeBytes(extent, IsHalfByte(from) ? from : to);
     const Conversion cast{to, from, rounding, ThisCore().registers.deqScale};
     WalkLanes(apis::kCast, extent, operands, 2, dequantizes ? RunDequantize : RunCast, &cast);
 }

@@ -1,4 +1,5 @@
 #include "opsbuild_emu/helpers.h"
+#include "machine/copy_loops.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -99,6 +100,7 @@ void CopySlice(const Slice& to, const Slice& from, uint32_t axes, uint32_t eleme
     CheckAxes(from, axes, length);
     Validate(apis::kDataCopySlice, Argument{"number of rows", static_cast<int64_t>(rows)},
              Argument{"number of bursts in a row", static_cast<int64_t>(StepsOf(from.axes[0], length))});
+    RefuseCopyLoops(apis::kDataCopySlice, from.operand.memory, to.operand.memory);
     Instruction instruction(apis::kDataCopySlice, TransferPipe(from.operand.memory, to.operand.memory));
     for (uint64_t row = 0; row < rows; ++row) {
         for (uint64_t piece = 0; piece < StepsOf(from.axes[0], length); ++piece) {

@@ -56,6 +56,10 @@ FAULTY = [
     faulty("loop-stride-in-elements", "copy-range", FAULT, """
         SetLoopModePara({2, 1, 32, FIXED ? 32U : 8U, 0, 0}, kIn);  // here
         ResetLoopModePara(kIn);"""),
+    faulty("layout-in-loop-mode", "unsupported", FAULT, """
+        auto a = Ones(256);
+        if (!FIXED) SetLoopModePara({2, 1, 32, 32, 0, 0}, kIn);
+        DataCopy(a, xGm, Nd2NzParams{1, 2, 16, 0, 16, 2, 1, 0});  // here"""),
     faulty("loop-mode-left-on", "mode-left-on", SILENT, """
         SetLoopModePara({2, 1, 32, 32, 0, 0}, kIn);  // here
         if (FIXED) ResetLoopModePara(kIn);"""),

@@ -1,6 +1,9 @@
 // dav-3510's copies: along several axes, in loops, and with no padding between the bursts.
 #pragma once
 
+#include "opsbuild_emu/spec/archs.h"
+
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 #include "basic_api/kernel_operator_data_copy_intf.h"
 #include "opsbuild_emu/extended.h"
 
@@ -127,3 +130,4 @@ OPSBUILD_COPY_IN_MODE(DataCopyExtParams, DataCopyPadExtParams<PrimT<T>>)
 #undef OPSBUILD_COPY_IN_MODE
 
 }  // namespace AscendC
+#endif

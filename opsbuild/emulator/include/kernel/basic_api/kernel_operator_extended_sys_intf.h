@@ -1,6 +1,9 @@
 // dav-3510's SSBuffer, and its settings and marks that change no value.
 #pragma once
 
+#include "opsbuild_emu/spec/archs.h"
+
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 #include "basic_api/kernel_type.h"
 #include "opsbuild_emu/control.h"
 #include "opsbuild_emu/extended.h"
@@ -53,3 +56,4 @@ void MarkStamp() {
 }
 
 }  // namespace AscendC
+#endif

@@ -1,6 +1,9 @@
 // The vector instructions that dav-3510 adds, and its forms of others that choose a precision.
 #pragma once
 
+#include "opsbuild_emu/spec/archs.h"
+
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 #include "basic_api/kernel_operator_vec_elementwise_intf.h"
 #include "basic_api/kernel_precision_configs.h"
 #include "opsbuild_emu/extended.h"
@@ -160,3 +163,4 @@ void DeInterleave(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const 
 }
 
 }  // namespace AscendC
+#endif

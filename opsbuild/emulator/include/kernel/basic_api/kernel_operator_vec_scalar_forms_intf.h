@@ -1,6 +1,9 @@
 // dav-3510's forms that take the scalar on either side, or as the first element of a tensor.
 #pragma once
 
+#include "opsbuild_emu/spec/archs.h"
+
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 #include "basic_api/kernel_operator_vec_cmpsel_intf.h"
 #include "basic_api/kernel_operator_vec_extended_intf.h"
 
@@ -172,3 +175,4 @@ void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32
 }
 
 }  // namespace AscendC
+#endif

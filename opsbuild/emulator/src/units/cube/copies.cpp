@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "machine/copy_loops.h"
 #include "machine/core.h"
 #include "machine/cube_client.h"
 #include "machine/unwritten.h"
@@ -195,6 +196,7 @@ void CopyToFractals(const Operand& to, const Typed& from, const ToFractals& shap
                      : to.memory == Memory::kUb ? apis::kGmToFractalsInUb
                                                 : apis::kGmToFractals;
     if (!CanTransfer(from.at.memory, to.memory) || !CheckShape(api, to, from, shape)) return;
+    RefuseCopyLoops(api, from.at.memory, to.memory);
     Instruction instruction(api);
     if (to.memory == Memory::kUb) return PadIntoStrips(instruction, to, from, shape);
     if (shape.byColumns) {
@@ -245,6 +247,7 @@ void CopyBurstsToFractals(const Operand& to, const Typed& from, const Bursts& bu
 
 void CopyFromFractals(const Operand& to, const Typed& from, const AscendC::Nz2NdParamsFull& params) {
     if (!CanTransfer(from.at.memory, to.memory)) return;
+    RefuseCopyLoops(apis::kCopyFromFractals, from.at.memory, to.memory);
     Instruction instruction(apis::kCopyFromFractals);
     const int64_t size = BytesOf(1, from.type), tail = params.dValue % kStrip;
     Validate(instruction.row, Src(from.at), from.type, Argument{"ndNum", params.ndNum},
