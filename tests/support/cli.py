@@ -25,7 +25,9 @@ def opsbuild(*arguments, cwd=None, env=None, status=0, timeout=900) -> subproces
     return result
 
 
-def sample_project(root: Path, without: tuple[str, ...] = ("residual_norm", "value_histogram")) -> Path:
+def sample_project(
+    root: Path, without: tuple[str, ...] = ("residual_norm", "row_softmax", "value_histogram")
+) -> Path:
     """A copy of this repository's own operators and settings. Those left out have tests of their own."""
     shutil.copytree(REPOSITORY / "ops", root / "ops", ignore=shutil.ignore_patterns(*without))
     shutil.copy(REPOSITORY / "opsbuild.yaml", root)

@@ -109,18 +109,48 @@ class Tensor:
             return "<no memory>"
         shown = min(self.count or UNSIZED_ELEMENTS, MOST_ELEMENTS)
         try:
-            values = self.pointer.dereference().cast(self.element.array(shown - 1))
-            is_byte = self.element.sizeof == 1 and self.element.code == gdb.TYPE_CODE_INT
-            # Without a format, gdb takes bytes for a string.
-            text = (
-                values.format_string(format="u" if "unsigned" in str(self.element) else "d")
-                if is_byte
-                else values
-            )
+            text = elements_text(self.pointer.dereference().cast(self.element.array(shown - 1)), self.element)
             more = "" if shown == self.count else "..."
             return f"{self.count or 'unsized'} x {type_name(self.element)} at {self.place} = {text}{more}"
         except gdb.MemoryError:
             return "<no memory>"
+
+
+def elements_text(values, element):
+    # Without a format, gdb takes bytes for a string.
+    if element.sizeof == 1 and element.code == gdb.TYPE_CODE_INT:
+        return values.format_string(format="u" if "unsigned" in str(element) else "d")
+    return str(values)
+
+
+class Register:
+    """A RegTensor. A pair has each element's low half in its first register."""
+
+    def __init__(self, value):
+        self.element = value.type.strip_typedefs().template_argument(0).strip_typedefs()
+        self.parts = [value["reg"][index] for index in range(value["reg"].type.range()[1] + 1)]
+
+    def to_string(self):
+        if not all(int(part["life"]) for part in self.parts):
+            return "<not written>"
+        parts = [bytes(int(part["bytes"][at]) for at in range(256)) for part in self.parts]
+        piece = self.element.sizeof // len(parts)
+        data = b"".join(part[at : at + piece] for at in range(0, 256, piece) for part in parts)
+        count = len(data) // self.element.sizeof
+        values = gdb.Value(data, self.element.array(count - 1))
+        return f"{count} x {type_name(self.element)} = {elements_text(values, self.element)}"
+
+
+class Mask:
+    """A MaskReg, with a digit for each byte of a register."""
+
+    def __init__(self, value):
+        self.value = value
+
+    def to_string(self):
+        if not int(self.value["life"]):
+            return "<not written>"
+        return " ".join(f"{int(self.value['bits'][word]):064b}"[::-1] for word in range(4))
 
 
 class Float16:
@@ -142,6 +172,10 @@ def find_printer(value):
     kind = value.type.strip_typedefs().unqualified()
     if re.match(r"AscendC::(Local|Global)Tensor<.*>$", kind.tag or ""):
         return Tensor(value)
+    if re.match(r"AscendC::Reg::RegTensor<.*>$", kind.tag or ""):
+        return Register(value)
+    if kind.tag == "opsbuild::emu::reg::Predicate":
+        return Mask(value)
     if (kind.tag or "").startswith("opsbuild::emu::Float16<"):
         return Float16(value, type_name(kind) == "half")
     return None

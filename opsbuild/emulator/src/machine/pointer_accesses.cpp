@@ -229,8 +229,6 @@ void TakeUbPointers(void (*take)(const void*, size_t, bool)) {
     watch.takeUb = take;
 }
 
-bool InVectorFunction() { return watch.takeUb != nullptr; }
-
 // A kernel that was stopped has left these as they were.
 void StartPointers() {
     depth = 0;

@@ -25,9 +25,8 @@ void SettlePointers();
 // Accesses between these two are the instruction's.
 void EnterInstruction(const Api& row, Pipe pipe);
 void LeaveInstruction();
-// While a vector function runs, `take` gets its accesses to UB, and no other core may run. Null ends that.
+// While a vector function runs, `take` gets its accesses to UB. Null ends that.
 OPSBUILD_EMU_API void TakeUbPointers(void (*take)(const void* address, size_t bytes, bool writes));
-bool InVectorFunction();
 void StartPointers();
 void FinishPointers();
 

@@ -8,6 +8,7 @@
 #include "machine/global_memory.h"
 #include "machine/pointer_accesses.h"
 #include "machine/sites.h"
+#include "machine/vector_function.h"
 #include "opsbuild_emu/spec/rules/sync.h"
 
 namespace opsbuild::emu {
@@ -200,7 +201,8 @@ void YieldCore() { Pause(RunningCore(), Core::Status::kReady); }
 
 void NotePolling() {
     Core& core = RunningCore();
-    if (core.observed && InVectorFunction()) return;
+    // The checker follows one vector function at a time.
+    if (InVectorFunction()) return;
     if (++core.polls % kPollsBeforeYield == 0) Pause(core, Core::Status::kReady);
 }
 

@@ -6,7 +6,7 @@ FLAGS = ("--npu-arch=dav-3510",)
 PRELUDE = """
 using namespace Reg;
 float* At(const LocalTensor<float>& tensor) { return reinterpret_cast<float*>(tensor.GetPhyAddr()); }
-MaskReg First(uint32_t count) { return UpdateMask<float>(count); }
+__simd_callee__ MaskReg First(uint32_t count) { return UpdateMask<float>(count); }
 // `in` holds 0 to 95, and all of `out` becomes the result. `next` follows `in` in UB.
 #define START                                                            \\
     const bool fixed = FIXED;                                            \\

@@ -56,6 +56,8 @@ OPSBUILD_EMU_API void PrintText(const char* format, const PrintArgument* argumen
 [[noreturn]] OPSBUILD_EMU_API void FailAssertion(const Assertion& assertion, const char* format,
                                                  const PrintArgument* arguments);
 OPSBUILD_EMU_API void PrintTensor(const DumpRequest& request);
+// The operand is a vector register's bytes.
+OPSBUILD_EMU_API void PrintRegister(const DumpRequest& request);
 OPSBUILD_EMU_API void PrintStamp(uint32_t id);
 // The local memory of the running core that holds `address`, or else kGlobal.
 OPSBUILD_EMU_API Memory MemoryAt(const void* address);

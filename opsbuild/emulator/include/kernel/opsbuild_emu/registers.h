@@ -206,6 +206,8 @@ OPSBUILD_EMU_API void StoreCompressed(Form form, bool advances, Address to, In s
 OPSBUILD_EMU_API void ClearStoredBytes();
 OPSBUILD_EMU_API int64_t StoredBytes(const Api& api);
 
+OPSBUILD_EMU_API void DumpRegister(DType type, In src, uint32_t desc, uint32_t count);
+
 // Sets of the kinds of access in MemType.
 OPSBUILD_EMU_API void OrderAccesses(uint32_t earlier, uint32_t later);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "opsbuild_emu/spec/archs.h"
+
 namespace opsbuild::emu {
 namespace {
 
@@ -65,8 +67,10 @@ void Order::BeginCore(const Core& core) {
 }
 
 // Two transfers on one pipe may overlap, and so may two vector instructions unless the compiler separates them.
+// With vector registers each is a vector function, which ends before the next one starts.
 bool Order::RunsInOrder(const Core& core, Pipe pipe) const {
-    return pipe == Pipe::kVector ? CompilerSyncs(core) : pipe != Pipe::kMte2 && pipe != Pipe::kMte3;
+    if (pipe == Pipe::kVector) return CompilerSyncs(core) || kArchs[core.arch].vectorRegisterBytes != 0;
+    return pipe != Pipe::kMte2 && pipe != Pipe::kMte3;
 }
 
 void Order::Issue(const Core& core, Pipe pipe) {

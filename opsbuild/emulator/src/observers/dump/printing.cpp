@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "machine/findings.h"
+#include "machine/vector_function.h"
 #include "observers/dump/dump_files.h"
 #include "opsbuild_emu/debug.h"
 #include "opsbuild_emu/spec/apis/scalar.h"
@@ -123,11 +124,21 @@ RecordBody PrintRecord(const std::string& format, const Arguments& arguments) {
     return body;
 }
 
+// A vector function prints into a small area of UB, whose end nothing checks.
+void CountInVectorFunction(const char* api, size_t bodyBytes) {
+    constexpr size_t kRecordHeadBytes = 8, kAreaBytes = 2048;
+    VectorFunction& function = OwnVectorFunction();
+    if (function.depth == 0 || (function.printedBytes += kRecordHeadBytes + bodyBytes) <= kAreaBytes) return;
+    Report(rules::kLostOutput, "Print less in each call of the vector function.",
+           "%s takes the vector function's output to %zu bytes, and a device has room for %zu", api,
+           function.printedBytes, kAreaBytes);
+}
+
 void PrintMessage(RecordType type, const std::string& ownFormat, Arguments arguments, const PrintArgument* more) {
     TakeTurn();
     const CoreState& core = ThisCore();
     const uint32_t cores = core.blocks * (core.cube ? 1 : core.ratio.vector);
-    const bool namesCore = core.thread == kNoThread;
+    const bool namesCore = core.thread == kNoThread && !InVectorFunction();
     if (namesCore) arguments.insert(arguments.begin(), {PrintArgument::Of(CoreNumber(core)), PrintArgument::Of(cores)});
     for (; more->kind != Kind::kNone; ++more) {
         arguments.push_back(*more);
@@ -135,6 +146,7 @@ void PrintMessage(RecordType type, const std::string& ownFormat, Arguments argum
     }
     const std::string format = (namesCore ? Format("[%s Block %%u/%%u] ", CoreLabel()) : "") + ownFormat;
     const RecordBody body = PrintRecord(format, arguments);
+    CountInVectorFunction("printf", body.bytes.size());
     if (!FitsRing("printf", body.bytes.size())) return;
     Show(ConsoleText(format.c_str(), arguments));
     WriteRecord(type, body);
@@ -215,7 +227,7 @@ void AddShape(RecordBody& body, const DumpRequest& request) {
     body.Add(uint32_t{0});
 }
 
-void WriteTensor(const DumpRequest& request, uint32_t address, uint32_t bytes) {
+void WriteTensor(const DumpRequest& request, uint16_t position, uint32_t address, uint32_t bytes) {
     if (request.rank != 0) {
         // show_kernel_debug_data reads the shape only from a record of its own.
         RecordBody shape;
@@ -223,13 +235,27 @@ void WriteTensor(const DumpRequest& request, uint32_t address, uint32_t bytes) {
         WriteRecord(RecordType::kShape, shape);
     }
     RecordBody body;
-    body.Add(address, kDumpedTypes[static_cast<int>(request.dtype)].code, request.desc, uint32_t{0},
-             static_cast<uint16_t>(request.operand.memory), static_cast<uint16_t>(CoreNumber(ThisCore())));
+    body.Add(address, kDumpedTypes[static_cast<int>(request.dtype)].code, request.desc, uint32_t{0}, position,
+             static_cast<uint16_t>(CoreNumber(ThisCore())));
     AddShape(body, request);
     body.Add(bytes);
     body.bytes.append(reinterpret_cast<const char*>(request.operand.data), bytes);
     body.PadTo(kBlockBytes);
     WriteRecord(RecordType::kTensor, body);
+}
+
+// A position is a Memory, or the next number for a register.
+void ShowTensor(const DumpRequest& request, uint16_t position, uint32_t address) {
+    const size_t bytes = size_t{request.count} * BitsOf(request.dtype) / 8;
+    const size_t recordBytes = kTensorHeadBytes + (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
+    CountInVectorFunction("asc_dump", recordBytes);
+    if (!FitsRing("DumpTensor", recordBytes)) return;
+    constexpr const char* kPositions[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF", "REG"};
+    Show(Format("[%s Block %u] DumpTensor: desc=%u, addr=0x%x, data_type=%s, position=%s, dump_size=%u\n", CoreLabel(),
+                CoreNumber(ThisCore()), request.desc, address, kDumpedTypes[static_cast<int>(request.dtype)].name,
+                kPositions[position], request.count));
+    Show(request.rank != 0 ? ShapedText(request) : FlatText(request));
+    WriteTensor(request, position, address, bytes);
 }
 
 struct StampState {
@@ -283,14 +309,13 @@ void PrintTensor(const DumpRequest& asked) {
     }
     DumpRequest request = asked;
     request.count = ReadableCount(asked);
-    const size_t bytes = size_t{request.count} * BitsOf(request.dtype) / 8;
-    if (!FitsRing("DumpTensor", kTensorHeadBytes + (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes)) return;
-    constexpr const char* kPositions[kMemories] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF"};
-    Show(Format("[%s Block %u] DumpTensor: desc=%u, addr=0x%x, data_type=%s, position=%s, dump_size=%u\n", CoreLabel(),
-                CoreNumber(ThisCore()), request.desc, address, kDumpedTypes[static_cast<int>(request.dtype)].name,
-                kPositions[static_cast<int>(memory)], request.count));
-    Show(request.rank != 0 ? ShapedText(request) : FlatText(request));
-    WriteTensor(request, address, bytes);
+    ShowTensor(request, static_cast<uint16_t>(memory), address);
+}
+
+void PrintRegister(const DumpRequest& request) {
+    TakeTurn();
+    Validate(apis::kDumpTensor, request.dtype);
+    ShowTensor(request, kMemories, 0);
 }
 
 // There is no clock. The stamp counts the core's work since the kernel began, which is the same on every run.

@@ -5,23 +5,20 @@
 #include "units/reg/values.h"
 #include "units/reg/watch.h"
 
-// For an entry point of the library: the place in the kernel that calls it.
-#define OPSBUILD_CALLER __builtin_return_address(0)
-
 namespace opsbuild::emu::reg {
 
 class Transfer {
 public:
     // The instruction starts at `offset` from the pointer, and goes through the register `own`.
-    Transfer(const Api& api, const void* caller, const void* own, Kind kind, Address pointer, int64_t offset,
-             uint32_t alignment, const Active* active = nullptr)
+    Transfer(const Api& api, const void* own, Kind kind, Address pointer, int64_t offset, uint32_t alignment,
+             const Active* active = nullptr)
         : own(own), api_(api), core_(ThisCore()), counted_(api, active) {
         const auto whole = reinterpret_cast<uintptr_t>(pointer);
         const uintptr_t inUb = whole - reinterpret_cast<uintptr_t>(Ub());
         start = static_cast<int32_t>(whole) + offset;
         if (inUb + kWindowBytes >= 2 * kWindowBytes && whole >= kWindowBytes) RefusePointer();
         if ((start & (alignment - 1)) != 0) RefuseAddress(alignment);
-        if (running.checks || running.counts) stream_ = &Follow(api, caller, own, kind, start);
+        if (running.checks || running.counts) stream_ = &Follow(api, own, kind, start);
     }
 
     // A step that the pointer takes afterwards.

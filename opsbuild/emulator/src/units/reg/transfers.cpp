@@ -122,7 +122,7 @@ void NoteBase(const Api& api, const Transfer& transfer) {
 
 void LoadAligned(Spacing spacing, Register* dst, Register* dst1, Address from, int64_t offset, int64_t step) {
     const uint32_t bytes = BytesInUb(spacing);
-    Transfer transfer(apis::kRegLoadAlign, OPSBUILD_CALLER, dst, Kind::kLoad, from, offset, AlignmentOf(bytes));
+    Transfer transfer(apis::kRegLoadAlign, dst, Kind::kLoad, from, offset, AlignmentOf(bytes));
     transfer.RequireStep(step, AlignmentOf(bytes));
     Result spare;
     const Bytes loaded = transfer.Load(transfer.start, bytes, spare);
@@ -138,7 +138,7 @@ void StoreAligned(Spacing spacing, Address to, In src, In src1, Mask mask, int64
     const Form form = FormOfSize(spacing.size, spacing.isPair);
     const uint32_t bytes = BytesInUb(spacing), size = spacing.size, lanes = LanesOf(form);
     const Active active(api, spacing.layout == Layout::kFirst ? nullptr : mask, StrideOf(form));
-    Transfer transfer(api, OPSBUILD_CALLER, src, Kind::kStore, to, offset, AlignmentOf(bytes), &active);
+    Transfer transfer(api, src, Kind::kStore, to, offset, AlignmentOf(bytes), &active);
     transfer.RequireStep(step, AlignmentOf(bytes));
     Source source(api, src, form);
     source.loads |= active.loads;
@@ -161,7 +161,7 @@ void StoreAligned(Spacing spacing, Address to, In src, In src1, Mask mask, int64
 void LoadBlocks(Form form, Register* dst, Address from, int16_t stride, Mask mask) {
     const Api& api = apis::kRegLoadAlign;
     const Active active(api, mask, form.size);
-    Transfer transfer(api, OPSBUILD_CALLER, dst, Kind::kLoad, from, 0, kBlockBytes, &active);
+    Transfer transfer(api, dst, Kind::kLoad, from, 0, kBlockBytes, &active);
     Result result(active.loads);
     ReadBlocks(transfer, result, active, [&](int64_t block) { return transfer.start + block * stride * kBlockBytes; });
     result.Commit(dst, form);
@@ -170,7 +170,7 @@ void LoadBlocks(Form form, Register* dst, Address from, int16_t stride, Mask mas
 void StoreBlocks(Form form, Address to, In src, int16_t stride, Mask mask) {
     const Api& api = apis::kRegStoreAlign;
     const Active active(api, mask, form.size);
-    Transfer transfer(api, OPSBUILD_CALLER, src, Kind::kStore, to, 0, kBlockBytes, &active);
+    Transfer transfer(api, src, Kind::kStore, to, 0, kBlockBytes, &active);
     const Source source(api, src, form);
     const uint32_t lanes = kBlockBytes / form.size;
     for (int64_t block = 0; block < kBlocksPerRepeat; ++block) {
@@ -181,7 +181,7 @@ void StoreBlocks(Form form, Address to, In src, int16_t stride, Mask mask) {
 
 void LoadMask(Layout layout, Predicate& dst, Address from, int64_t offset, int64_t step) {
     const uint32_t bytes = layout == Layout::kWhole ? 32 : layout == Layout::kTwice ? 16 : 64;
-    Transfer transfer(kMaskLoad, OPSBUILD_CALLER, &dst, Kind::kLoad, from, offset, AlignmentOf(bytes));
+    Transfer transfer(kMaskLoad, &dst, Kind::kLoad, from, offset, AlignmentOf(bytes));
     transfer.RequireStep(step, AlignmentOf(bytes));
     Result spare;
     const Bytes loaded = transfer.Load(transfer.start, bytes, spare);
@@ -198,7 +198,7 @@ void LoadMask(Layout layout, Predicate& dst, Address from, int64_t offset, int64
 void StoreMask(Layout layout, Address to, Mask src, int64_t offset, int64_t step) {
     const Active active(apis::kRegStoreAlign, src, layout == Layout::kWhole ? 1 : 2);
     const uint32_t bytes = active.Lanes() / 8;
-    Transfer transfer(apis::kRegStoreAlign, OPSBUILD_CALLER, src, Kind::kStore, to, offset, bytes);
+    Transfer transfer(apis::kRegStoreAlign, src, Kind::kStore, to, offset, bytes);
     transfer.RequireStep(step, bytes);
     Result packed;
     packed.TakeBits(active);
@@ -208,7 +208,7 @@ void StoreMask(Layout layout, Address to, Mask src, int64_t offset, int64_t step
 void GatherElements(Form form, Form ofIndex, uint32_t size, Register* dst, Address base, In index, Mask mask) {
     const Api& api = apis::kRegGather;
     const Active active(api, mask, StrideOf(form));
-    Transfer transfer(api, OPSBUILD_CALLER, dst, Kind::kLoad, base, 0, size, &active);
+    Transfer transfer(api, dst, Kind::kLoad, base, 0, size, &active);
     NoteBase(api, transfer);
     const Indices indices(api, index, ofIndex);
     Result result(indices.loads);
@@ -224,7 +224,7 @@ void GatherElements(Form form, Form ofIndex, uint32_t size, Register* dst, Addre
 void GatherBlocks(Form form, Register* dst, Address base, In index, Mask mask) {
     const Api& api = apis::kRegGatherB;
     const Active active(api, mask, form.size);
-    Transfer transfer(api, OPSBUILD_CALLER, dst, Kind::kLoad, base, 0, kBlockBytes, &active);
+    Transfer transfer(api, dst, Kind::kLoad, base, 0, kBlockBytes, &active);
     const Indices indices(api, index, FormOfSize(sizeof(uint32_t)));
     Result result(indices.loads | active.loads);
     ReadBlocks(transfer, result, active, [&](uint32_t block) {
@@ -244,7 +244,7 @@ void ScatterElements(Form form, Form ofIndex, Address base, In src, In index, Ma
     // Bytes come from the even lanes.
     const uint32_t size = form.size, step = std::max(size, 2U);
     const Active active(api, mask, std::max(StrideOf(form), 2U));
-    Transfer transfer(api, OPSBUILD_CALLER, src, Kind::kStore, base, 0, size, &active);
+    Transfer transfer(api, src, Kind::kStore, base, 0, size, &active);
     NoteBase(api, transfer);
     const Indices indices(api, index, ofIndex);
     Source source(api, src, form);

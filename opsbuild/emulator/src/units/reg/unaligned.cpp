@@ -55,9 +55,9 @@ void Append(const Api& api, Transfer& transfer, Alignment& held, const Bytes& fr
     for (uint32_t at = 0; at < rest; ++at) held.marks[held.end - rest + at] = from.MarkOf(written + at, 1);
 }
 
-void StoreBytes(const void* caller, Form form, Address to, int64_t offset, In src, Alignment* held, uint64_t bytes) {
+void StoreBytes(Form form, Address to, int64_t offset, In src, Alignment* held, uint64_t bytes) {
     const Api& api = held != nullptr ? apis::kRegStoreUnAlign : apis::kRegStore;
-    Transfer transfer(api, caller, src, Kind::kStore, to, offset, std::min<uint32_t>(form.size, 4));
+    Transfer transfer(api, src, Kind::kStore, to, offset, std::min<uint32_t>(form.size, 4));
     if (bytes > BytesOf(form)) {
         Report(rules::kArgument, "Store at most a register's elements in each call.",
                "%s is given a count of %llu, and its register has %u elements", api.name,
@@ -86,7 +86,7 @@ void PrepareLoad(Alignment& held, Address from, int64_t offset) {
 
 void LoadUnaligned(Form form, Register* dst, Alignment* held, Address from, int64_t offset, int64_t step) {
     const Api& api = held != nullptr ? apis::kRegLoadUnAlign : apis::kRegLoad;
-    Transfer transfer(api, OPSBUILD_CALLER, dst, Kind::kLoad, from, offset, std::min<uint32_t>(form.size, 4));
+    Transfer transfer(api, dst, Kind::kLoad, from, offset, std::min<uint32_t>(form.size, 4));
     const int64_t start = transfer.start;
     Result result, spare;
     // A pair is two loads, and the second starts after the step or after the first, whichever is less.
@@ -107,14 +107,14 @@ void LoadUnaligned(Form form, Register* dst, Alignment* held, Address from, int6
 }
 
 void StoreUnaligned(Form form, Address to, int64_t offset, In src, Alignment* held, uint64_t bytes) {
-    StoreBytes(OPSBUILD_CALLER, form, to, offset, src, held, bytes);
+    StoreBytes(form, to, offset, src, held, bytes);
 }
 
 void StoreMaskUnaligned(uint32_t stride, Address to, Mask src, Alignment& held) {
     const Api& api = apis::kRegStoreUnAlign;
     const Active active(api, src, stride);
     const uint32_t bytes = active.Lanes() / 8;
-    Transfer transfer(api, OPSBUILD_CALLER, src, Kind::kStore, to, 0, bytes);
+    Transfer transfer(api, src, Kind::kStore, to, 0, bytes);
     Result packed;
     packed.TakeBits(active);
     Append(api, transfer, held, packed.View(), bytes);
@@ -125,7 +125,7 @@ void FinishStore(Alignment& held, Address to, int64_t offset) {
     if (!Waits(held)) return void(Counted(api));
     // The pointer may be at the very end of its buffer, so the transfer starts at the bytes themselves.
     const int64_t address = static_cast<int32_t>(reinterpret_cast<uintptr_t>(to)) + offset;
-    Transfer transfer(api, OPSBUILD_CALLER, held.own, Kind::kStore, nullptr, held.block + held.first, 1);
+    Transfer transfer(api, held.own, Kind::kStore, nullptr, held.block + held.first, 1);
     if (GoesOn(api, held, address)) WriteHeld(transfer, held, held.loads);
     NoteHeld(held, false);
     held.first = held.end;
@@ -147,7 +147,7 @@ void StoreCompressed(Form form, bool advances, Address to, In src, Alignment& he
         return Report(rules::kUnalignedStore, "Call Squeeze with GatherMaskMode::STORE_REG before each such store.",
                       "Reg::StoreUnAlign has no count, and no Squeeze has left it one");
     }
-    StoreBytes(OPSBUILD_CALLER, form, to, state.stored, src, &held, bytes);
+    StoreBytes(form, to, state.stored, src, &held, bytes);
     if (advances) state.stored += bytes;
 }
 

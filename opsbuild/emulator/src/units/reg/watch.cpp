@@ -9,6 +9,7 @@
 #include "machine/observer.h"
 #include "machine/pointer_accesses.h"
 #include "machine/sites.h"
+#include "machine/vector_function.h"
 #include "opsbuild_emu/buffers.h"
 #include "opsbuild_emu/pointers.h"
 #include "opsbuild_emu/spec/apis/registers.h"
@@ -49,7 +50,7 @@ struct Held {
 };
 
 struct Function {
-    uint32_t depth;
+    bool isOpen;  // Without the compiler driver, a __simd_vf__ function that is called directly does not say so.
     Stream streams[kMostStreams];
     uint16_t streamCount;
     uint16_t recent[256];  // A guess at the stream of each place.
@@ -92,6 +93,10 @@ void Announce(Stream& stream) {
     AnnounceTo(instruction, stream);
 }
 
+void AnnounceAccesses() {
+    for (uint16_t index = 0; index < function.streamCount; ++index) Announce(function.streams[index]);
+}
+
 void AnnounceStores() {
     if (!std::exchange(function.hasUnannouncedStores, false)) return;
     for (uint16_t index = 0; index < function.streamCount; ++index) {
@@ -108,7 +113,7 @@ inline void Gather(Stream& stream, Counted& counted, Range range) {
     }
     if (counted.instruction) {
         AnnounceTo(*counted.instruction, stream);
-    } else if (ranges.size() == kMostUnannounced || function.depth == 0) {
+    } else if (ranges.size() == kMostUnannounced || !function.isOpen) {
         Announce(stream);
     }
 }
@@ -198,7 +203,7 @@ void MarkHazards(const Stream& now, Range range, const Bytes* from, Result& to, 
     Mark mark = 0;
     ForEachHazard(function.stored, range, now, from != nullptr ? from->loads : 0,
                   [&](int32_t at, const Stream& before) {
-                      if (IsScalar(now.kind) || IsScalar(before.kind)) {
+                      if (IsScalar(now.kind)) {
                           if (std::exchange(named, &before) != &before) ReportHazard(now, range.start + at, before);
                           return;
                       }
@@ -247,10 +252,24 @@ void FindBuffer(Stream& stream, int64_t start) {
     stream.written = {};
 }
 
-Stream& FindStream(const Api& api, const void* caller, const void* own, Kind kind, int64_t start) {
+// Tells the kernel's instructions apart, also where they share a helper function. It is much cheaper than a Site.
+__attribute__((always_inline)) inline uintptr_t CurrentPlace() {
+    const auto top = reinterpret_cast<uintptr_t>(RunningCore().stackTop);
+    auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+    uintptr_t place = 0;
+    for (int depth = 0; depth < 6; ++depth) {
+        const auto* const saved = reinterpret_cast<const uintptr_t*>(frame);
+        place = (place << 11 | place >> 53) ^ saved[1];
+        if (saved[0] <= frame || saved[0] >= top || saved[0] % 8 != 0) break;
+        frame = saved[0];
+    }
+    return place;
+}
+
+Stream& FindStream(const Api& api, uintptr_t place, const void* own, Kind kind, int64_t start) {
     for (uint16_t index = 0; index < function.streamCount; ++index) {
         Stream& stream = function.streams[index];
-        if (stream.caller == caller && stream.own == own) return stream;
+        if (stream.place == place && stream.own == own && stream.kind == kind) return stream;
     }
     if (function.streamCount == kMostStreams) {
         AnnounceAccesses();
@@ -258,8 +277,8 @@ Stream& FindStream(const Api& api, const void* caller, const void* own, Kind kin
     }
     Stream& stream = function.streams[function.streamCount];
     stream.unannounced.clear();
-    stream = {caller, own,   &api, kind, 1ULL << function.streamCount++ % 64, CurrentSite(), {},
-              {},     start, 0,    0,    std::move(stream.unannounced)};
+    stream = {place, own,   &api, kind, 1ULL << function.streamCount++ % 64, CurrentSite(), {},
+              {},    start, 0,    0,    std::move(stream.unannounced)};
     FindBuffer(stream, start);
     return stream;
 }
@@ -268,9 +287,8 @@ Stream& FindStream(const Api& api, const void* caller, const void* own, Kind kin
 // watched.
 void TakePointer(const void* address, size_t bytes, bool writes) {
     const uintptr_t at = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(Ub());
-    // The lowest bit tells a place's loads from its stores. All scalar accesses are in order, as if in one register.
-    const auto* const caller = reinterpret_cast<const void*>(uintptr_t{CurrentSite()} << 1 | writes);
-    Stream& stream = Follow(kPointer, caller, nullptr, writes ? Kind::kScalarStore : Kind::kScalarLoad, at);
+    // All scalar accesses are in order, as if they shared a register.
+    Stream& stream = Follow(kPointer, nullptr, writes ? Kind::kScalarStore : Kind::kScalarLoad, at);
     Counted counted(kPointer);
     Result unused;
     for (uint32_t done = 0; done < bytes; done += kBytes) {
@@ -294,7 +312,7 @@ class Launches final : public Observer {
     bool BeginLaunch(const LaunchState&) override {
         const char* const profile = getenv("OPSBUILD_EMU_PROFILE");
         running = {running.life + 1, Checking(), profile != nullptr && *profile != '\0'};
-        function.depth = 0;
+        function.isOpen = false;
         function.held.clear();
         ForgetStreams();
         ForgetMarks();
@@ -305,20 +323,20 @@ class Launches final : public Observer {
 
 }  // namespace
 
-Stream& Follow(const Api& api, const void* caller, const void* own, Kind kind, int64_t start) {
-    if (function.depth == 0) ForgetStreams();
-    const uintptr_t place = reinterpret_cast<uintptr_t>(caller) + reinterpret_cast<uintptr_t>(own);
-    uint16_t& guess = function.recent[place * 0x9e3779b97f4a7c15ULL >> 56];
+Stream& Follow(const Api& api, const void* own, Kind kind, int64_t start) {
+    if (!function.isOpen) ForgetStreams();
+    const uintptr_t place = CurrentPlace();
+    uint16_t& guess = function.recent[(place + reinterpret_cast<uintptr_t>(own)) * 0x9e3779b97f4a7c15ULL >> 56];
     Stream* stream = &function.streams[guess];
-    if (guess >= function.streamCount || stream->caller != caller || stream->own != own) {
-        stream = &FindStream(api, caller, own, kind, start);
+    if (guess >= function.streamCount || stream->place != place || stream->own != own) {
+        stream = &FindStream(api, place, own, kind, start);
         guess = stream - function.streams;
     }
     const int64_t step = start - stream->last;
     if (step != 0 && (start < stream->buffer.start || start >= stream->buffer.end)) {
         // A loop that keeps its step has overrun. Any other change of buffer is meant.
         const bool keepsStep = stream->step != 0 ? step == stream->step : step > 0 && step <= kBytes;
-        if (!keepsStep || (!IsScalar(kind) && CurrentSite() != stream->site)) FindBuffer(*stream, start);
+        if (!keepsStep) FindBuffer(*stream, start);
     }
     stream->last = start;
     stream->step = step;
@@ -378,13 +396,8 @@ void SpoilBytes(int32_t at, uint32_t bytes, Mark mark) {
     }
 }
 
-void AnnounceAccesses() {
-    if (!running.checks) return;
-    for (uint16_t index = 0; index < function.streamCount; ++index) Announce(function.streams[index]);
-}
-
 void NoteHeld(const Alignment& held, bool waits) {
-    if (!running.checks || function.depth == 0) return;
+    if (!running.checks || !function.isOpen) return;
     std::vector<Held>& all = function.held;
     const auto known = std::find_if(all.begin(), all.end(), [&](const Held& each) { return each.held == &held; });
     // Only a new register in the place of an old one holds nothing while it is listed.
@@ -394,7 +407,10 @@ void NoteHeld(const Alignment& held, bool waits) {
 }
 
 Scope::Scope() : runs(!ThisCore().cube) {
-    if (!ThisCore().observed || function.depth++ != 0) return;
+    if (OwnVectorFunction().depth++ != 0) return;
+    OwnVectorFunction().printedBytes = 0;
+    if (!ThisCore().observed) return;
+    function.isOpen = true;
     if (running.checks) ++running.life;
     TakeUbPointers(TakePointer);
     ForgetStreams();
@@ -402,7 +418,8 @@ Scope::Scope() : runs(!ThisCore().cube) {
 }
 
 Scope::~Scope() {
-    if (!ThisCore().observed || --function.depth != 0) return;
+    if (--OwnVectorFunction().depth != 0 || !ThisCore().observed) return;
+    function.isOpen = false;
     AnnounceAccesses();
     for (const Held& each : function.held) ReportHeld(each.site);
     function.held.clear();

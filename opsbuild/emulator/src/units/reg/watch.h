@@ -28,7 +28,7 @@ struct Range {
 
 // The accesses of one place in the code, through one register.
 struct Stream {
-    const void* caller;
+    uintptr_t place;
     const void* own;
     const Api* api;
     Kind kind;
@@ -42,14 +42,12 @@ struct Stream {
     std::vector<Range> unannounced;
 };
 
-Stream& Follow(const Api& api, const void* caller, const void* own, Kind kind, int64_t start);
+Stream& Follow(const Api& api, const void* own, Kind kind, int64_t start);
 // Returns whether it has marked any of the bytes, which are at `offset` in `to`.
 bool WatchLoad(Stream& stream, Counted& counted, int32_t at, uint32_t bytes, Result& to, uint32_t offset);
 // Before the bytes change.
 void WatchStore(Stream& stream, Counted& counted, int32_t at, const Bytes& from, uint32_t bytes);
 void SpoilBytes(int32_t at, uint32_t bytes, Mark mark);
-// What prints UB needs the observers to be up to date.
-void AnnounceAccesses();
 
 // An unaligned store has left bytes in this register, or they have been written.
 void NoteHeld(const Alignment& held, bool waits);

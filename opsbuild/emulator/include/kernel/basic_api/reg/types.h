@@ -8,7 +8,7 @@
 #include "opsbuild_emu/registers.h"
 #include "opsbuild_emu/spec/apis/registers.h"
 
-// The checker tells a kernel's loads and stores apart by the places that call the library.
+// An instruction is then one call, also in a build that does not optimise.
 #define OPSBUILD_REG_INLINE __attribute__((always_inline)) inline
 
 namespace opsbuild::emu::reg {

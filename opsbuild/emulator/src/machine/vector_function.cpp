@@ -1,0 +1,7 @@
+#include "machine/vector_function.h"
+
+namespace opsbuild::emu {
+
+VectorFunction& OwnVectorFunction() { return CoreLocal<VectorFunction>(); }
+
+}  // namespace opsbuild::emu
