@@ -24,6 +24,7 @@ GROUPS = {
     "output": builds.long_output,
     "scale": builds.at_scale,
     "add": kernels.add,
+    "registers": kernels.register_add,
     "softmax": kernels.softmax,
     "matmul": kernels.matmul,
     "call": calls.python_call,

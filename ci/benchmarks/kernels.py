@@ -31,12 +31,12 @@ print("seconds float", statistics.median(timeit.repeat(softmax, number=1, repeat
 """
 
 
-def built(folder: Path, program: str) -> tuple[str, ...]:
+def built(folder: Path, program: str, *flags: str) -> tuple[str, ...]:
     """The command that runs it. Building comes first, so that the compiler's memory is not counted."""
     for name in (program, "timing.h"):
         shutil.copy(SOURCES / name, folder)
-    run(*OPSBUILD, "build", "--ops", program, cwd=folder)
-    return (*OPSBUILD, "run", program)
+    run(*OPSBUILD, "build", "--ops", program, *flags, cwd=folder)
+    return (*OPSBUILD, "run", program, *flags)
 
 
 def add(folder: Path) -> Iterator[Row]:
@@ -51,6 +51,16 @@ def add(folder: Path) -> Iterator[Row]:
     tenth = run(*command, str(ELEMENTS // 10), cwd=folder)
     yield Row("Add, 16M float: time", seconds(full)["float"], "1.6M", seconds(tenth)["float"], 12)
     yield Row("Add, 16M float: memory", full.megabytes, "1.6M", tenth.megabytes, 12, unit="MB")
+
+
+def register_add(folder: Path) -> Iterator[Row]:
+    command = built(folder, "register_add.asc", "--soc", "ascend950")
+    run(COMPILER, "-O3", SOURCES / "plain_add.cpp", "-o", "plain", cwd=folder)
+    plain = seconds(run("./plain", str(ELEMENTS), cwd=folder))["float"]
+    for flags, target in (((), 5), (("--no-check",), 2.5)):
+        name = ", ".join(["Add in vector registers, 16M float", *(f"`{flag}`" for flag in flags)])
+        time = seconds(run(*command, *flags, str(ELEMENTS), cwd=folder))["float"]
+        yield Row(name, time, "`-O3` float loop", plain, target)
 
 
 def softmax(folder: Path) -> Iterator[Row]:

@@ -250,6 +250,9 @@ def cast_cases():
     code = """Cast<float, half, kTrait<RegLayout::ZERO, RoundMode::UNKNOWN, SatMode::SAT, M::MERGING>>(
         z, x, some);"""
     yield vector("Cast-merges", code, {"x": halves, "z": z}, {"z": np.where(some(64), halves[::2], z)})
+    code = "Cast<float, half, layoutZMrgZ>(z, x, all); Cast<half, float, LayoutZMrgZRndRSatNS>(back, z, all);"
+    back = np.where(np.arange(128) % 2 == 0, halves, f16(0))
+    yield vector("Cast-borrowed-traits", code, {"x": halves}, {"z": halves[::2].astype(f32), "back": back})
     # A mask for floats has no bit for the odd halves.
     code = "MaskReg m = CreateMask<float>(); Cast<float, half, kTrait<RegLayout::ONE>>(z, x, m);"
     yield vector("Cast-mask-of-the-source", code, {"x": halves}, {"z": np.zeros(64, f32)})

@@ -15,7 +15,8 @@ X = {"x": np.arange(64, dtype=np.float32)}
 PRINTING = vector(
     "printing",
     """__ubuf__ const char* format = "x[%d] is %f\\n"; printf(format, 3, xAt[3]);
-    Adds(x, x, 0.5F, all); asc_dump_reg<float>(x, 7, 2); asc_dump<float>(x, 8, 1); asc_dump<float>(xAt, 9, 2);""",
+    Adds(x, x, 0.5F, all);
+    asc_dump_reg<float>(x, 7, 2); asc_dump<float>(x, 8, 1); asc_dump<float>(xAt, 9, 2);""",
     X,
     {},
     after='printf("done\\n");',
@@ -50,7 +51,7 @@ REFUSED = [
     "Move<float, MaskMergeMode::ZEROING>(f, f, m);",
     "{ RegTensor<uint32_t> r; ShiftLefts(r, r, 1, m); }",
     "{ RegTensor<uint32_t> r; ShiftLeft(r, r, r, m); }",
-    "{ RegTensor<half> r; static constexpr SqrtSpecificMode k{.precisionMode = true}; Sqrt<half, &k>(r, r, m); }",
+    "{ RegTensor<half> r; Sqrt<half, &kExact>(r, r, m); }",
     "{ RegTensor<int16_t> r; Reduce(r, r, m); }",
     "{ RegTensor<int64_t> r; Reg::Interleave(r, r, r, r); }",
     "{ RegTensor<int32_t> index; Reg::Gather(f, p, index, m); }",
@@ -64,6 +65,7 @@ REFUSED = [
 HEAD = """#include "kernel_operator.h"
 using namespace AscendC::Reg;
 namespace Reg = AscendC::Reg;
+constexpr SqrtSpecificMode kExact{MaskMergeMode::ZEROING, true};
 __simd_vf__ void Forms(__ubuf__ float* p) { RegTensor<float> f; MaskReg m; Add(f, f, f, m);
 """
 
@@ -76,7 +78,7 @@ def test_forms_that_cann_refuses_do_not_compile(tmp_path):
 
 
 OPERATOR = ("row_softmax", "--soc", "ascend950")
-ONE_CASE = ("--case", "tails/float32/3x65")
+ONE_CASE = ("--case", "tails/float32/rows=3/length=65")
 VECTOR_CODE = "ops/row_softmax/op_kernel/row_softmax_vector.h"
 
 
@@ -98,19 +100,27 @@ def test_the_operator_is_verified_and_its_vector_code_covered(project):
     assert {row["verdict"] for row in json.loads(result.stdout)["results"]} == {"verified"}
     [record] = [record for record in lcov.read_text().split("end_of_record") if VECTOR_CODE in record]
     counts = {int(line): int(count) for line, count in re.findall(r"DA:(\d+),(\d+)", record)}
-    assert all(counts.values()) and counts[line_of(project, "ExpSub")] > counts[line_of(project, "LocalMemBar")]
+    assert (
+        all(counts.values()) and counts[line_of(project, "ExpSub")] > counts[line_of(project, "LocalMemBar")]
+    )
 
 
 def test_the_profile_counts_each_instruction(project):
     output = opsbuild("profile", *OPERATOR, *ONE_CASE, "--json", cwd=project).stdout
-    assert output
+    [kernel] = json.loads(output)["kernels"]
+    [row] = [row for row in kernel["lines"] if row["api"] == "Reg::ExpSub"]
+    # Each of the three rows has a full vector, and one with a single lane.
+    assert (row["line"], row["calls"]) == (line_of(project, "ExpSub"), 6)
+    assert (row["active_lanes"], row["lanes"]) == (3 * 65, 6 * 64)
 
 
 @pytest.mark.skipif(not shutil.which("gdb"), reason="gdb is not installed")
 def test_gdb_prints_registers_and_masks(project):
     place = f"row_softmax_vector.h:{line_of(project, 'LocalMemBar')}"
     commands = ["-x", "print mask", "-x", "print power", "-x", "print share"]
-    output = opsbuild("debug", *OPERATOR, *ONE_CASE, "--batch", "--break", place, *commands, cwd=project).stdout
+    output = opsbuild(
+        "debug", *OPERATOR, *ONE_CASE, "--batch", "--break", place, *commands, cwd=project
+    ).stdout
     assert f"$1 = 1{'0' * 63} {'0' * 64}" in output
     assert re.search(r"\$2 = 64 x float = \{[\d.e-]+, 0 <repeats 63 times>\}", output)
     assert "$3 = <not written>" in output

@@ -123,10 +123,30 @@ FAULTY = [
         MaskReg some = First(32);
         for (uint16_t turn = 0; turn < (fixed ? 3 : 4); ++turn) LoadAlign(a, in + 32 * turn);  // here
         StoreAlign(out, a, some);"""),
-    inside("store-past-the-end", "tensor-bounds", SILENT, """
+    inside("last-vector", "tensor-bounds/last-vector", SILENT, """
         MaskReg some = First(fixed ? 32 : 33);
         Duplicate(a, 2.0F);
         StoreAlign(in + 64, a, some);  // here"""),
+    inside("last-vector-over-a-result", "tensor-bounds", SILENT, """
+        MaskReg some = First(fixed ? 32 : 33);
+        Duplicate(a, 2.0F);
+        StoreAlign(next + 96, a, some);  // here"""),
+    inside("scatter-past-the-end", "tensor-bounds", SILENT, """
+        Arange((RegTensor<int32_t>&)index, fixed ? 32 : 33);
+        Duplicate(a, 2.0F);
+        Scatter(in, a, index, all);  // here"""),
+    inside("freed", "use-after-free/idle", SILENT, """
+        Duplicate(a, 2.0F);
+        StoreAlign(kept, a, all);  // here
+        } if (fixed) { queue.FreeTensor(tensor);""", before="""
+        QUEUE(1, 1);
+        auto tensor = queue.AllocTensor<float>();
+        float* kept = At(tensor);
+        if (!fixed) queue.FreeTensor(tensor);  // other
+        """),
+    faulty("reg-outside-a-function", "vector-function", SILENT, """
+        START if (fixed) __VEC_SCOPE__ { LoadAlign(a, in); }
+        if (!fixed) LoadAlign(a, in);  // here"""),
     inside("gather-past-the-end", "tensor-bounds", SILENT, """
         Arange((RegTensor<int32_t>&)index, fixed ? 32 : 33);
         Gather(a, in, index, all);  // here

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "basic_api/reg/arithmetic.h"
+#include "basic_api/reg/cast_traits.h"
 #include "basic_api/reg/dumps.h"
 #include "basic_api/reg/masks.h"
 #include "basic_api/reg/mixing.h"

@@ -114,6 +114,9 @@ public:
     const bool runs;  // A cube core skips it.
 };
 
+// Without the compiler driver, a __simd_vf__ function that is called directly opens no Scope.
+extern OPSBUILD_EMU_API bool hasUnmarkedFunctions;
+
 // Sources may be the destination. A null mask has every bit set.
 using In = const Register*;
 using Mask = const Predicate*;

@@ -24,6 +24,7 @@ using Arguments = std::vector<PrintArgument>;
 
 constexpr size_t kSlotBytes = 8;
 constexpr size_t kTensorHeadBytes = 64;
+constexpr uint16_t kRegisterPosition = 8;  // The others are those of Memory.
 constexpr uint32_t kMaxRank = 8;
 constexpr uint32_t kValuesPerLine = 30;
 constexpr uint64_t kMaxMissingValues = 1 << 16;
@@ -244,7 +245,6 @@ void WriteTensor(const DumpRequest& request, uint16_t position, uint32_t address
     WriteRecord(RecordType::kTensor, body);
 }
 
-// A position is a Memory, or the next number for a register.
 void ShowTensor(const DumpRequest& request, uint16_t position, uint32_t address) {
     const size_t bytes = size_t{request.count} * BitsOf(request.dtype) / 8;
     const size_t recordBytes = kTensorHeadBytes + (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes;
@@ -315,7 +315,7 @@ void PrintTensor(const DumpRequest& asked) {
 void PrintRegister(const DumpRequest& request) {
     TakeTurn();
     Validate(apis::kDumpTensor, request.dtype);
-    ShowTensor(request, kMemories, 0);
+    ShowTensor(request, kRegisterPosition, 0);
 }
 
 // There is no clock. The stamp counts the core's work since the kernel began, which is the same on every run.

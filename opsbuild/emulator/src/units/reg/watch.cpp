@@ -23,6 +23,7 @@ constexpr int kUb = static_cast<int>(Memory::kUb);
 constexpr size_t kLargestUb = 256 << 10;
 constexpr size_t kMostStreams = 1024;
 constexpr size_t kMostUnannounced = 4096;
+constexpr const char* kBoundsFix = "Make the buffer larger, or check the mask and the address.";
 constexpr const char* kKindNames[] = {"VEC_STORE", "VEC_LOAD", "SCALAR_STORE", "SCALAR_LOAD"};
 
 bool Stores(Kind kind) { return kind == Kind::kStore || kind == Kind::kScalarStore; }
@@ -50,7 +51,7 @@ struct Held {
 };
 
 struct Function {
-    bool isOpen;  // Without the compiler driver, a __simd_vf__ function that is called directly does not say so.
+    bool isOpen;
     Stream streams[kMostStreams];
     uint16_t streamCount;
     uint16_t recent[256];  // A guess at the stream of each place.
@@ -223,10 +224,17 @@ std::string OutsideText(const Stream& stream, Range range) {
                   before ? "starts" : "ends", before ? stream.buffer.start : stream.buffer.end);
 }
 
-void ReportOutside(const Stream& stream, Range range) {
-    if (RecordAgain(rules::kTensorBounds, stream.site)) return;
-    Record(rules::kTensorBounds, runningCore, OutsideText(stream, range),
-           "Make the buffer larger, or check the mask and the address.", stream.site);
+void ReportOutside(const Stream& stream, Range range, const Rule& rule = rules::kTensorBounds) {
+    if (!RecordAgain(rule, stream.site)) Record(rule, runningCore, OutsideText(stream, range), kBoundsFix, stream.site);
+}
+
+// Kernels that work often store a whole last vector, over bytes that nothing uses.
+void MarkOverrun(const Stream& stream, Range range, Result& doubts) {
+    const int32_t inside = stream.buffer.end - range.start;
+    if (IsScalar(stream.kind) || range.start < stream.buffer.start || inside <= 0) return ReportOutside(stream, range);
+    ReportOutside(stream, range, rules::kTensorBoundsLastVector);
+    doubts.AddMark(inside, range.end - stream.buffer.end,
+                   NewMark(rules::kTensorBounds, OutsideText(stream, range), kBoundsFix));
 }
 
 void MarkUnwritten(Stream& stream, Counted& counted, Range range, Result& to, uint32_t offset) {
@@ -301,6 +309,13 @@ void TakePointer(const void* address, size_t bytes, bool writes) {
     }
 }
 
+void RunOutside(const Api& api) {
+    ForgetStreams();
+    if (hasUnmarkedFunctions) return;
+    Report(rules::kVectorFunction, "Put it in a __simd_vf__ function, or in a __VEC_SCOPE__ block.",
+           "%s is called outside any vector function", api.name);
+}
+
 void ReportHeld(Site site) {
     Record(rules::kUnalignedStore, runningCore,
            "Reg::StoreUnAlign keeps its last bytes in its register, and no StoreUnAlignPost writes them",
@@ -323,8 +338,10 @@ class Launches final : public Observer {
 
 }  // namespace
 
+bool hasUnmarkedFunctions = false;
+
 Stream& Follow(const Api& api, const void* own, Kind kind, int64_t start) {
-    if (!function.isOpen) ForgetStreams();
+    if (!function.isOpen) RunOutside(api);
     const uintptr_t place = CurrentPlace();
     uint16_t& guess = function.recent[(place + reinterpret_cast<uintptr_t>(own)) * 0x9e3779b97f4a7c15ULL >> 56];
     Stream* stream = &function.streams[guess];
@@ -370,10 +387,10 @@ bool WatchLoad(Stream& stream, Counted& counted, int32_t at, uint32_t bytes, Res
 void WatchStore(Stream& stream, Counted& counted, int32_t at, const Bytes& from, uint32_t bytes) {
     const Range range{at, static_cast<int32_t>(at + bytes)};
     if (!running.checks) return Gather(stream, counted, range);
-    if (!stream.buffer.Holds(range)) ReportOutside(stream, range);
+    Result doubts;
+    if (!stream.buffer.Holds(range)) MarkOverrun(stream, range, doubts);
     ForEachHazard(function.loaded, range, stream, from.loads,
                   [&](int32_t offset, const Stream& before) { ReportHazard(stream, at + offset, before); });
-    Result doubts;
     if (function.stored.hull.Meets(range)) MarkHazards(stream, range, &from, doubts, 0);
     function.stored.Note(range, TouchOf(stream));
     function.hasUnannouncedStores = true;

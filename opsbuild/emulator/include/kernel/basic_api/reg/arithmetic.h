@@ -235,9 +235,3 @@ OPSBUILD_REG_INLINE void Cast(S& dstReg, V& srcReg, MaskReg& mask) {
 #undef OPSBUILD_R
 
 }  // namespace AscendC::Reg
-
-namespace AscendC {
-// CANN's own, which the manual's examples borrow.
-constexpr Reg::CastTrait layoutZMrgZ{Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN, Reg::MaskMergeMode::ZEROING,
-                                     RoundMode::UNKNOWN};
-}  // namespace AscendC

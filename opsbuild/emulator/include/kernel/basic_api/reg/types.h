@@ -17,6 +17,10 @@ template <typename T>
 struct Vector : Register {
     using ActualT = T;
     static constexpr int REG_NUM = 1;
+
+#ifdef OPSBUILD_EMU_CPU_DEBUG
+    Vector() { hasUnmarkedFunctions = true; }
+#endif
 };
 
 }  // namespace opsbuild::emu::reg

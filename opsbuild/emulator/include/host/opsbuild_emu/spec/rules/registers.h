@@ -21,6 +21,10 @@ inline constexpr Rule kUnsetRegister{"unset-register", Weight::kFault, Effect::k
     "A result computed from a register that this vector function has not written."};
 inline constexpr Rule kScatterIndex{"scatter-index", Weight::kFault, Effect::kNeedsChecker,
     "Two lanes of one Scatter that store different values at the same index."};
+inline constexpr Rule kTensorBoundsLastVector{"tensor-bounds/last-vector", Weight::kBreach, Effect::kNeedsChecker,
+    "A store that starts in its buffer and ends past it. Using the bytes that it has run over is a fault."};
+inline constexpr Rule kVectorFunction{"vector-function", Weight::kFault, Effect::kNeedsChecker,
+    "A load or store of a register outside any vector function, which CANN's compiler refuses."};
 // clang-format on
 
 }  // namespace rules
