@@ -26,7 +26,7 @@ def rounded(values, dtype, mode, fraction_bits=None):
     values, nearest = values.astype(np.float64), ROUNDINGS.get(mode)
     if fraction_bits is None:
         limits = np.iinfo(dtype)
-        return np.clip(nearest(values), limits.min, limits.max).astype(dtype)
+        return np.array([min(max(int(each), limits.min), limits.max) for each in nearest(values)], dtype)
     unit = np.ldexp(1.0, np.frexp(values)[1] - 1 - fraction_bits)
     if mode == "ro":
         whole = np.trunc(values / unit)

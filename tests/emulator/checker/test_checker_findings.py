@@ -131,6 +131,7 @@ def test_is_reported_at_its_line(table, case):
         and " core " in finding["core"]
     )
     assert finding["message"] in result.stderr and finding["fix"] in result.stderr
+    assert not case.name.startswith("asc_") or case.name.partition("-")[0] in finding["message"]
 
 
 @EACH

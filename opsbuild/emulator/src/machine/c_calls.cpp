@@ -1,5 +1,8 @@
 #include "opsbuild_emu/c_calls.h"
 
+#include <utility>
+
+#include "machine/findings.h"
 #include "machine/pointer_accesses.h"
 
 namespace opsbuild::emu {
@@ -14,10 +17,26 @@ struct Running {
 
 const char* RunningCFunction() { return runningCore == nullptr ? nullptr : CoreLocal<Running>().name; }
 
-void SetCFunction(const char* name) {
-    // A store through a pointer is announced late, and belongs to the code that made it.
+const char* ExchangeCFunction(const char* name) { return std::exchange(CoreLocal<Running>().name, name); }
+
+// A store through a pointer is announced late, and belongs to the code that made it.
+bool EnterCFunction(const char* name) {
+    Running& running = CoreLocal<Running>();
+    if (running.name != nullptr) return false;
     if (ThisCore().observed) SettlePointers();
-    CoreLocal<Running>().name = name;
+    running.name = name;
+    return true;
+}
+
+void LeaveCFunction() {
+    if (ThisCore().observed) SettlePointers();
+    ExchangeCFunction(nullptr);
+}
+
+std::string InCFunction(const std::string& message) {
+    const char* function = RunningCFunction();
+    if (function == nullptr || message.find(function) != std::string::npos) return message;
+    return Format("in %s, %s", function, message.c_str());
 }
 
 }  // namespace opsbuild::emu

@@ -19,7 +19,6 @@
 #include "machine/kept_faults.h"
 #include "machine/sites.h"
 #include "machine/threads.h"
-#include "opsbuild_emu/c_calls.h"
 #include "opsbuild_emu/spec/rules/program.h"
 
 namespace opsbuild::emu {
@@ -83,13 +82,6 @@ std::string FormatList(const char* format, va_list arguments) {
     std::string result = text;
     free(text);
     return result;
-}
-
-// A message may name only the API that a function of the C API is made of.
-std::string InCFunction(const std::string& message) {
-    const char* function = RunningCFunction();
-    if (function == nullptr || message.find(function) != std::string::npos) return message;
-    return Format("in %s, %s", function, message.c_str());
 }
 
 void Print(const Finding& finding) {

@@ -8,6 +8,8 @@
 namespace opsbuild::emu {
 
 OPSBUILD_EMU_API std::string Format(const char* format, ...) OPSBUILD_EMU_PRINTF(1);
+// Adds the running function of the C API to a message that names only what the function is made of.
+OPSBUILD_EMU_API std::string InCFunction(const std::string& message);
 // True unless OPSBUILD_EMU_CHECK is 0.
 OPSBUILD_EMU_API bool Checking();
 // OPSBUILD_EMU_CHECK is 1: breaches are errors too.

@@ -2,6 +2,7 @@
 
 #include "machine/findings.h"
 #include "machine/sites.h"
+#include "opsbuild_emu/c_calls.h"
 #include "opsbuild_emu/spec/rules/sync.h"
 
 namespace opsbuild::emu {
@@ -9,7 +10,12 @@ namespace {
 
 // What the mask register's upper half holds until a checked kernel sets it.
 constexpr uint64_t kUnsetMask = 0xfffffffffa5c3e71;
-constexpr const char* kInitialise = "Call InitSocState at the start of the kernel, or make a TPipe.";
+
+const char* HowToInitialise() {
+    return RunningCFunction() == nullptr
+               ? "Call InitSocState at the start of the kernel, or make a TPipe."
+               : "Call asc_init at the start of the kernel, and on a cube core asc_set_atomic_none.";
+}
 
 // The set of KeptMode that earlier kernels have left on in this core.
 thread_local uint32_t leftOn = 0;
@@ -34,7 +40,7 @@ void StartModes() {
 void ReportUnsetMode(Core& core, KeptMode mode, const char* api) {
     core.modesSet |= SetOf(mode);
     const bool isOn = Contains(leftOn, mode);
-    Report(isOn ? rules::kStateUnset : rules::kStateUnsetUsual, kInitialise,
+    Report(isOn ? rules::kStateUnset : rules::kStateUnsetUsual, HowToInitialise(),
            "%s obeys %s, which the kernel has not set, and an earlier one %s left on", api,
            mode == KeptMode::kAtomic ? "the atomic mode" : "the mask's counter mode", isOn ? "has" : "may have");
 }
@@ -43,7 +49,7 @@ void RequireMaskSet(const char* api) {
     uint64_t& high = ThisCore().registers.maskHigh;
     if (high != kUnsetMask) return;
     high = UINT64_MAX;
-    Report(rules::kStateUnset, kInitialise, "%s uses whatever mask the last kernel has left", api);
+    Report(rules::kStateUnset, HowToInitialise(), "%s uses whatever mask the last kernel has left", api);
 }
 
 void NoteMode(KeptMode mode, bool on) {

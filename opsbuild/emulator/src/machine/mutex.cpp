@@ -3,6 +3,7 @@
 #include "machine/findings.h"
 #include "machine/queue_order.h"
 #include "machine/sites.h"
+#include "opsbuild_emu/c_calls.h"
 #include "opsbuild_emu/spec/rules/extended.h"
 
 namespace opsbuild::emu {
@@ -13,6 +14,7 @@ constexpr uint32_t kIds = 32, kUsersIds = 28;
 struct Mutexes {
     uint32_t locked;
     Pipe holder[kIds];
+    bool waited[kIds];
     Site lockedAt[kIds];
 };
 
@@ -28,34 +30,41 @@ bool IsForThisCore(const char* api, Pipe pipe, uint32_t id) {
 
 }  // namespace
 
-void LockMutex(Pipe pipe, uint32_t id) {
+void LockMutex(Pipe pipe, uint32_t id, bool waits) {
     if (!IsForThisCore("Mutex::Lock", pipe, id) || !ThisCore().observed) return;
     const MutexIds& ids = CurrentMutexIds();
-    if (id >= kUsersIds || (QueuesHaveLocks() && id < ids.taken && !Contains(ids.allocated | ids.released, id))) {
+    // The C API's page allows every ID.
+    const bool isKept = id >= kUsersIds && RunningCFunction() == nullptr;
+    if (isKept || (QueuesHaveLocks() && id < ids.taken && !Contains(ids.allocated | ids.released, id))) {
         Report(rules::kMutexIdReserved, "Take IDs from AllocMutexID.", "Mutex::Lock has ID %u, which %s", id,
                id >= kUsersIds ? "CANN keeps for itself" : "belongs to a queue's buffer");
     }
     Mutexes& mutexes = CoreLocal<Mutexes>();
     if (Contains(mutexes.locked, id)) {
         Record(rules::kMutexUnpaired, runningCore,
-               Format("Mutex::Lock locks ID %u, which pipe %s has not unlocked", id, NameOf(mutexes.holder[id])),
+               InCFunction(
+                   Format("Mutex::Lock locks ID %u, which pipe %s has not unlocked", id, NameOf(mutexes.holder[id]))),
                "Unlock it before the next Lock.", CurrentSite(), mutexes.lockedAt[id]);
     }
     mutexes.locked |= SetOf(id);
     mutexes.holder[id] = pipe;
+    mutexes.waited[id] = waits;
     mutexes.lockedAt[id] = CurrentSite();
     // A pipe does not wait for its own Unlock.
-    for (int other = 0; other < kPipes; ++other) {
+    for (int other = 0; waits && other < kPipes; ++other) {
         if (other != static_cast<int>(pipe)) NoteAcquire(pipe, ReleasesBy(other, id));
     }
 }
 
-void UnlockMutex(Pipe pipe, uint32_t id) {
+void UnlockMutex(Pipe pipe, uint32_t id, bool waits) {
     if (!IsForThisCore("Mutex::Unlock", pipe, id) || !ThisCore().observed) return;
     Mutexes& mutexes = CoreLocal<Mutexes>();
     if (!Contains(mutexes.locked, id) || mutexes.holder[id] != pipe) {
         Report(rules::kMutexUnpaired, "Pair each Unlock with a Lock of the same pipe and ID.",
                "Mutex::Unlock unlocks ID %u, which pipe %s has not locked", id, NameOf(pipe));
+    } else if (mutexes.waited[id] != waits) {
+        Report(rules::kMutexUnpaired, "Give both calls the same mode.",
+               "ID %u is unlocked in another mode than its lock's", id);
     }
     mutexes.locked &= ~SetOf(id);
     NoteRelease(pipe, ReleasesBy(static_cast<int>(pipe), id));

@@ -172,7 +172,9 @@ void CopyPadded(const Operand& to, const Operand& from, const Bursts& given, uin
     const int64_t left = padding.left * size, right = padding.right * size;
     const void* padValue = CoreLocal<PadRegister>().isSet ? &ThisCore().registers.padValue : nullptr;
     // With no padding asked for, the rest of the last block repeats the first element, unless the chip heeds isPad.
-    const bool repeatsFirst = left + right == 0 && !(padding.setsValue && CurrentArch().vectorRegisterBytes != 0);
+    const bool usuallyRepeats = left + right == 0 && !(padding.setsValue && CurrentArch().vectorRegisterBytes != 0);
+    const bool repeatsFirst =
+        padding.source == PadWith::kUsual ? usuallyRepeats : padding.source == PadWith::kFirstElement;
     // The instruction knows no element of more than 32 bits.
     const size_t period = std::min<size_t>(size, 4);
     const auto wholeBlocks = [](int64_t bytes) { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; };
@@ -189,7 +191,7 @@ void CopyPadded(const Operand& to, const Operand& from, const Bursts& given, uin
             const int64_t rest = wholeBlocks(end + right) - end;
             if (to.memory == Memory::kGlobal || left + rest == 0) continue;
             if (padding.isCompact && burst + 1 != bursts.count) continue;
-            const void* element = repeatsFirst ? to.data + (padding.isCompact ? into : start) : padValue;
+            const void* element = repeatsFirst ? to.data + (padding.isCompact ? into : start + left) : padValue;
             Fill(instruction, to, start, left, element, period);
             Fill(instruction, to, end, rest, element, period);
         }

@@ -9,6 +9,7 @@ from functools import reduce
 from pathlib import Path
 
 from opsbuild.emulator.chips import Arch
+from opsbuild.emulator.tools.driver.address_registers import pass_loop_counters
 from opsbuild.emulator.tools.driver.address_spaces import without_address_spaces
 from opsbuild.emulator.tools.driver.commands import CommandFailed, Refused, capture, run
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
@@ -33,7 +34,7 @@ _MAX_MENDS = 6
 
 def in_host_language(preprocessed: str) -> Source:
     """It keeps the keywords that say where a function runs."""
-    source = Source(preprocessed).rewritten(respell).rewritten(prepare_simt)
+    source = Source(preprocessed).rewritten(respell).rewritten(prepare_simt).rewritten(pass_loop_counters)
     return without_address_spaces(source.rewritten(share_ub_arrays))
 
 

@@ -1,6 +1,7 @@
 """`__ubuf__ T a[N];` and `extern __ubuf__ T a[];` name memory in UB, which a block's threads share.
 
 With the qualifier merely removed they would be private, so each becomes a reference to that memory.
+So does an array in one of the cube's memories.
 """
 
 import re
@@ -9,9 +10,18 @@ from typing import NamedTuple
 from opsbuild.emulator.tools.driver.outline import Declaration, outline
 from opsbuild.emulator.tools.driver.scanning import Source, SourceError
 
-_QUALIFIER = re.compile(r"__ubuf__\b(?![\w\s:]*[*&()])")
+_CUBE_MEMORIES = {
+    "cbuf": "kL1",
+    "ca": "kL0a",
+    "cb": "kL0b",
+    "cc": "kL0c",
+    "biasbuf": "kBias",
+    "fbuf": "kFixpipe",
+}
+_SPACE = re.compile(rf"__(ubuf|{'|'.join(_CUBE_MEMORIES)})__\b")
+_QUALIFIER = re.compile(rf"{_SPACE.pattern}(?![\w\s:]*[*&()])")
 _ALIGNMENT = re.compile(r"\balignas\s*(?=\()|__attribute__\s*\(\(\s*_*aligned_*\s*(?=\()")
-_STORAGE = re.compile(r"\b(?:extern|static|__ubuf__)\b")
+_STORAGE = re.compile(rf"\b(?:extern|static)\b|{_SPACE.pattern}")
 _NO_VARIABLE = re.compile(r"\b(?:typedef|using|template|return)\b")
 _DECLARATOR = re.compile(r"(?P<type>[^*&()=[\]]*?)\b(?P<name>[A-Za-z_]\w*)\s*(?:\[.*\]\s*)?", re.DOTALL)
 
@@ -61,24 +71,30 @@ def _declare_types(source: Source, start: int, end: int) -> list[_Variable]:
     statement = Source(f"({code})", f"({code})")
     items = [(first - 1, last - 1) for first, last in statement.items(0, len(code) + 2)]
     heads = [code[first:last].partition("=")[0] for first, last in items]
-    declarators = [found for head in heads if (found := _DECLARATOR.fullmatch(head))]
-    if len(declarators) < len(heads) or "__ubuf__" not in declarators[0]["type"].partition("<")[0]:
+    declarators = [parts for head in heads if (parts := _DECLARATOR.fullmatch(head))]
+    if len(declarators) < len(heads) or not (
+        space := _SPACE.search(declarators[0]["type"].partition("<")[0])
+    ):
         return []
     if source.code[end] != ";" or "=" in code:
         # Without brackets, the type may be an alias of a pointer.
         if "[" in heads[0]:
-            raise SourceError(end, "a __ubuf__ array cannot have an initialiser. Let the kernel fill it.")
+            raise SourceError(end, f"a {space[0]} array cannot have an initialiser. Let the kernel fill it.")
         return []
     for span in attributes:
         source.replace(*span)
     for found in _STORAGE.finditer(source.code, start, start + declarators[0].start("name")):
-        source.replace(*found.span(), "typedef" if found[0] == "__ubuf__" else "")
+        source.replace(*found.span(), "typedef" if found[1] else "")
     variables = []
     for (first, _), declarator in zip(items, declarators, strict=True):
         name, position = declarator["name"], start + first + declarator.start("name")
         kind, key = f"opsbuild_type_of_{name}", f"opsbuild_key_of_{name}"
         source.replace(position, position + len(name), kind)
-        if re.search(r"\bextern\b", code):
+        if space[1] in _CUBE_MEMORIES:
+            memory = f"::opsbuild::emu::Memory::{_CUBE_MEMORIES[space[1]]}"
+            address = f"StaticCubeArray({memory}, &{key}, sizeof({kind}), {alignment})"
+            key = f" [[maybe_unused]] static char {key};"
+        elif re.search(r"\bextern\b", code):
             key, address = "", "DynamicUbArray()"
         else:
             address = f'StaticUbArray(&{key}, "{name}", sizeof({kind}), {alignment})'

@@ -11,3 +11,10 @@
 #include "c_api/sys_var/sys_var.h"
 #include "c_api/vector_compute/vector_compute.h"
 #include "c_api/vector_datamove/vector_datamove.h"
+
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+#include "c_api/reg_compute/reg_convert.h"
+#include "c_api/reg_compute/reg_load.h"
+#include "c_api/reg_compute/reg_store.h"
+#include "c_api/reg_compute/reg_vector.h"
+#endif

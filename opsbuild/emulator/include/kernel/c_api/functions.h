@@ -44,6 +44,13 @@ using namespace apis;
 template <typename T>
 using Exactly = typename cce::Exactly<T>::Type;
 
+template <size_t bytes>
+using Unsigned =
+    std::conditional_t<bytes == 1, uint8_t,
+                       std::conditional_t<bytes == 2, uint16_t, std::conditional_t<bytes == 4, uint32_t, uint64_t>>>;
+
+inline Operand Global(void* pointer) { return {static_cast<uint8_t*>(pointer), Memory::kGlobal}; }
+
 template <typename... Choices>
 constexpr bool IsAmong(size_t value, Choices... choices) {
     return ((value == static_cast<size_t>(choices)) || ...);

@@ -1,6 +1,7 @@
 // What the device's compiler knows without any header.
 #pragma once
 
+#include "opsbuild_emu/cube_arrays.h"
 #include "opsbuild_emu/half.h"
 #include "opsbuild_emu/keywords.h"
 #include "opsbuild_emu/machine.h"

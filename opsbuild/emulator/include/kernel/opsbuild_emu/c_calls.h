@@ -7,15 +7,17 @@ namespace opsbuild::emu {
 
 // The outermost one that this core is in, or null.
 OPSBUILD_EMU_API const char* RunningCFunction();
-OPSBUILD_EMU_API void SetCFunction(const char* name);
+// False if the core is in one already.
+OPSBUILD_EMU_API bool EnterCFunction(const char* name);
+OPSBUILD_EMU_API void LeaveCFunction();
+// For an access that is announced later. Returns the name before.
+OPSBUILD_EMU_API const char* ExchangeCFunction(const char* name);
 
 class CCall {
 public:
-    explicit CCall(const char* name) : outermost_(RunningCFunction() == nullptr) {
-        if (outermost_) SetCFunction(name);
-    }
+    explicit CCall(const char* name) : outermost_(EnterCFunction(name)) {}
     ~CCall() {
-        if (outermost_) SetCFunction(nullptr);
+        if (outermost_) LeaveCFunction();
     }
     CCall(const CCall&) = delete;
 

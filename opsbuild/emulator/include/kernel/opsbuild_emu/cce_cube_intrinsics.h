@@ -20,7 +20,9 @@ AscendC::LocalTensor<T> At(uint64_t address) {
     const auto offset = static_cast<uint32_t>(DeviceAddress(MemoryOf(position), address));
     const uint32_t capacity = ThisCore().capacity[static_cast<int>(MemoryOf(position))];
     AscendC::LocalTensor<T> tensor;
-    tensor.SetAddr({capacity - offset, offset, nullptr, static_cast<uint8_t>(position)});
+    tensor.SetAddr({capacity - offset, offset,
+                    reinterpret_cast<AscendC::TBufHandle>(CubeArrayAt(MemoryOf(position), offset)),
+                    static_cast<uint8_t>(position)});
     return tensor;
 }
 

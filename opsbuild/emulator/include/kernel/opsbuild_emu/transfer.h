@@ -23,12 +23,16 @@ struct Bursts {
     int64_t destinationGap;
 };
 
+// The C API says where the padding comes from, and the other APIs leave that to their rules.
+enum class PadWith : uint8_t { kUsual, kRegister, kFirstElement };
+
 struct Padding {
     bool setsValue;
     uint32_t left;  // In elements.
     uint32_t right;
     uint64_t value;
     bool isCompact = false;  // The bursts follow each other in local memory, and only the last is padded.
+    PadWith source = PadWith::kUsual;
 };
 
 // Strides are in bytes.
@@ -54,6 +58,15 @@ OPSBUILD_EMU_API void CopyL1ToUb(const Operand& to, const Operand& from, const B
 // The length counts bytes. A gap counts bytes in global memory and blocks in local memory.
 OPSBUILD_EMU_API void CopyPadded(const Operand& to, const Operand& from, const Bursts& bursts, uint32_t bits,
                                  DType type, const Padding& padding);
+// The same for the C API on dav-3510. A stride is the bytes from one burst's start to the next's.
+struct StridedBursts {
+    uint32_t count;
+    uint32_t bytes;
+    int64_t sourceStride;
+    int64_t destinationStride;
+};
+OPSBUILD_EMU_API void CopyStrided(const Operand& to, const Operand& from, const StridedBursts& shape, DType type,
+                                  Padding padding);
 OPSBUILD_EMU_API void SetPaddingValue(uint64_t value);
 
 }  // namespace opsbuild::emu

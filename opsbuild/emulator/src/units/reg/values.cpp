@@ -37,7 +37,7 @@ Mark MarkOf(Taint taint) {
 }
 
 Mark NewMark(const Rule& rule, const std::string& text, const char* fix, uint32_t otherSite) {
-    return running.checks ? MarkOf(NewTaint(rule, text, fix, otherSite)) : 0;
+    return running.checks ? MarkOf(NewTaint(rule, InCFunction(text), fix, otherSite)) : 0;
 }
 
 Taint TaintOf(Mark mark) { return taints[std::min<size_t>(mark, taints.size() - 1)]; }

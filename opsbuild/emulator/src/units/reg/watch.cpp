@@ -11,6 +11,7 @@
 #include "machine/sites.h"
 #include "machine/vector_function.h"
 #include "opsbuild_emu/buffers.h"
+#include "opsbuild_emu/c_calls.h"
 #include "opsbuild_emu/pointers.h"
 #include "opsbuild_emu/spec/apis/registers.h"
 #include "opsbuild_emu/spec/rules/memory.h"
@@ -90,7 +91,9 @@ void AnnounceTo(Instruction& instruction, Stream& stream) {
 void Announce(Stream& stream) {
     if (stream.unannounced.empty()) return;
     const EarlierSite site(stream.site);
+    const char* const current = ExchangeCFunction(stream.function);
     Instruction instruction(*stream.api, Pipe::kVector);
+    ExchangeCFunction(current);
     AnnounceTo(instruction, stream);
 }
 
@@ -176,9 +179,8 @@ void ForEachHazard(const Shadow& shadow, Range range, const Stream& now, uint64_
 }
 
 std::string HazardText(const Stream& now, int32_t address, const Stream& before) {
-    return Format("%s %s address %d of UB, which %s may still be %s", now.api->name,
-                  Stores(now.kind) ? "writes" : "reads", address, before.api->name,
-                  Stores(before.kind) ? "writing" : "reading");
+    return Format("%s %s address %d of UB, which %s may still be %s", now.Name(), Stores(now.kind) ? "writes" : "reads",
+                  address, before.Name(), Stores(before.kind) ? "writing" : "reading");
 }
 
 const char* HazardFix(const Stream& now, const Stream& before) {
@@ -219,7 +221,7 @@ void MarkHazards(const Stream& now, Range range, const Bytes* from, Result& to, 
 
 std::string OutsideText(const Stream& stream, Range range) {
     const bool before = range.start < stream.buffer.start;
-    return Format("%s %s %d bytes at address %d of UB, outside its buffer, which %s at %d", stream.api->name,
+    return Format("%s %s %d bytes at address %d of UB, outside its buffer, which %s at %d", stream.Name(),
                   Stores(stream.kind) ? "writes" : "reads", range.end - range.start, range.start,
                   before ? "starts" : "ends", before ? stream.buffer.start : stream.buffer.end);
 }
@@ -287,6 +289,7 @@ Stream& FindStream(const Api& api, uintptr_t place, const void* own, Kind kind, 
     stream.unannounced.clear();
     stream = {place, own,   &api, kind, 1ULL << function.streamCount++ % 64, CurrentSite(), {},
               {},    start, 0,    0,    std::move(stream.unannounced)};
+    stream.function = RunningCFunction();
     FindBuffer(stream, start);
     return stream;
 }

@@ -28,6 +28,8 @@ struct Range {
 
 // The accesses of one place in the code, through one register.
 struct Stream {
+    const char* Name() const { return function != nullptr ? function : api->name; }
+
     uintptr_t place;
     const void* own;
     const Api* api;
@@ -40,6 +42,7 @@ struct Stream {
     int64_t step;
     int16_t touch;  // Its accesses since the last barrier, or 0.
     std::vector<Range> unannounced;
+    const char* function = nullptr;  // Of the C API.
 };
 
 Stream& Follow(const Api& api, const void* own, Kind kind, int64_t start);

@@ -1,6 +1,8 @@
 // The cube's products and modes.
 #pragma once
 
+// CANN declares some of the copies' registers here.
+#include "c_api/cube_datamove/cube_datamove.h"
 #include "c_api/functions.h"
 
 namespace opsbuild::emu::c {
@@ -58,6 +60,34 @@ void asc_mmad_sparse(int32_t* sums, T* a, T* b, uint16_t m, uint16_t k, uint16_t
     AscendC::MmadWithSparse(cce::L0cOf<int32_t>(sums), cce::L0aOf<T>(a), cce::L0bOf<T>(b), OPSBUILD_CCE_PRODUCT_PARAMS);
 }
 OPSBUILD_C_SYNC(asc_mmad_sparse, 9)
+#else
+inline void asc_enable_hif8() { set_ctrl(sbitset1(get_ctrl(), static_cast<int>(ControlBit::kFp8AsHif8))); }
+inline void asc_enable_fp8() { set_ctrl(sbitset0(get_ctrl(), static_cast<int>(ControlBit::kFp8AsHif8))); }
+
+// The high half of the sums' address is the bias's.
+#define OPSBUILD_C_PRODUCT(name, Api, ...)                                                                   \
+    template <typename Sum, typename A, typename B>                                                          \
+    void name(Sum* sums, A* a, B* b, uint16_t m, uint16_t k, uint16_t n, uint8_t unitFlag, bool withoutGemv, \
+              bool fromBias, bool fromZero) {                                                                \
+        OPSBUILD_C_TAKES(name, __VA_ARGS__);                                                                 \
+        OPSBUILD_C_CALL;                                                                                     \
+        auto params = OPSBUILD_CCE_PRODUCT_PARAMS;                                                           \
+        params.disableGemv = withoutGemv;                                                                    \
+        const uint64_t bias = cce::DeviceAddress(Memory::kL0c, reinterpret_cast<uintptr_t>(sums)) >> 32;     \
+        const auto multiply = [&](auto... more) {                                                            \
+            AscendC::Api(cce::L0cOf<Sum>(sums), cce::L0aOf<A>(a), cce::L0bOf<B>(b), more..., params);        \
+        };                                                                                                   \
+        fromBias && !fromZero ? multiply(cce::At<AscendC::TPosition::C2, Sum>(bias)) : multiply();           \
+    }                                                                                                        \
+    OPSBUILD_C_SYNC(name, 10)
+OPSBUILD_C_PRODUCT(asc_mmad, Mmad,
+                   c::Is<Sum>(c::Is<A>(c::kI8) ? c::kI32 : c::kF32) &&
+                       (c::Keeps<A, B>(c::kFloats | c::kBf16 | c::kHif8 | c::kI8) ||
+                        c::Makes<A, B>(c::kE4m3 | c::kE5m2, c::kE4m3 | c::kE5m2)))
+OPSBUILD_C_PRODUCT(asc_mmad_mx, MmadMx,
+                   c::Is<Sum>(c::kF32) && (c::Makes<A, B>(c::kFloats4, c::kFloats4) ||
+                                           c::Makes<A, B>(c::kE4m3 | c::kE5m2, c::kE4m3 | c::kE5m2)))
+#undef OPSBUILD_C_PRODUCT
 #endif
 
 }  // namespace opsbuild::emu::builtins

@@ -8,6 +8,14 @@ namespace opsbuild::emu::c {
 
 constexpr DTypes kInFractals = kInts8 | kInts32 | kFloats | kBf16;
 
+// LoadData's page allows only the left feature map, and the C API's either. The chosen one stands in for the left.
+struct ChosenMap {
+    explicit ChosenMap(bool right) { cube::Settings().maps[0] = cube::Settings().maps[right]; }
+    ~ChosenMap() { cube::Settings().maps[0] = left; }
+
+    const cube::FeatureMap left = cube::Settings().maps[0];
+};
+
 }  // namespace opsbuild::emu::c
 
 namespace opsbuild::emu::builtins {
@@ -16,6 +24,10 @@ OPSBUILD_C_FILL(asc_fill_l0a, create_ca_matrix)
 OPSBUILD_C_FILL(asc_fill_l0b, create_cb_matrix)
 
 inline void asc_set_l13d_rpt(asc_load3d_v2_config& repeats) { set_l3d_rpt(repeats.config); }
+inline void asc_set_l13d_size(uint64_t bytes) {
+    OPSBUILD_C_CALL;
+    set_l1_3d_size(bytes);
+}
 inline void asc_set_l0c_copy_params(uint16_t matrices, uint16_t srcStride, uint16_t dstStride) {
     OPSBUILD_C_CALL;
     AscendC::SetFixpipeNz2ndFlag(matrices, srcStride, dstStride);
@@ -94,30 +106,6 @@ void asc_copy_l12gm(void* dst, void* src, OPSBUILD_CCE_BURSTS) {
     copy_cbuf_to_gm<Byte>(dst, src, 0, bursts, length, srcGap, dstGap);
 }
 
-template <typename Word = float>
-void asc_copy_l12bt(uint64_t dst, void* src, uint16_t widens, OPSBUILD_CCE_BURSTS) {
-    OPSBUILD_C_CALL;
-    copy_cbuf_to_bt<Word>(dst, src, widens, bursts, length, srcGap, dstGap);
-}
-
-template <typename Word = uint64_t>
-void asc_copy_l12fb(void* dst, void* src, OPSBUILD_CCE_BURSTS) {
-    OPSBUILD_C_CALL;
-    copy_cbuf_to_fbuf<Word>(dst, src, bursts, length, srcGap, dstGap);
-}
-
-// CANN divides these two sizes by 32, though a length counts 64 bytes in the one and 128 in the other.
-template <typename Word = float>
-void asc_copy_l12bt(uint64_t dst, void* src, uint32_t bytes) {
-    OPSBUILD_C_CALL;
-    asc_copy_l12bt<Word>(dst, src, 0, 1, c::WholeBlocks(bytes), 0, 0);
-}
-template <typename Word = uint64_t>
-void asc_copy_l12fb(void* dst, void* src, uint32_t bytes) {
-    OPSBUILD_C_CALL;
-    asc_copy_l12fb<Word>(dst, src, 1, c::WholeBlocks(bytes), 0, 0);
-}
-
 #define OPSBUILD_C_DRAIN(name, instruction, ofFloats, ofIntegers)                                                 \
     template <typename T, typename Sum>                                                                           \
     void name(T* dst, Sum* src, uint16_t columns, uint16_t rows, uint32_t pitch, uint16_t stripStride,            \
@@ -143,8 +131,6 @@ OPSBUILD_C_SYNC(asc_copy_gm2l1, 3, 6)
 OPSBUILD_C_SYNC(asc_copy_gm2l1_nd2nz, 10)
 OPSBUILD_C_SYNC(asc_copy_l12l0b_sparse, 5)
 OPSBUILD_C_SYNC(asc_copy_l12gm, 6)
-OPSBUILD_C_SYNC(asc_copy_l12bt, 3)
-OPSBUILD_C_SYNC(asc_copy_l12fb, 3)
 
 // Their pages do not say enough to compute them.
 #define OPSBUILD_C_NEITHER_FORM(name) OPSBUILD_C_UNMODELLED(name) OPSBUILD_C_UNMODELLED(name##_sync)

@@ -40,6 +40,12 @@ OPSBUILD_C_CROSS_CORE(asc_sync_subblock_arrive, asc_sync_subblock_wait, 1)
 OPSBUILD_C_CROSS_CORE(asc_sync_block_arrive, asc_sync_block_wait, 2)
 #if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 OPSBUILD_C_CROSS_CORE(asc_sync_intra_arrive, asc_sync_intra_wait, 4)
+
+enum ascMutexExecuteMode { ASC_LOCK_BLOCK, ASC_LOCK_NON_BLOCK };
+OPSBUILD_C_ORDERING(asc_lock(pipe_t pipe, uint32_t id, ascMutexExecuteMode mode = ASC_LOCK_BLOCK),
+                    LockMutex(PipeOf(pipe), id, mode == ASC_LOCK_BLOCK))
+OPSBUILD_C_ORDERING(asc_unlock(pipe_t pipe, uint32_t id, ascMutexExecuteMode mode = ASC_LOCK_BLOCK),
+                    UnlockMutex(PipeOf(pipe), id, mode == ASC_LOCK_BLOCK))
 #endif
 #undef OPSBUILD_C_CROSS_CORE
 #undef OPSBUILD_C_ORDERING

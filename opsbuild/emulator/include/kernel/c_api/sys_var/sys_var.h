@@ -1,6 +1,8 @@
 // System variables and special registers.
 #pragma once
 
+// CANN declares some of the cube's registers here.
+#include "c_api/cube_datamove/cube_datamove.h"
 #include "c_api/functions.h"
 
 namespace opsbuild::emu::builtins {
@@ -33,6 +35,11 @@ OPSBUILD_C_UNMODELLED(asc_get_sys_virtual_base)
 
 #if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 constexpr int64_t asc_get_vf_len() { return kKernelArch.vectorRegisterBytes; }
+inline int64_t asc_get_squeeze_status() {
+    OPSBUILD_C_CALL;
+    return reg::StoredBytes(c::kRegGetSpr);
+}
+inline int64_t asc_get_ar_spr() { return asc_get_squeeze_status(); }
 #else
 inline void asc_set_ffts_base_addr(uint64_t address) { set_ffts_base_addr(address); }
 inline int64_t asc_get_ffts_base_addr() { return get_ffts_base_addr(); }

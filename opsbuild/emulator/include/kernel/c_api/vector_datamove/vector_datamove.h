@@ -66,3 +66,7 @@ OPSBUILD_C_SYNC(asc_copy_ub2gm_align, 3)
 #endif
 
 }  // namespace opsbuild::emu::builtins
+
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+#include "c_api/vector_datamove/by_strides.h"
+#endif
