@@ -15,6 +15,7 @@
 #include "opsbuild_emu/spec/archs.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
 #include "opsbuild_emu/spec/rules/buffers.h"
+#include "opsbuild_emu/spec/rules/extended.h"
 #include "opsbuild_emu/spec/rules/memory.h"
 #include "opsbuild_emu/sync.h"
 
@@ -149,7 +150,7 @@ void CloseArena(Arena& arena, bool waitsForPipes) {
     --CoreLocal<LivePipes>().count;
 }
 
-void PlaceLocal(Memory memory, uint64_t address, uint64_t bytes) {
+static void Occupy(Memory memory, uint64_t address, uint64_t bytes, bool isByHand = false) {
     Core& core = RunningCore();
     const uint32_t capacity = core.capacity[static_cast<int>(memory)];
     if (address + bytes > capacity) {
@@ -157,12 +158,30 @@ void PlaceLocal(Memory memory, uint64_t address, uint64_t bytes) {
                "the buffers take %llu bytes of %s, which has %u", static_cast<unsigned long long>(address + bytes),
                NameOf(memory), capacity);
     }
-    if (memory == Memory::kUb) NoteUbBuffers(address + bytes);
+    if (memory == Memory::kUb) {
+        NoteUbPlacement(isByHand ? std::optional(address) : std::nullopt);
+        NoteUbBuffers(address + bytes);
+    }
     if (!core.observed) return;
     NotePlacement(memory, address, WholeBlocks(bytes));
     uint64_t& end = CoreLocal<UbInUse>().end;
     if (memory == Memory::kUb && address + bytes > end) end = address + bytes;
     for (Observer* observer : Listeners()) observer->OnReserve(core, memory, address, bytes);
+}
+
+// Code for dav-3510 may place a tensor that is too long, and give it its true length with SetBufferLen.
+void PlaceLocal(Memory memory, uint64_t address, uint64_t bytes) {
+    const uint32_t capacity = RunningCore().capacity[static_cast<int>(memory)];
+    const bool isByHand = CoreLocal<Allocators>().live[static_cast<int>(memory)] == 0;
+    if (memory == Memory::kUb && isByHand && CurrentArch().vectorRegisterBytes != 0) {
+        if (address < capacity && address + bytes > capacity) {
+            Report(rules::kPlacedPastUb, "The constructor counts elements, not bytes.",
+                   "a LocalTensor is placed up to address %llu of UB, which has %u bytes",
+                   static_cast<unsigned long long>(address + bytes), capacity);
+            bytes = capacity - address;
+        }
+    }
+    Occupy(memory, address, bytes, isByHand);
 }
 
 uint32_t ReserveLocal(Arena& arena, Memory memory, uint64_t bytes) {
@@ -175,7 +194,7 @@ uint32_t ReserveLocal(Arena& arena, Memory memory, uint64_t bytes) {
     Allocators& allocators = CoreLocal<Allocators>();
     allocators.pipe[static_cast<int>(memory)] = true;
     if (allocators.live[static_cast<int>(memory)] > 0) ReportSecondAllocator("TPipe", "a LocalMemAllocator", memory);
-    PlaceLocal(memory, address, bytes);
+    Occupy(memory, address, bytes);
     arena.used[static_cast<int>(memory)] += bytes;
     return address;
 }
@@ -190,7 +209,7 @@ BufferSlot* ReserveSlots(Arena& arena, Memory memory, uint32_t count, uint32_t b
 
 void AddSlot(Arena& arena, Memory memory, uint32_t address, uint32_t bytes) {
     RequireSlots(arena, 1);
-    PlaceLocal(memory, address, bytes);
+    Occupy(memory, address, bytes);
     AppendSlot(arena, memory, address, bytes, SlotState::kFree);
 }
 
@@ -199,7 +218,7 @@ BufferSlot* ReserveTscmSlots(Arena& arena, uint32_t count, uint32_t bytes, bool 
     const int l1 = static_cast<int>(Memory::kL1);
     const uint64_t each = WholeBlocks(bytes);
     const uint64_t fromEnd = arena.usedForTscm + (shared || core.cube ? 1 : core.ratio.vector) * count * each;
-    PlaceLocal(Memory::kL1, arena.used[l1], fromEnd);
+    Occupy(Memory::kL1, arena.used[l1], fromEnd);
     arena.usedForTscm = fromEnd;
     const uint64_t lowest = fromEnd < core.capacity[l1] ? core.capacity[l1] - fromEnd : 0;
     const uint64_t first = lowest + (shared ? 0 : core.subBlock * count * each);

@@ -24,6 +24,11 @@ constexpr uint32_t kRoomForGaps = 32 << 10;
 thread_local std::optional<uint64_t> nextDynamicBytes;
 std::optional<uint64_t> dynamicBytes;
 
+struct LastPlacement {
+    std::optional<uint64_t> address;
+    uint64_t endBefore = 0;
+};
+
 uint64_t LowestArray(const UbPlan& plan) {
     return plan.arrays.empty() ? ThisCore().capacity[kUb] - CurrentArch().spareUbBytes : plan.arrays.back().address;
 }
@@ -60,6 +65,16 @@ void NoteUbBuffers(uint64_t end) {
     UbPlan& plan = CoreLocal<UbPlan>();
     plan.buffersEnd = std::max(plan.buffersEnd, end);
     if (!plan.arrays.empty() && end > LowestArray(plan)) ReportFull("its __ubuf__ arrays", end + plan.staticBytes);
+}
+
+void NoteUbPlacement(std::optional<uint64_t> address) {
+    CoreLocal<LastPlacement>() = {address, CurrentUbPlan().buffersEnd};
+}
+
+OPSBUILD_EMU_API void ShortenPlaced(uint64_t address, uint64_t bytes) {
+    const LastPlacement last = std::exchange(CoreLocal<LastPlacement>(), {});
+    UbPlan& plan = CoreLocal<UbPlan>();
+    if (last.address == address) plan.buffersEnd = std::min(plan.buffersEnd, std::max(last.endBefore, address + bytes));
 }
 
 uint64_t UbInUseUpTo(uint64_t end) {

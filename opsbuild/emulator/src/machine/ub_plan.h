@@ -27,6 +27,8 @@ OPSBUILD_EMU_API const UbPlan& CurrentUbPlan();
 OPSBUILD_EMU_API std::optional<uint64_t> DynamicUbBytes();
 void TakeDynamicUb();
 void NoteUbBuffers(uint64_t end);
+// Before that. With an address, it is a tensor placed by hand, which SetBufferLen may shorten next.
+void NoteUbPlacement(std::optional<uint64_t> address);
 // How much of UB a device has in use, if the running core uses it up to `end`.
 uint64_t UbInUseUpTo(uint64_t end);
 // For a core that goes on to another block of threads.

@@ -23,6 +23,10 @@ FAULTY = [
     faulty("left-locked", "mutex-unpaired", SILENT, """
         Mutex::Lock<PIPE_V>(3);  // here
         if (FIXED) Mutex::Unlock<PIPE_V>(3);"""),
+    faulty("placed-too-long", "local-capacity/placed", SILENT, """
+        LocalTensor<float> a(TPosition::VECIN, 200 << 10, FIXED ? 8 << 10 : 32 << 10);  // here
+        a.SetBufferLen(8 << 10);
+        Duplicate(a, 0.0F, 8 << 10);"""),
     faulty("no-such-mutex", "mutex-id", FAULT, """
         FIXED ? void() : Mutex::Lock<PIPE_V>(32);  // here"""),
     faulty("mutexes-run-out", "mutex-id", FAULT, """

@@ -140,6 +140,11 @@ MEMORY = [
         Scratch<uint8_t>(216 * 1024 + (FIXED ? 0 : 32));
         auto body = [](uint32_t) {};
         THREADS(1, body);  // here"""),
+    faulty("placed-over-the-cache", "thread-cache", WARNING, """
+        LocalTensor<float> a(TPosition::VECIN, 200 * 1024, 8 * 1024);
+        a.SetBufferLen(4 * 1024 + (FIXED ? 0 : 8));
+        auto body = [](uint32_t) {};
+        THREADS(1, body);  // here"""),
 ]  # fmt: skip
 
 TOGETHER = [

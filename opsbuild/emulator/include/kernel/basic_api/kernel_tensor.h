@@ -11,6 +11,11 @@
 #define K_MAX_SHAPE_DIM 8
 #endif
 
+namespace opsbuild::emu {
+// The tensor at this address of UB, if it was the last to be placed, takes no more than this.
+OPSBUILD_EMU_API void ShortenPlaced(uint64_t address, uint64_t bytes);
+}  // namespace opsbuild::emu
+
 namespace AscendC {
 
 using TTagType = int32_t;
@@ -187,6 +192,15 @@ public:
         static_assert(!is_tensorTrait<T>::value, "this constructor takes a plain element type, not a TensorTrait");
         Place(position, address, detail::BytesOf<PrimType>(count));
     }
+#if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
+    // Here it bounds the tensor, in elements.
+    void SetBufferLen(uint32_t length) {
+        this->address_.dataLen = length;
+        if (opsbuild::emu::MemoryOf(static_cast<TPosition>(this->address_.logicPos)) != opsbuild::emu::Memory::kUb)
+            return;
+        opsbuild::emu::ShortenPlaced(this->address_.bufferAddr, detail::BytesOf<PrimType>(length));
+    }
+#endif
     // These two take their position from a TensorTrait.
     template <typename LayoutType, typename Own = T, typename = typename Own::LiteType>
     LocalTensor(uint32_t address, const LayoutType& layout) {

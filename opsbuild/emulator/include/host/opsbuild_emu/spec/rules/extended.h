@@ -1,4 +1,4 @@
-// Mistakes with dav-3510's mutexes, loop mode and copies of several axes.
+// Mistakes with dav-3510's mutexes, loop mode, copies of several axes and placed tensors.
 #pragma once
 
 #include "opsbuild_emu/spec/rule.h"
@@ -21,6 +21,8 @@ inline constexpr Rule kCopyOverlaps{"copy-overlap", Weight::kFault, Effect::kNee
     "A copy in loop mode or with NdDmaParams whose loops write the same bytes, or that interleaves rising strides."};
 inline constexpr Rule kNdDmaCache{"nddma-cache", Weight::kFault, Effect::kNeedsChecker,
     "A copy with NdDmaParams of bytes that have changed since an earlier one cached them."};
+inline constexpr Rule kPlacedPastUb{"local-capacity/placed", Weight::kBreach, Effect::kNeedsChecker,
+    "On dav-3510, a tensor that is placed by hand and reaches past the end of UB. An access there is still a fault."};
 // clang-format on
 
 }  // namespace rules
