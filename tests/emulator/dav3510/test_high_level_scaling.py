@@ -93,7 +93,8 @@ def from_four_bits():
     z = (x.astype(np.float32) * 2.0 ** (exponents - 127.0)).astype(np.float16)
     code = f"""auto q = As<fp4x2_e2m1_t>(x); auto e = As<fp8_e8m0_t>(s);
         static constexpr AntiQuantizeConfig c{{AntiQuantizePolicy::PER_GROUP, false, 1}};
-        AntiQuantize<c>(z, q, e, e, {SHAPE}); AscendAntiQuant<fp4x2_e2m1_t, half, true>(w, q, e, {N});"""
+        AntiQuantize<c>(z, q, e, e, {SHAPE});
+        AscendAntiQuant<fp4x2_e2m1_t, half, true>(w, q, e, {N}, {{0, 0, {M}, 2}});"""
     return Case("from-four-bits", code, {"x": stored(x), "s": s}, {"z": z, "w": z})
 
 
@@ -146,7 +147,10 @@ CASES = [
 ]
 SOME = {"x": np.ones(256, np.float32), "z": np.zeros(256, np.int8)}
 GROUPED = "static constexpr QuantizeConfig c{{QuantizePolicy::PER_GROUP}}; Quantize<c>(z, x, {}, x, {{{}}});"
+TWO_GROUPS = """auto h = As<half>(x);
+    AscendAntiQuant<int8_t, half, true>(Scratch<half>(256), z, h, h, 128, {2, 2, 2, 2});"""
 MISTAKES = {
+    TWO_GROUPS: "argument",
     GROUPED.format("x", "2, 48, 32"): "argument",
     GROUPED.format("x", "2, 64, 0"): "argument",
     GROUPED.format("x", "2, 64, 16"): "argument-undocumented",

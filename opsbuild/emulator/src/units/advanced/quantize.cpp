@@ -121,7 +121,9 @@ void AntiQuantize(const Array& dst, const Array& src, const Factor& scale, const
     const AntiQuantWork work =
         PlanAntiQuant(dst, scale, Given(offset.array), k, n, transposed || !Given(scale.array) ? groupSize : n,
                       transposed, call.Buffer().bytes);
-    if (work.takesRowAtOnce) Validate(api, Argument{"groups, where it takes a row of scales at once", groups});
+    if (work.takesRowAtOnce || (InRegisters() && Given(offset.array) && src.type != DType::kInt4)) {
+        Validate(api, Argument{"groups, where it takes a row of scales at once", groups});
+    }
     call.RequireApart(dst, n * k, src, n * k, InPlace::kWrong);
     Values values = call.Load(src, n * k);
     const Values scales = LoadFactor(call, scale, n * groups);

@@ -109,7 +109,7 @@ void FoldByPattern(const Api& api, Fold fold, const Array& dst, const Array& src
     // Whatever it is told, dav-2201 takes rows as padded, and dav-3510 as lying side by side.
     const uint32_t padded = RoundUp(shape.columns, PerBlock(src));
     const Rows rows{shape.rows, shape.columns, InRegisters() ? shape.columns : padded};
-    const bool gapless = rows.count == 1 || (eachRow && rows.length == 1 && fold != Fold::kAny && fold != Fold::kAll);
+    const bool gapless = rows.count == 1 || (eachRow && rows.length == 1);
     const Argument over = RowBytesOver(src, gapless ? 0 : rows.length);
     Validate(api, src.type, Argument{"srcInnerPad", shape.padded}, over,
              Argument{"row's bytes % 32 with srcInnerPad", shape.padded ? over.value : 0},

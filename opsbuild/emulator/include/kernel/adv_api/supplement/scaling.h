@@ -223,10 +223,12 @@ constexpr bool AntiQuantizesWith() {
     }                                                                                                                 \
     template <typename U, typename T, bool isTranspose>                                                               \
     void AscendAntiQuant(const LocalTensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<fp8_e8m0_t>& scale,  \
-                         __VA_ARGS__ uint32_t k, const AntiQuantShapeInfo& = {}) {                                    \
+                         __VA_ARGS__ uint32_t k, const AntiQuantShapeInfo& info = {}) {                               \
         constexpr const detail::Api& kApi = detail::apis::kAscendAntiQuantByPolicy;                                   \
         static_assert(detail::kIsFp4<U>, "scales of fp8_e8m0_t are for floats of 4 bits");                            \
-        const uint32_t n = detail::CountedRows(kApi, AscendAntiQuantParam{0, k, src.GetSize()}).rows;                 \
+        const uint32_t given = isTranspose ? info.scaleHeight : info.scaleWidth;                                      \
+        const uint32_t n = given != 0 ? given : scale.GetShapeInfo().shape[!isTranspose];                             \
+        Validate(kApi, opsbuild::emu::Argument{"n", n});                                                              \
         constexpr auto kSharing = isTranspose ? detail::Sharing::kAlongRows : detail::Sharing::kAlongColumns;         \
         const detail::ScaledRows shape{isTranspose ? n : k, isTranspose ? k : n, 32};                                 \
         detail::Rescale<kApi, kSharing>(                                                                              \

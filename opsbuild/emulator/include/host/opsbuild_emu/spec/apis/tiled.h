@@ -142,8 +142,7 @@ inline constexpr TypePair kAntiQuantisedOn3510[] = {
 inline constexpr Range kAntiQuantLimits[] = {
     {"source's bytes % 32", 0, 0, &rules::kArgumentUndocumented, "Pad the data to a multiple of 32 bytes."},
     {"transposed row's bytes % 32", 0, 0, &rules::kArgumentUndocumented, "Pad k to a multiple of 32 bytes."},
-    {"groups, where it takes a row of scales at once", 1, 1, &rules::kArgumentValue, "Call it once for each group.",
-     kOn2201},
+    {"groups, where it takes a row of scales at once", 1, 1, &rules::kArgumentValue, "Call it once for each group."},
 };
 inline constexpr Api kAscendAntiQuant{.name = "AscendAntiQuant", .pipe = Pipe::kVector,
     .pairs = {kAntiQuantised, kAntiQuantisedOn3510}, .ranges = kAntiQuantLimits};
@@ -245,13 +244,15 @@ inline constexpr Range kPadLimits[] = {
     {"unaligned source's size % 8", 0, 0, &rules::kArgumentValue, "Give a source of whole blocks.", kOn2201},
     {"source's bytes % 32", 0, 0, &rules::kArgumentUndocumented, "Give a source of whole blocks."},
 };
-inline constexpr Api kPad{.name = "Pad", .pipe = Pipe::kVector, .types = {kWords, kWords}, .ranges = kPadLimits};
+inline constexpr Api kPad{.name = "Pad", .pipe = Pipe::kVector, .types = {kWords, kWords & ~kBf16},
+    .ranges = kPadLimits};
 inline constexpr Range kUnPadLimits[] = {
     {"row's bytes % 32", 0, 0, &rules::kArgumentValue, kPadRows},
     {"rightPad's bytes", 0, 31, &rules::kArgumentUndocumented, "Take off less than a block."},
     {"srcWidth - rightPad", 0, kAnyCount, &rules::kArgument, "Take off no more than a row."},
 };
-inline constexpr Api kUnPad{.name = "UnPad", .pipe = Pipe::kVector, .types = {kWords, kWords}, .ranges = kUnPadLimits};
+inline constexpr Api kUnPad{.name = "UnPad", .pipe = Pipe::kVector, .types = {kWords, kWords & ~kBf16},
+    .ranges = kUnPadLimits};
 inline constexpr Range kSelectByBytesLimits[] = {
     {"maskLastAxis - srcLastAxis", 0, kAnyCount, &rules::kArgument, "Give a mask element for each source element."},
     {"longer mask row's bytes % 32", 0, 0, &rules::kArgumentValue, kPadRows, kOn2201},
