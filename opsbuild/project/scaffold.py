@@ -8,7 +8,13 @@ from opsbuild.project.definitions import snake_case
 from opsbuild.project.includes import files_under
 
 SCAFFOLDS = Path(__file__).parents[1] / "templates" / "scaffolds"
-SAMPLE_NAMES = {"aicore": "add_example", "aicpu": "add_example_aicpu", "program": "element_wise_arithmetic"}
+SAMPLE_NAMES = {
+    "aicore": "add_example",
+    "register": "row_softmax",
+    "simt": "value_histogram",
+    "aicpu": "add_example_aicpu",
+    "program": "element_wise_arithmetic",
+}
 """For each kind, the name that its sample goes by."""
 
 _LONGEST_NAME = 64

@@ -94,6 +94,18 @@ def test_a_new_operator_is_right_for_sizes_that_divide_by_nothing(tmp_path):
             np.testing.assert_array_equal(results(output), 2 * (np.arange(size) - 3))
 
 
+def test_new_operators_for_ascend950_pass_with_no_flag():
+    for kind in ("register", "simt"):
+        assert opsbuild("new", f"ops/my_{kind}", "--kind", kind).stderr.endswith(f"opsbuild run my_{kind}\n")
+    results = json.loads(opsbuild("test", "--json").stdout)["results"]
+    verified = {(each["item"], each["soc"]) for each in results if each["verdict"] == "verified"}
+    assert verified == {("my_register", "ascend950"), ("my_simt", "ascend950")}
+    assert (
+        "is for ascend950, not ascend910b"
+        in opsbuild("run", "my_simt", "--soc", "ascend910b", status=2).stderr
+    )
+
+
 def test_one_kernel_includes_anothers_header(tmp_path):
     for name in ("first", "second"):
         opsbuild("new", f"ops/{name}")

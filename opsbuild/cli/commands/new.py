@@ -9,6 +9,8 @@ from opsbuild.cli.options import DryRun, Root
 from opsbuild.project.project import Project, open_project
 from opsbuild.project.scaffold import SAMPLE_NAMES
 
+_FOR_950 = ("register", "simt")
+
 
 def command(
     path: Annotated[Path, typer.Argument(metavar="PATH", help="The new folder, such as ops/my_op.")],
@@ -29,7 +31,10 @@ def command(
     for file in (file for item in items for file in item.files):
         print(project.relative(file), flush=True)
     for item in () if dry_run else items:
-        progress.note(_next_step(project, item, is_unwritten=prototypes is not None))
+        step = _next_step(project, item, is_unwritten=prototypes is not None)
+        # These projects choose a SoC for all their operators.
+        is_overruled = kind in _FOR_950 and (project.upstream or project.config.soc)
+        progress.note(f"{step} --soc ascend950" if is_overruled else step)
 
 
 def _next_step(project: Project, item: Created, is_unwritten: bool) -> str:
