@@ -17,6 +17,7 @@ __simd_callee__ MaskReg First(uint32_t count) { return UpdateMask<float>(count);
     RegTensor<float> a, b;                                               \\
     RegTensor<uint32_t> index;                                           \\
     UnalignReg held;
+#define ROW(tensor) float* row = At(tensor)
 #define ALL MaskReg all = First(64)
 #define FINISH Sync<HardEvent::V_MTE3>(); DataCopy(zGm, outTensor, 64);
 __simd_vf__ void Fill(float* to, float value) {
@@ -135,6 +136,35 @@ FAULTY = [
         Arange((RegTensor<int32_t>&)index, fixed ? 32 : 33);
         Duplicate(a, 2.0F);
         Scatter(in, a, index, all);  // here"""),
+    # The checker takes a short cut through the later turns of such loops.
+    inside("late-turn-unwritten", "unwritten-data", SILENT, """
+        for (uint16_t turn = 0; turn < (fixed ? 7 : 8); ++turn) LoadAlign(a, row + 64 * turn);  // here
+        StoreAlign(out, a, all);""", before="auto t = Scratch<float>(512); Duplicate(t, 1.0F, 511); ROW(t);"),
+    inside("late-turn-outside", "tensor-bounds", SILENT, """
+        Duplicate(a, 2.0F);
+        for (uint16_t turn = 0; turn < (fixed ? 8 : 9); ++turn) StoreAlign(row + 64 * turn, a, all);  // here
+        """, before="ROW(Ones(512)); At(Ones(64));"),
+    inside("load-of-a-late-turn", "local-mem-bar", SILENT, """
+        Duplicate(a, 2.0F);
+        for (uint16_t turn = 0; turn < 6; ++turn) StoreAlign(row + 64 * turn, a, all);  // other
+        LoadAlign(b, row + (fixed ? 384 : 320));  // here
+        StoreAlign(out, b, all);""", before="ROW(Ones(512));"),
+    inside("late-turn-meets-a-store", "local-mem-bar", SILENT, """
+        Duplicate(b, 2.0F);
+        for (uint16_t turn = 0; turn < 6; ++turn) {
+            LoadAlign(a, row + 64 * turn);  // here
+            if (turn == 2) StoreAlign(row + (fixed ? 384 : 320), b, all);  // other
+        }
+        StoreAlign(out, a, all);""", before="ROW(Ones(512));"),
+    inside("store-over-a-late-turn", "local-mem-bar", SILENT, """
+        for (uint16_t turn = 0; turn < 6; ++turn) LoadAlign(a, row + 64 * turn);  // other
+        Duplicate(b, 2.0F);
+        StoreAlign(row + (fixed ? 384 : 320), b, all);  // here""", before="ROW(Ones(512));"),
+    inside("late-turn-races", "pipe-race", SILENT, """
+        for (uint16_t turn = 0; turn < (fixed ? 5 : 6); ++turn) LoadAlign(a, row + 64 * turn);  // here
+        """, before="""auto t = Ones(512); ROW(t);
+        DataCopy(t[320], xGm, 8);  // other
+        """),
     inside("freed", "use-after-free/idle", SILENT, """
         Duplicate(a, 2.0F);
         StoreAlign(kept, a, all);  // here

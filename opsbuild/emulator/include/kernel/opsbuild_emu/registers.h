@@ -22,8 +22,8 @@ struct Tracked {
 struct Register : Tracked {
     Register() {}
 
-    uint8_t bytes[kBytes];
     bool isMarked;  // Otherwise `marks` is not in use.
+    alignas(16) uint8_t bytes[kBytes];
     Mark marks[kBytes];
 };
 

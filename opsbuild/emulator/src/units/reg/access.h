@@ -47,6 +47,9 @@ public:
     void Spoil(int64_t at, uint32_t bytes, Mark mark) {
         if (mark != 0 && at >= 0 && at + bytes <= Capacity()) SpoilBytes(at, bytes, mark);
     }
+    void OfferRun() {
+        if (stream_ != nullptr) reg::OfferRun(*stream_);
+    }
     uint8_t* Ub() const { return core_.base[static_cast<int>(Memory::kUb)]; }
 
     const void* const own;

@@ -192,6 +192,11 @@ inline void ComputeLanes(const Api& api, Form form, Register* dst, const Bytes& 
     NoteWritten(*dst, left.loads | right.loads | active.loads);
 }
 
+__attribute__((noinline)) void ComputeRegisters(const Api& api, Form form, Register* dst, In left, In right,
+                                                Mask mask) {
+    ComputeLanes(api, form, dst, Source(api, left, form), Source(api, right, form), mask);
+}
+
 template <typename T>
 void Order(const uint8_t* left, const uint8_t* right, uint32_t lanes, uint8_t* orders) {
     for (uint32_t lane = 0; lane < lanes; ++lane) {
@@ -226,7 +231,18 @@ void Compare(const Api& api, Form form, Predicate& dst, const Bytes& left, const
 }  // namespace
 
 void Lanewise(const Api& api, Form form, Register* dst, In left, In right, Mask mask) {
-    ComputeLanes(api, form, dst, Source(api, left, form), Source(api, right, form), mask);
+    const bool isQuick = form.type == DType::kFloat && form.op >= Op::kAdd && form.op <= Op::kMul && !running.counts &&
+                         IsPlain(left) && IsPlain(right) && IsPlain(mask, sizeof(float));
+    if (!isQuick) return ComputeRegisters(api, form, dst, left, right, mask);
+    const auto each = [&](auto function) {
+        for (uint32_t quad = 0; quad < kBytes / sizeof(Quad); ++quad) {
+            SetElement(dst->bytes, quad, function(Element<Quad>(left->bytes, quad), Element<Quad>(right->bytes, quad)));
+        }
+    };
+    if (form.op == Op::kAdd) each([](Quad x, Quad y) { return x + y; });
+    if (form.op == Op::kSub) each([](Quad x, Quad y) { return x - y; });
+    if (form.op == Op::kMul) each([](Quad x, Quad y) { return x * y; });
+    NoteWritten(*dst, left->loads | right->loads | mask->loads);
 }
 
 void WithScalar(const Api& api, Form form, Register* dst, In left, uint64_t right, Mask mask) {

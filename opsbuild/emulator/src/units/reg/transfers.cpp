@@ -118,9 +118,8 @@ void NoteBase(const Api& api, const Transfer& transfer) {
            static_cast<long long>(transfer.start));
 }
 
-}  // namespace
-
-void LoadAligned(Spacing spacing, Register* dst, Register* dst1, Address from, int64_t offset, int64_t step) {
+__attribute__((noinline)) void LoadAnyhow(Spacing spacing, Register* dst, Register* dst1, Address from, int64_t offset,
+                                          int64_t step) {
     const uint32_t bytes = BytesInUb(spacing);
     Transfer transfer(apis::kRegLoadAlign, dst, Kind::kLoad, from, offset, AlignmentOf(bytes));
     transfer.RequireStep(step, AlignmentOf(bytes));
@@ -129,11 +128,13 @@ void LoadAligned(Spacing spacing, Register* dst, Register* dst1, Address from, i
     if (spacing.layout != Layout::kWhole || spacing.isPair || loaded.marks != nullptr) {
         return LayOut(spacing, dst, dst1, loaded);
     }
-    memcpy(dst->bytes, loaded.bytes, kBytes);
+    CopyRegister(dst->bytes, loaded.bytes);
+    transfer.OfferRun();
     NoteWritten(*dst, loaded.loads);
 }
 
-void StoreAligned(Spacing spacing, Address to, In src, In src1, Mask mask, int64_t offset, int64_t step) {
+__attribute__((noinline)) void StoreAnyhow(Spacing spacing, Address to, In src, In src1, Mask mask, int64_t offset,
+                                           int64_t step) {
     const Api& api = apis::kRegStoreAlign;
     const Form form = FormOfSize(spacing.size, spacing.isPair);
     const uint32_t bytes = BytesInUb(spacing), size = spacing.size, lanes = LanesOf(form);
@@ -144,7 +145,9 @@ void StoreAligned(Spacing spacing, Address to, In src, In src1, Mask mask, int64
     source.loads |= active.loads;
     const bool isWhole = spacing.layout == Layout::kWhole;
     if (spacing.layout == Layout::kFirst || (isWhole && active.isFull && active.mark == 0)) {
-        return transfer.Write(transfer.start, source, bytes);
+        transfer.Write(transfer.start, source, bytes);
+        if (bytes == kBytes) transfer.OfferRun();
+        return;
     }
     if (isWhole) return StoreActive(transfer, transfer.start, source, size, active, 0, lanes);
     Result laid;
@@ -156,6 +159,39 @@ void StoreAligned(Spacing spacing, Address to, In src, In src1, Mask mask, int64
     const uint32_t kept = bytes / lanes;
     laid.Take(0, kept, source, size, kept, lanes);
     StoreActive(transfer, transfer.start, laid.View(), kept, active, 0, lanes);
+}
+
+// The bytes of a whole register in UB, if the access is valid and there is no more to tell the observers. Else null.
+inline uint8_t* ShortCut(Spacing spacing, In own, Kind kind, Address pointer, int64_t offset, int64_t step,
+                         uint64_t& loads) {
+    const CoreState& core = ThisCore();
+    uint8_t* const ub = core.base[static_cast<int>(Memory::kUb)];
+    const uint64_t at = reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(ub) + offset;
+    if (spacing.layout != Layout::kWhole || spacing.isPair || (at | step) % kBlockBytes != 0) return nullptr;
+    if (at > core.capacity[static_cast<int>(Memory::kUb)] - kBytes) return nullptr;
+    if (!running.checks && !running.counts) return ub + at;
+    const Stream* const stream = GoOn(own, kind, at);
+    if (stream == nullptr) return nullptr;
+    loads = stream->bit;
+    return ub + at;
+}
+
+}  // namespace
+
+void LoadAligned(Spacing spacing, Register* dst, Register* dst1, Address from, int64_t offset, int64_t step) {
+    uint64_t loads = 0;
+    const uint8_t* const bytes = ShortCut(spacing, dst, Kind::kLoad, from, offset, step, loads);
+    if (bytes == nullptr) return LoadAnyhow(spacing, dst, dst1, from, offset, step);
+    CopyRegister(dst->bytes, bytes);
+    NoteWritten(*dst, loads);
+}
+
+void StoreAligned(Spacing spacing, Address to, In src, In src1, Mask mask, int64_t offset, int64_t step) {
+    uint64_t unused = 0;
+    const bool isPlain = spacing.layout == Layout::kWhole && IsPlain(src) && IsPlain(mask, spacing.size);
+    uint8_t* const bytes = isPlain ? ShortCut(spacing, src, Kind::kStore, to, offset, step, unused) : nullptr;
+    if (bytes == nullptr) return StoreAnyhow(spacing, to, src, src1, mask, offset, step);
+    CopyRegister(bytes, src->bytes);
 }
 
 void LoadBlocks(Form form, Register* dst, Address from, int16_t stride, Mask mask) {

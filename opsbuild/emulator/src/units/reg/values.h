@@ -65,6 +65,20 @@ void SetElement(uint8_t* bytes, size_t index, T value) {
     memcpy(bytes + index * sizeof(T), &value, sizeof(T));
 }
 
+// Whether every byte is defined, and for a mask every lane active. The commonest instructions then take a short cut.
+inline bool IsPlain(In source) { return source->life == running.life && !source->isMarked; }
+inline bool IsPlain(Mask mask, uint32_t stride) {
+    if (mask == nullptr || mask->life != running.life || mask->mark != 0) return false;
+    return (~(mask->bits[0] & mask->bits[1] & mask->bits[2] & mask->bits[3]) & FirstBits(stride)) == 0;
+}
+
+using Quad __attribute__((vector_size(16))) = float;
+
+// GCC would use a string instruction, which takes longer to start than this does to finish.
+inline void CopyRegister(uint8_t* to, const uint8_t* from) {
+    for (uint32_t quad = 0; quad < kBytes / sizeof(Quad); ++quad) SetElement(to, quad, Element<Quad>(from, quad));
+}
+
 // Copies `count` pieces of `size` bytes. Steps are in bytes.
 void CopyPieces(uint8_t* to, size_t toStep, const uint8_t* from, size_t fromStep, size_t size, size_t count);
 

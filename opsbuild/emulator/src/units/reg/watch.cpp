@@ -97,10 +97,6 @@ void Announce(Stream& stream) {
     AnnounceTo(instruction, stream);
 }
 
-void AnnounceAccesses() {
-    for (uint16_t index = 0; index < function.streamCount; ++index) Announce(function.streams[index]);
-}
-
 void AnnounceStores() {
     if (!std::exchange(function.hasUnannouncedStores, false)) return;
     for (uint16_t index = 0; index < function.streamCount; ++index) {
@@ -134,7 +130,7 @@ void ForgetTouches() {
 }
 
 void ForgetStreams() {
-    function.streamCount = 0;
+    function.streamCount = runs.count = 0;
     ForgetTouches();
 }
 
@@ -143,6 +139,35 @@ inline int16_t TouchOf(Stream& stream) {
     if (function.nextTouch > INT16_MAX) ForgetTouches();
     function.touches[function.nextTouch] = {static_cast<uint16_t>(&stream - function.streams), function.barriers};
     return stream.touch = function.nextTouch++;
+}
+
+// Records what the run has done. Once the function has ended, no later access will ask for that.
+void Close(Run& run, bool hasEnded = false) {
+    Stream& stream = *run.stream;
+    const Range done{run.first, run.next};
+    run = runs.open[--runs.count];
+    if (done.start == done.end) return;
+    stream.last = done.end - kBytes;
+    stream.unannounced.push_back(done);
+    function.hasUnannouncedStores |= Stores(stream.kind);
+    if (hasEnded) return;
+    if (Stores(stream.kind)) return function.stored.Note(done, TouchOf(stream));
+    for (int32_t at = done.start; at < done.end; at += kBytes) function.loaded.Note({at, at + 1}, TouchOf(stream));
+}
+
+// Before another access to these bytes. A run that is cut short would only be so again.
+inline void CloseRuns(Range range, bool stores) {
+    for (uint32_t index = runs.count; index-- != 0;) {
+        Run& run = runs.open[index];
+        if (!(stores || Stores(run.kind)) || !range.Meets({run.first, run.limit})) continue;
+        run.stream->mayRun = false;
+        Close(run);
+    }
+}
+
+void AnnounceAccesses() {
+    while (runs.count != 0) Close(runs.open[0], true);
+    for (uint16_t index = 0; index < function.streamCount; ++index) Announce(function.streams[index]);
 }
 
 // `loads` are those that a store's values have waited for.
@@ -287,8 +312,8 @@ Stream& FindStream(const Api& api, uintptr_t place, const void* own, Kind kind, 
     }
     Stream& stream = function.streams[function.streamCount];
     stream.unannounced.clear();
-    stream = {place, own,   &api, kind, 1ULL << function.streamCount++ % 64, CurrentSite(), {},
-              {},    start, 0,    0,    std::move(stream.unannounced)};
+    stream = {place, own, &api, kind, 1ULL << function.streamCount++ % 64, CurrentSite(), {}, {},
+              start, 0,   0,    true, std::move(stream.unannounced)};
     stream.function = RunningCFunction();
     FindBuffer(stream, start);
     return stream;
@@ -342,6 +367,7 @@ class Launches final : public Observer {
 }  // namespace
 
 bool hasUnmarkedFunctions = false;
+Runs runs;
 
 Stream& Follow(const Api& api, const void* own, Kind kind, int64_t start) {
     if (!function.isOpen) RunOutside(api);
@@ -351,6 +377,9 @@ Stream& Follow(const Api& api, const void* own, Kind kind, int64_t start) {
     if (guess >= function.streamCount || stream->place != place || stream->own != own) {
         stream = &FindStream(api, place, own, kind, start);
         guess = stream - function.streams;
+    }
+    for (uint32_t index = runs.count; index-- != 0;) {
+        if (runs.open[index].stream == stream) Close(runs.open[index]);
     }
     const int64_t step = start - stream->last;
     if (step != 0 && (start < stream->buffer.start || start >= stream->buffer.end)) {
@@ -363,9 +392,27 @@ Stream& Follow(const Api& api, const void* own, Kind kind, int64_t start) {
     return *stream;
 }
 
+void OfferRun(Stream& stream) {
+    if (running.counts || !stream.mayRun || stream.step != kBytes || runs.count == std::size(runs.open)) return;
+    const bool stores = Stores(stream.kind);
+    const Range within = stores ? stream.buffer : stream.written;
+    Range free{static_cast<int32_t>(stream.last + kBytes), within.end};
+    const auto avoid = [&](Range used) {
+        if (free.Meets(used)) free.end = used.start;
+    };
+    avoid(function.stored.hull);
+    if (stores) avoid(function.loaded.hull);
+    for (const Run* run = runs.open; run != runs.open + runs.count; ++run) {
+        if (stores || Stores(run->kind)) avoid({run->first, run->limit});
+    }
+    if (free.start < within.start || free.end - free.start < static_cast<int32_t>(kBytes)) return;
+    runs.open[runs.count++] = {stream.own, stream.kind, free.start, free.start, free.end, &stream};
+}
+
 bool WatchLoad(Stream& stream, Counted& counted, int32_t at, uint32_t bytes, Result& to, uint32_t offset) {
     const Range whole{at, static_cast<int32_t>(at + bytes)};
     if (!running.checks) return Gather(stream, counted, whole), false;
+    CloseRuns(whole, false);
     Range range = whole;
     if (!stream.written.Holds(whole)) {
         range = {std::clamp(stream.buffer.start, at, whole.end), std::clamp(stream.buffer.end, at, whole.end)};
@@ -390,6 +437,7 @@ bool WatchLoad(Stream& stream, Counted& counted, int32_t at, uint32_t bytes, Res
 void WatchStore(Stream& stream, Counted& counted, int32_t at, const Bytes& from, uint32_t bytes) {
     const Range range{at, static_cast<int32_t>(at + bytes)};
     if (!running.checks) return Gather(stream, counted, range);
+    CloseRuns(range, true);
     Result doubts;
     if (!stream.buffer.Holds(range)) MarkOverrun(stream, range, doubts);
     ForEachHazard(function.loaded, range, stream, from.loads,
@@ -408,6 +456,7 @@ void WatchStore(Stream& stream, Counted& counted, int32_t at, const Bytes& from,
 
 void SpoilBytes(int32_t at, uint32_t bytes, Mark mark) {
     const Range range{at, static_cast<int32_t>(at + bytes)};
+    CloseRuns(range, true);
     AnnounceStores();
     PassOnTaint(SpanOf(range), TaintOf(mark));
     for (uint16_t index = 0; index < function.streamCount; ++index) {
@@ -450,6 +499,7 @@ Scope::~Scope() {
 void OrderAccesses(uint32_t earlier, uint32_t later) {
     const Counted counted(apis::kRegLocalMemBar);
     if (!running.checks) return;
+    CloseRuns({0, kLargestUb}, true);
     ++function.barriers;
     for (int from = 0; from < 4; ++from) {
         for (int to = 0; to < 4; ++to) {

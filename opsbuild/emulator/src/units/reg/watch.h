@@ -41,9 +41,38 @@ struct Stream {
     int64_t last;   // Where the instruction started last, and how far that was from the time before.
     int64_t step;
     int16_t touch;  // Its accesses since the last barrier, or 0.
+    bool mayRun;
     std::vector<Range> unannounced;
     const char* function = nullptr;  // Of the C API.
 };
+
+// A stream that takes one whole register after another. Up to `limit`, nothing can be wrong with the next.
+struct Run {
+    const void* own;
+    Kind kind;
+    int32_t first;
+    int32_t next;
+    int32_t limit;
+    Stream* stream;
+};
+struct Runs {
+    Run open[8];
+    uint32_t count;
+};
+extern __attribute__((visibility("hidden"))) Runs runs;
+
+// The stream of the run that this access goes on with, if there is one.
+inline const Stream* GoOn(const void* own, Kind kind, int64_t at) {
+    for (Run* run = runs.open; run != runs.open + runs.count; ++run) {
+        if (run->next != at || run->own != own || run->kind != kind || at + kBytes > run->limit) continue;
+        run->next += kBytes;
+        return run->stream;
+    }
+    return nullptr;
+}
+
+// After a load or store of a whole register.
+void OfferRun(Stream& stream);
 
 Stream& Follow(const Api& api, const void* own, Kind kind, int64_t start);
 // Returns whether it has marked any of the bytes, which are at `offset` in `to`.
