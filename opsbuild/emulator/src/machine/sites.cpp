@@ -128,6 +128,8 @@ void ReadLines(const std::string& file, uintptr_t bias, const std::vector<uintpt
             current = &TheTable().lines[bias + strtoull(text, nullptr, 16)];
             continue;
         }
+        // A package's paths start with "./", and addr2line adds another.
+        while (strncmp(text, "./", 2) == 0) text += 2;
         const SourceLine line{std::string(text, colon - text), atoi(colon + 1)};
         if (current != nullptr && line.line != 0 && IsUsersFile(line.file)) current->push_back(line);
     }
