@@ -50,12 +50,23 @@ def called_by_examples(project: Project, sources: OperatorSources) -> list[str]:
     own = {header.name for header in sources.api_headers}
     files = sources.operator.examples("test_aclnn_")
     headers = (Path(name) for file in files for name in included_names(file))
-    names = (
-        h.stem.removeprefix("aclnn_") for h in headers if h.name.startswith("aclnn_") and h.name not in own
+    wanted = (h for h in headers if h.name.startswith("aclnn_") and h.name not in own)
+    return [name for header in wanted if (name := _api_owner(project, sources.operator, header))]
+
+
+def _api_owner(project: Project, user: Operator, header: Path) -> str | None:
+    """The operator that the header is named after, or else the one that has it."""
+    name = header.stem.removeprefix("aclnn_")
+    if any(isinstance(item, Operator) for item in project.by_name.get(name, ())):
+        return name
+    owners = (
+        str(project.relative(item.folder))
+        for item in project.items
+        if isinstance(item, Operator)
+        and item.experimental == user.experimental
+        and any((item.folder / part / header.name).is_file() for part in ("op_api", "op_host/op_api"))
     )
-    return [
-        name for name in names if any(isinstance(item, Operator) for item in project.by_name.get(name, ()))
-    ]
+    return next(owners, None)
 
 
 def examples_call(sources: OperatorSources, other: OperatorSources) -> bool:

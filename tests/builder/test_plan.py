@@ -107,6 +107,18 @@ def test_a_dependency_for_another_soc_gives_the_api_that_an_example_calls(tmp_pa
     assert names(to_run.operators) == ["fast", "general"]
 
 
+def test_an_example_gets_the_api_of_a_neighbour_that_nothing_declares(tmp_path):
+    checkout(tmp_path)
+    declaration = "add_all_modules_sources(OPTYPE {} ACLNNTYPE aclnn_exclude)"
+    example = {"examples/test_aclnn_fast.cpp": '#include "aclnnop/aclnn_swap_2d.h"'}
+    operator(tmp_path / "any/fast", {"CMakeLists.txt": declaration.format("fast"), **example})
+    api = {"op_host/op_api/aclnn_swap_2d.h": "", "op_host/op_api/aclnn_swap_2d.cpp": ""}
+    operator(tmp_path / "any/general", {"CMakeLists.txt": declaration.format("general"), **api})
+    project = open_project(tmp_path)
+    to_run = plan_operators(project, [project.find_operator("fast")], BuildOptions(), for_examples=True)
+    assert names(to_run.operators) == ["fast", "general"]
+
+
 def test_declarations_choose_tiling_api_kernel_and_dependencies(tmp_path):
     checkout(tmp_path)
     declaration = """set(UNITS "ascend950" "ascend910b")

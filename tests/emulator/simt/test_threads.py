@@ -135,7 +135,7 @@ CASES = [
         "Simt::WarpShflUpSync(x[t], 1)": X[T - (LANE > 0)], "Simt::WarpShflDownSync(x[t], 1)": X[T + (LANE < 31)],
         "Simt::WarpShflXorSync(x[t], 1)": X[T ^ 1]}),
     several("reductions", {
-        **{code: np.repeat(reduce(WARPS, 1), 32) for name, reduce in dict(add=np.sum, max=np.max, min=np.min).items()
+        **{code: np.repeat(reduce(WARPS, 1), 32) for name, reduce in {"add": np.sum, "max": np.max, "min": np.min}.items()
            for code in (f"asc_reduce_{name}(x[t])", f"Simt::WarpReduce{name.title()}Sync(half(x[t]))")},
         "x[t] % 2 ? asc_reduce_add(x[t]) : 0": np.repeat((X * ODD).reshape(-1, 32).sum(1), 32) * ODD}),
     threads("float-sum-is-a-tree", "z[t] = asc_reduce_add(x[t]);",

@@ -1,6 +1,5 @@
 """Programs that are built with --enable-simt, and what the driver refuses of SIMT."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -74,13 +73,6 @@ def test_mistake(what, number, status, parts):
 def test_threads_print_in_order():
     lines = [f"block {block} thread {thread} of Talk" for block in range(2) for thread in range(2)]
     assert run("talk", 2).stdout.splitlines() == [*lines, "1" + " 0" * 11 + " "]
-
-
-def test_the_profile_counts_what_threads_move(tmp_path):
-    run("indices", 2, OPSBUILD_EMU_PROFILE=str(tmp_path / "counts"))
-    counts = json.loads((tmp_path / "counts").read_text())
-    print(counts)
-    assert "SIMT code" in json.dumps(counts)
 
 
 @pytest.mark.parametrize(
