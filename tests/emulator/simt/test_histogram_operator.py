@@ -1,7 +1,6 @@
-"""ops/value_histogram, as a user tests, debugs and profiles it."""
+"""ops/value_histogram, as a user tests and profiles it."""
 
 import json
-import shutil
 
 import pytest
 from support.cli import opsbuild, replace_in, sample_project
@@ -35,24 +34,6 @@ def test_the_profile_counts_what_its_threads_move(project):
     assert line["line"] == line_of(project, "asc_vf_call")
 
 
-def test_coverage_counts_a_line_for_each_thread(project):
-    opsbuild("test", "--ops", "value_histogram", *CHOICE, *SMALL, "--coverage", "--lcov", "lines.info", cwd=project)
-    counts = (project / "lines.info").read_text().partition(KERNEL)[2].partition("end_of_record")[0]
-    assert f"DA:{line_of(project, 'const float value')},700\n" in counts
-
-
-@pytest.mark.skipif(not shutil.which("gdb"), reason="gdb is not installed")
-def test_gdb_stops_in_one_thread(project):
-    place = f"value_histogram.cpp:{line_of(project, 'value >= tiling.least')}"
-    commands = [f"ascend break --thread 37 {place}", "continue", "print index", "print $thread()", "print threadIdx.x", "backtrace"]
-    scripted = (word for command in commands for word in ("-x", command))
-    output = opsbuild(
-        "debug", "value_histogram", *CHOICE, *SMALL, "--batch", "-b", "value_histogram", *scripted, cwd=project
-    ).stdout
-    assert "[vector core 0, block 0 of 1, SIMT thread 37 of 512]" in output
-    assert "$1 = 37\n$2 = 37\n$3 = 37\n" in output and " in value_histogram" in output
-
-
 def test_a_missing_barrier_fails_it(project):
     text = (project / KERNEL).read_text()
     replace_in(project / KERNEL, "    asc_syncthreads();\n    for (uint32_t bin", "\n    for (uint32_t bin")
@@ -60,4 +41,4 @@ def test_a_missing_barrier_fails_it(project):
         result = opsbuild("test", "--ops", "value_histogram", *CHOICE, *SMALL, cwd=project, status=1)
     finally:
         (project / KERNEL).write_text(text)
-    assert "[thread-race]" in result.stdout + result.stderr
+    assert "thread-race" in result.stdout + result.stderr

@@ -1,9 +1,11 @@
 """Programs that are built with --enable-simt, and what the driver refuses of SIMT."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 from support import programs
+from support.cli import opsbuild, write_files
 
 SOURCE = Path(__file__).with_name("whole.asc")
 SIMT = ("--npu-arch=dav-3510", "--enable-simt")
@@ -91,3 +93,48 @@ def test_refused(tmp_path, flags, text, error):
     source = tmp_path / "refused.asc"
     source.write_text(f'#include "simt_api/asc_simt.h"\n{text}\n')
     assert error in programs.shell("bisheng", source, *flags, "-fsyntax-only", status=1).stderr
+
+
+SMALL = {
+    "small/CMakeLists.txt": """cmake_minimum_required(VERSION 3.16)
+find_package(ASC REQUIRED)
+project(small LANGUAGES ASC CXX)
+add_executable(small small.asc)
+target_compile_options(small PRIVATE --npu-arch=dav-3510 --enable-simt)
+""",
+    "small/small.asc": """#include "acl/acl.h"
+#include "simt_api/asc_simt.h"
+__global__ void Square() {
+    const int own = threadIdx.x * threadIdx.x + blockIdx.x;
+    asc_syncthreads();
+    if (threadIdx.x < 10)
+        asc_nop();
+    printf("", own);
+}
+int main() {
+    aclInit(nullptr), aclrtSetDevice(0);
+    Square<<<100, 64, 0, nullptr>>>();
+    return aclrtSynchronizeDevice();
+}
+""",
+}
+
+
+def test_coverage_counts_a_line_for_each_thread(tmp_path):
+    write_files(tmp_path, SMALL)
+    opsbuild("test", "--soc", "ascend950", "--coverage", "--lcov", "lines.info", cwd=tmp_path)
+    counts = (tmp_path / "lines.info").read_text()
+    assert "DA:5,6400\n" in counts and "DA:7,1000\n" in counts
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="gdb is not installed")
+def test_gdb_stops_in_one_thread_after_a_barrier(tmp_path):
+    write_files(tmp_path, SMALL)
+    commands = ["delete", "ascend break --block 2 --thread 7 small.asc:7", "continue"]
+    commands += ["print own", "print $thread()", "print threadIdx.x", "backtrace"]
+    scripted = (word for command in commands for word in ("-x", command))
+    output = opsbuild(
+        "debug", "small", "--soc", "ascend950", "--batch", "-b", "main", *scripted, cwd=tmp_path
+    ).stdout
+    assert "[vector core 2, block 2 of 100, SIMT thread 7 of 64]" in output
+    assert "$1 = 51\n$2 = 7\n$3 = 7\n" in output and "RunBlocks" in output

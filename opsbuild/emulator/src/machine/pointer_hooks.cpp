@@ -15,11 +15,11 @@ __attribute__((always_inline)) inline void NoteForThread(ThreadHooks& threads, c
                                                          bool writes, bool isScalar) {
     const auto* frame = static_cast<const uintptr_t*>(__builtin_frame_address(0));
     if (address < threads.stackTop && address > frame) return;
-    if (--threads.untilLook == 0) threads.look(threads, address);
-    if (threads.watch == nullptr) return;
+    if (--threads.untilLook == 0) threads.look(threads, address, writes);
+    if (threads.watcher == nullptr) return;
     // With its caller's address too, as the access may be in a small function such as half's.
     const uint64_t place = frame[1] ^ reinterpret_cast<const uintptr_t*>(frame[0])[1] << 20;
-    threads.watch(threads, static_cast<const uint8_t*>(address), bytes, writes, isScalar, place);
+    threads.watch[writes][bytes == 4](threads.watcher, static_cast<const uint8_t*>(address), bytes, isScalar, place);
 }
 
 __attribute__((always_inline)) inline void Note(const void* address, size_t bytes, bool writes, bool isScalar = false) {

@@ -7,7 +7,7 @@
 
 namespace opsbuild::emu {
 
-__thread ThreadHooks* runningThreads;
+__thread ThreadHooks* runningThreads __attribute__((tls_model("initial-exec")));
 
 void AnnounceForThreads(const Instruction& instruction, Access::Kind kind, const Span& span, Site site) {
     const EarlierSite earlier(site);

@@ -12,13 +12,13 @@ namespace opsbuild::emu {
 // While a core runs threads, the pointer hooks hand their loads and stores to this, and not to the scalar unit.
 struct ThreadHooks {
     // `place` differs for each access in the code. A scalar access is one that the compiler takes to be aligned.
-    using Watch = void (*)(ThreadHooks& hooks, const uint8_t* address, size_t bytes, bool writes, bool isScalar,
-                           uint64_t place);
+    using Watch = void (*)(void* watcher, const uint8_t* address, size_t bytes, bool isScalar, uint64_t place);
 
     const void* stackTop;
     uint32_t untilLook;  // After so many accesses, `look` is called. It may run other threads meanwhile.
-    void (*look)(ThreadHooks& hooks, const void* address);
-    Watch watch;  // Null unless the core is observed.
+    void (*look)(ThreadHooks& hooks, const void* address, bool writes);
+    void* watcher;      // Null unless the core is observed.
+    Watch watch[2][2];  // For a load or a store, of any size or of four bytes.
     // Such as "block 3, thread 17".
     std::string (*name)(const ThreadHooks& hooks);
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
-#include <numeric>
 #include <utility>
 
 #include "machine/scheduler.h"
@@ -15,18 +14,20 @@
 
 namespace opsbuild::emu::simt {
 
-__thread dim3 threadIdx, blockIdx, blockDim, gridDim;
-__thread uint32_t blockThreads;
+OPSBUILD_PER_CORE dim3 threadIdx, blockIdx, blockDim, gridDim;
+OPSBUILD_PER_CORE uint32_t blockThreads;
 
 namespace {
 
 constexpr uint32_t kLeastCacheBytes = 32 << 10;
-constexpr uint32_t kAccessesPerLook = 1024;
+constexpr uint32_t kAccessesPerLook = 192;
+// What a short thread is taken to move.
+constexpr uint32_t kThreadBytes = 32;
 constexpr uint32_t kProbedAccesses = 48;
-// A thread that has run this long gives way, whatever it is doing.
-constexpr uint32_t kLooksPerSlice = 1 << 14;
-// Of all cores together, with no progress on any.
-constexpr uint32_t kHopelessSpins = 1 << 17;
+// A block that has run this long with no thread ending lets the other cores run, whatever it is doing.
+constexpr uint32_t kLooksPerSlice = 1 << 17;
+// Of one thread, and of all cores together since any made progress. Each is some 200 accesses.
+constexpr uint32_t kHopelessSpins = 1 << 14;
 constexpr const char* kBarrierFix =
     "Keep the barrier out of branches and of loops whose turns differ, and let no thread return before it.";
 
@@ -99,23 +100,20 @@ void Block::Run(dim3 threads, uint32_t number, ThreadBody body, void* context) {
     block.started_ = block.warp_ = block.barrier_.arrived = 0;
     block.nextIndex_ = {0, 0, 0};
     block.probe_ = {};
+    block.isOverdue_ = false;
     block.NoteProgress();
     for (uint32_t index = 0; index < instruction.repeats; ++index) {
         Warp& warp = block.warps_[index];
-        warp.ready = warp.inCall = warp.atBarrier = warp.spinning = 0;
+        warp.ready = warp.inCall = warp.atBarrier = warp.gaveWay = 0;
     }
     block.stackTop = core.stackTop;
     block.untilLook = kAccessesPerLook;
-    block.look = [](ThreadHooks& hooks, const void* address) { static_cast<Block&>(hooks).Look(address); };
+    block.look = [](ThreadHooks& hooks, const void* address, bool writes) {
+        static_cast<Block&>(hooks).Look(address, writes);
+    };
     block.name = [](const ThreadHooks& hooks) { return static_cast<const Block&>(hooks).Name(); };
-    block.watch = nullptr;
-    if (core.observed) {
-        block.uses_.Begin(core, instruction, number);
-        block.watch = [](ThreadHooks& hooks, const uint8_t* address, size_t bytes, bool writes, bool isScalar,
-                         uint64_t place) {
-            static_cast<Block&>(hooks).uses_.Note(address, bytes, writes, isScalar, place);
-        };
-    }
+    block.watcher = nullptr;
+    if (core.observed) block.uses_.Begin(block, core, instruction, number);
     blockDim = threads;
     runningThreads = &block;
     block.Schedule();
@@ -124,6 +122,7 @@ void Block::Run(dim3 threads, uint32_t number, ThreadBody body, void* context) {
     blockThreads = 0;
     if (core.observed) block.uses_.End();
     __atomic_store_n(&block.launch_, 0, __ATOMIC_RELEASE);
+    AddWork(core, count * kThreadBytes);
     CheckCacheRoom(core);
 }
 
@@ -133,7 +132,7 @@ __attribute__((noinline)) void Block::Schedule() {
     for (;;) {
         if (warps_[warp_].ready != 0) ResumeLane(warps_[warp_]);
         if (started_ < count_ && started_ / kWarpThreads == warp_) StartThreads();
-        if (warps_[warp_].inCall != 0 && warps_[warp_].spinning == 0) {
+        if (warps_[warp_].inCall != 0 && warps_[warp_].gaveWay == 0) {
             HoldMeeting(warps_[warp_]);
         } else if (++warp_ * kWarpThreads >= count_ && !StartRound()) {
             return;
@@ -153,8 +152,9 @@ __attribute__((noinline, no_sanitize("address"))) void Block::StartThreads() {
             if (++nextIndex_.y == blockDim.y) nextIndex_ = {0, 0, nextIndex_.z + 1};
         }
         body_(context_);
-        if (watch != nullptr) uses_.EndThread();
-        probe_.accesses = probe_.distinct = probe_.looksWithoutWaiting = 0;
+        if (watcher != nullptr) uses_.EndThread();
+        probe_.accesses = probe_.distinct = probe_.looks = 0;
+        untilLook = kAccessesPerLook;
         hasProgressed_ = true;
     } while (started_ < count_ && (warps_[warp_].ready | warps_[warp_].inCall) == 0);
     _longjmp(home_, 1);
@@ -174,7 +174,7 @@ Block::Waiter& Block::OwnWaiter() {
 }
 
 void Block::Park(uint32_t Warp::* reason) {
-    if (watch != nullptr) uses_.Settle();
+    if (watcher != nullptr) uses_.Settle();
     warps_[warp_].*reason |= 1U << core_->thread % kWarpThreads;
     Waiter& waiter = OwnWaiter();
     waiter.index = threadIdx;
@@ -216,7 +216,7 @@ void Block::HoldMeeting(Warp& warp) {
     }
     warp.meeting.lanes = warp.ready;
     warp.inCall &= ~warp.ready;
-    if (watch != nullptr) uses_.NoteMeeting(warp_, warp.ready);
+    if (watcher != nullptr) uses_.NoteMeeting(warp_, warp.ready);
 }
 
 void Block::WaitAtBarrier(int line) {
@@ -244,7 +244,7 @@ void Block::OpenBarrier() {
     for (uint32_t index = 0; index * kWarpThreads < count_; ++index) {
         warps_[index].ready = std::exchange(warps_[index].atBarrier, 0);
     }
-    if (watch != nullptr) uses_.NoteBarrier();
+    if (watcher != nullptr) uses_.NoteBarrier();
 }
 
 // False once every thread has ended.
@@ -252,14 +252,12 @@ bool Block::StartRound() {
     warp_ = 0;
     bool spins = false;
     for (uint32_t index = 0; index * kWarpThreads < count_; ++index) {
-        warps_[index].ready = std::exchange(warps_[index].spinning, 0);
+        warps_[index].ready = std::exchange(warps_[index].gaveWay, 0);
         spins |= warps_[index].ready != 0;
     }
-    if (std::exchange(hasProgressed_, false)) {
-        fruitlessSpins.store(0, std::memory_order_relaxed);
-    } else if (spins) {
-        LetOtherCoresRun();
-    }
+    if (hasProgressed_) fruitlessSpins.store(0, std::memory_order_relaxed);
+    if (spins && (!hasProgressed_ || isOverdue_)) LetOtherCoresRun();
+    hasProgressed_ = isOverdue_ = false;
     if (spins) return true;
     if (barrier_.arrived == 0) return false;
     OpenBarrier();
@@ -267,9 +265,9 @@ bool Block::StartRound() {
 }
 
 void Block::LetOtherCoresRun() {
-    if (watch != nullptr) uses_.Publish();
+    if (watcher != nullptr) uses_.Publish();
     YieldCore();
-    if (watch != nullptr) uses_.ForgetWindows();
+    if (watcher != nullptr) uses_.ForgetWindows();
 }
 
 void Block::NoteProgress() {
@@ -277,33 +275,49 @@ void Block::NoteProgress() {
     hasProgressed_ = true;
 }
 
-void Block::Look(const void* address) {
+void Block::Look(const void* address, bool writes) {
     const auto known = probe_.addresses.begin(), end = known + probe_.distinct;
     const bool isNew = std::find(known, end, address) == end;
-    const bool works = isNew && end == probe_.addresses.end();
-    if (!works && isNew) probe_.addresses[probe_.distinct++] = address;
+    if (isNew && end != probe_.addresses.end()) probe_.addresses[probe_.distinct++] = address;
+    const bool works = probe_.distinct == probe_.addresses.size();
+    probe_.hasStores = writes || (probe_.hasStores && probe_.accesses != 0);
     untilLook = 1;
-    if (!works && ++probe_.accesses < kProbedAccesses) return;
+    // A load's hook may come between that of a store and the store itself, which is no place to stop.
+    if (!(works && (writes || !probe_.hasStores)) && ++probe_.accesses < kProbedAccesses) return;
     untilLook = kAccessesPerLook;
     AddWork(*core_, kAccessesPerLook * sizeof(float));
-    const auto add = [](uintptr_t sum, const void* each) { return sum + reinterpret_cast<uintptr_t>(each); };
-    const uintptr_t polled = std::accumulate(known, known + probe_.distinct, uintptr_t{0}, add);
-    for (uint32_t index = 0; index < probe_.distinct && !works && watch != nullptr; ++index)
-        uses_.NotePoll(known[index]);
-    probe_.accesses = probe_.distinct = 0;
+    const uint32_t distinct = std::exchange(probe_.distinct, 0);
+    probe_.accesses = 0;
     if (works) {
-        fruitlessSpins.store(0, std::memory_order_relaxed);
-        if (++probe_.looksWithoutWaiting % kLooksPerSlice != 0) return;
-    } else if (std::exchange(OwnWaiter().polled, polled) != polled) {
         hasProgressed_ = true;
-    } else if (++fruitlessSpins == kHopelessSpins) {
-        fruitlessSpins = 0;
+        if (++probe_.looks % kLooksPerSlice == 0) isOverdue_ = true;
+        if (probe_.looks > 1) GiveWay();
+        return;
+    }
+    uintptr_t polled = 0;
+    for (uint32_t index = 0; index < distinct; ++index) {
+        polled += reinterpret_cast<uintptr_t>(known[index]);
+        if (watcher != nullptr) uses_.NotePoll(known[index]);
+    }
+    Waiter& waiter = OwnWaiter();
+    polled += core_->run + number_;  // An earlier block may have left the same sum.
+    if (std::exchange(waiter.polled, polled) != polled) {
+        hasProgressed_ = true;
+        waiter.spins = 0;
+    } else if (std::min(++waiter.spins, ++fruitlessSpins) >= kHopelessSpins) {
         Report(rules::kDeadlock,
                "A thread may wait for another warp or block, but not for a lane of its own warp. The emulator runs the "
                "scalar unit only after the threads have ended, so they cannot wait for that either.",
                "a thread waits for ever for memory that nothing changes");
     }
-    Park(&Warp::spinning);
+    GiveWay();
+}
+
+// Unlike a call that waits, this may come between a load and a store that has no hook of its own.
+void Block::GiveWay() {
+    if (watcher != nullptr) uses_.ListLoads(OwnWaiter().loads);
+    Park(&Warp::gaveWay);
+    if (watcher != nullptr) uses_.WatchAgain(OwnWaiter().loads);
 }
 
 std::string Block::Name() const {
@@ -322,7 +336,7 @@ void RunThreads(dim3 threads, ThreadBody body, void* context) {
     Block::Run(threads, kNoBlock, body, context);
 }
 
-void FailToEnter(const char* function, uint32_t bound) {
+void FailToEnter(const CoreState&, const char* function, uint32_t bound) {
     Block::Running(function);
     Report(rules::kThreadCount, "Start fewer threads, or raise its __launch_bounds__, up to 2048.",
            "%s is started with %u threads, and its launch bound is %u", function, blockThreads, bound);

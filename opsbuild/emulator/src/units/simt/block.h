@@ -1,5 +1,6 @@
 // One block of threads on one core. Each thread runs until it ends or waits, lowest first, and each warp as far as it
-// can before the next. So threads that never wait are a plain loop, and the order is always the same.
+// can before the next. So short threads that never wait are a plain loop, and the order is always the same.
+// Long ones give way now and then: neighbours use neighbouring bytes, which are then still in the processor's cache.
 #pragma once
 
 #include <array>
@@ -32,12 +33,12 @@ public:
     void NoteProgress();
     // Counts an access that no hook sees.
     void CountAccess(const void* address) {
-        if (--untilLook == 0) Look(address);
+        if (--untilLook == 0) Look(address, true);
     }
 
     const uint8_t* StackTop() const { return top_; }
     // Null unless the core is observed.
-    Uses* Observed() { return watch != nullptr ? &uses_ : nullptr; }
+    Uses* Observed() { return watcher != nullptr ? &uses_ : nullptr; }
 
 private:
     // The return addresses of a call, from the outermost. Those that the source has first compare lower.
@@ -53,6 +54,8 @@ private:
         dim3 index;
         Position position;
         uint64_t value;
+        std::vector<Uses::Load> loads;  // That it was watching when it gave way.
+        uint32_t spins;
         uintptr_t polled;  // The sum of the addresses that it last spun on.
     };
 
@@ -61,7 +64,7 @@ private:
         uint32_t ready;
         uint32_t inCall;
         uint32_t atBarrier;
-        uint32_t spinning;
+        uint32_t gaveWay;
         Meeting meeting;
     };
 
@@ -70,7 +73,8 @@ private:
         std::array<const void*, 12> addresses;
         uint32_t distinct;
         uint32_t accesses;
-        uint32_t looksWithoutWaiting;
+        uint32_t looks;  // Since a thread last ended.
+        bool hasStores;
     };
 
     struct Barrier {
@@ -89,7 +93,8 @@ private:
     bool StartRound();
     void OpenBarrier();
     void LetOtherCoresRun();
-    void Look(const void* address);
+    void Look(const void* address, bool writes);
+    void GiveWay();
     Waiter& OwnWaiter();
     std::string Name() const;
 
@@ -105,6 +110,7 @@ private:
     dim3 nextIndex_;
     uint32_t warp_;
     bool hasProgressed_;
+    bool isOverdue_;
     std::array<Warp, kMostThreads / kWarpThreads> warps_;
     std::vector<Waiter> waiters_;
     Probe probe_;

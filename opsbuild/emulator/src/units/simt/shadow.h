@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <vector>
 
@@ -39,6 +40,7 @@ struct Page {
     Memory memory;
     uint32_t shift;  // A cell stands for 1 << shift bytes: as many as the smallest access allows.
     bool mayBeUnwritten;
+    bool hasUnwritten;  // If not, a cell that a thread has read is known to be written.
     bool isPublished;
     Range clear[2];             // Where a read, or a write, can race with no other block.
     std::vector<Use> cells[3];  // Each is empty until it is needed.
@@ -60,21 +62,34 @@ struct Page {
     }
 };
 
+inline const uint8_t* PageStart(const uint8_t* address) {
+    return address - reinterpret_cast<uintptr_t>(address) % Page::kBytes;
+}
+
 class Shadow {
 public:
+    // Null unless At has given it lately.
+    Page* Recent(const uint8_t* address) const {
+        Page* const page = recent_[SlotOf(address)];
+        return page != nullptr && page->start == PageStart(address) ? page : nullptr;
+    }
+
     // A new page has no start yet.
     Page& At(const uint8_t* address) {
+        if (Page* page = Recent(address)) return *page;
         Page*& page = byNumber_[reinterpret_cast<uintptr_t>(address) / Page::kBytes];
-        if (page != nullptr) return *page;
-        if (spare_.empty()) spare_.push_back(new Page{});
-        page = pages.emplace_back(spare_.back());
-        spare_.pop_back();
-        return *page;
+        if (page == nullptr) {
+            if (spare_.empty()) spare_.push_back(new Page{});
+            page = pages.emplace_back(spare_.back());
+            spare_.pop_back();
+        }
+        return *(recent_[SlotOf(address)] = page);
     }
 
     void Clear() {
         for (Page* page : pages) {
             byNumber_.erase(reinterpret_cast<uintptr_t>(page->start) / Page::kBytes);
+            recent_[SlotOf(page->start)] = nullptr;
             page->start = nullptr;
             for (std::vector<Use>& plane : page->cells) plane.clear();
             spare_.size() < kMostSpare ? spare_.push_back(page) : delete page;
@@ -87,6 +102,11 @@ public:
 private:
     static constexpr size_t kMostSpare = 1 << 14;
 
+    static size_t SlotOf(const uint8_t* address) {
+        return reinterpret_cast<uintptr_t>(address) / Page::kBytes * 0x9e3779b97f4a7c15ULL >> 51;
+    }
+
+    std::array<Page*, 1 << 13> recent_{};
     std::unordered_map<uintptr_t, Page*> byNumber_;
     std::vector<Page*> spare_;
 };

@@ -26,14 +26,11 @@ constexpr const char* kBoundsFix = "Make the array larger, or check the index.";
 
 LaunchUses& shared = *new LaunchUses;
 
-const uint8_t* PageStart(const uint8_t* address) {
-    return address - reinterpret_cast<uintptr_t>(address) % Page::kBytes;
-}
-
 // The usual sizes need no call.
 template <typename Visit>
 __attribute__((always_inline)) inline auto WithSize(size_t bytes, Visit visit) {
-    return bytes == 4 ? visit(4) : bytes == 2 ? visit(2) : bytes == 8 ? visit(8) : bytes == 1 ? visit(1) : visit(bytes);
+    if (bytes == 4) return visit(4);
+    return bytes == 2 ? visit(2) : bytes == 8 ? visit(8) : visit(std::min(bytes, sizeof(Spot::before)));
 }
 
 void CheckAlignment(const uint8_t* address, size_t bytes) {
@@ -45,7 +42,12 @@ void CheckAlignment(const uint8_t* address, size_t bytes) {
 
 }  // namespace
 
-void Uses::Begin(Core& core, const Instruction& instruction, uint32_t number) {
+void Uses::Begin(ThreadHooks& hooks, Core& core, const Instruction& instruction, uint32_t number) {
+    hooks.watcher = this;
+    hooks.watch[0][0] = Hook<false, false>;
+    hooks.watch[0][1] = Hook<false, true>;
+    hooks.watch[1][0] = Hook<true, false>;
+    hooks.watch[1][1] = Hook<true, true>;
     if (shared.launch != LaunchSerial()) {
         shared = {};
         shared.launch = LaunchSerial();
@@ -85,7 +87,7 @@ void Uses::End() {
 
 void Uses::ForgetWindows() {
     for (Spot& spot : shared.spots) {
-        spot.window = spot.extent = {};
+        spot.extent = {};
         spot.previous = nullptr;
     }
     for (Page* page : shadow_.pages) page->clear[0] = page->clear[1] = {};
@@ -111,10 +113,9 @@ __attribute__((always_inline)) inline Spot& Uses::SpotAt(uint64_t place, bool wr
 }
 
 __attribute__((always_inline)) inline void Uses::Settle(Spot& spot) {
+    const auto differs = [&](size_t bytes) { return memcmp(spot.watched, spot.before.data(), bytes) != 0; };
     if (!spot.writes || spot.needsValue) {
-        const bool changed = WithSize(std::min<size_t>(spot.bytes, spot.before.size()), [&](size_t bytes) {
-            return memcmp(spot.watched, spot.before.data(), bytes) != 0;
-        });
+        const bool changed = WithSize(spot.bytes, differs);
         if (changed || spot.needsValue) SettleChange(spot, changed);
     }
     spot.watched = nullptr;
@@ -137,55 +138,67 @@ void Uses::EndThread() {
 __attribute__((always_inline)) inline void Uses::Watch(Spot& spot, const uint8_t* address, size_t bytes) {
     spot.watched = address;
     spot.bytes = bytes;
-    WithSize(std::min(bytes, spot.before.size()),
-             [&](size_t size) { return memcpy(spot.before.data(), address, size); });
+    WithSize(bytes, [&](size_t size) { return memcpy(spot.before.data(), address, size); });
     if (!std::exchange(spot.isListed, true)) watching_.push_back(&spot);
 }
 
-void Uses::Note(const uint8_t* address, size_t bytes, bool writes, bool isScalar, uint64_t place) {
+void Uses::ListLoads(std::vector<Load>& loads) const {
+    loads.clear();
+    for (Spot* spot : watching_) {
+        if (!spot->writes && spot->watched != nullptr)
+            loads.push_back({spot, {spot->watched, spot->watched + spot->bytes}});
+    }
+}
+
+void Uses::WatchAgain(const std::vector<Load>& loads) {
+    for (const auto& [spot, range] : loads) Watch(*spot, range.start, range.end - range.start);
+}
+
+// This is all that most accesses need: nothing but the thread itself has changed the cell since the barrier.
+template <bool writes>
+__attribute__((always_inline)) inline void Uses::Note(const uint8_t* address, size_t bytes, bool isScalar,
+                                                      uint64_t place) {
     Spot& spot = SpotAt(place, writes);
     if (spot.watched != nullptr) Settle(spot);
     if (writes) {
         lastStore_ = &spot;
         lastStored_ = {address, address + bytes};
     }
-    if (!spot.window.Holds(address, bytes)) return NoteSlowly(spot, address, bytes, isScalar);
-    if (spot.isIgnored) return;
-    Page& page = *spot.page;
-    const size_t offset = address - page.start, cell = offset >> page.shift;
-    if (isCautious_ || bytes != size_t{1} << page.shift || offset % (size_t{1} << page.shift) != 0) {
+    Page* const page = shadow_.Recent(address);
+    const size_t offset = reinterpret_cast<uintptr_t>(address) % Page::kBytes;
+    if (page == nullptr || isCautious_ || !spot.extent.Holds(address, bytes) ||
+        !page->clear[writes].Holds(address, bytes) || bytes != size_t{1} << page->shift ||
+        (offset & (bytes - 1)) != 0) {
         return NoteSlowly(spot, address, bytes, isScalar);
     }
-    // This is all that most accesses need: nothing but the thread itself has used the cell since the barrier.
+    const size_t cell = offset >> page->shift;
     const uint32_t thread = core_->thread;
-    const auto isQuiet = [&](Page::Plane plane) {
-        if (page.cells[plane].empty()) return true;
-        const Use& use = page.cells[plane][cell];
-        return use.time < barrierAt_ || use.thread == thread;
-    };
-    const Use now{shared.clock, thread, Use::kPlain, spot.index};
+    const auto at = [&](Page::Plane plane) { return page->cells[plane].empty() ? Use{} : page->cells[plane][cell]; };
+    const auto isQuiet = [&](Use use) { return use.time < barrierAt_ || use.thread == thread; };
+    const Use now{shared.clock, thread, Use::kPlain, spot.index}, write = at(Page::kWrites), read = at(Page::kReads);
     if (writes) {
-        if (!isQuiet(Page::kWrites) || !isQuiet(Page::kReads) || !isQuiet(Page::kOtherReads)) {
+        if (!isQuiet(write) || !isQuiet(read) || !isQuiet(at(Page::kOtherReads))) {
             return NoteSlowly(spot, address, bytes, isScalar);
         }
-        page.cells[Page::kWrites][cell] = now;
+        page->cells[Page::kWrites][cell] = now;
     } else {
-        const auto isWritten = [&] {
-            return !page.cells[Page::kWrites].empty() && page.cells[Page::kWrites][cell].time != 0;
-        };
-        if (!isQuiet(Page::kWrites) ||
-            (isWritten() ? page.cells[Page::kWrites][cell].kind == Use::kAtomic : spot.mayBeUnwritten)) {
+        const bool isDoubtful = page->mayBeUnwritten && write.time == 0 && (read.time == 0 || page->hasUnwritten);
+        if (!isQuiet(write) || write.kind == Use::kAtomic || isDoubtful)
             return NoteSlowly(spot, address, bytes, isScalar);
-        }
-        Use& read = page.cells[Page::kReads][cell];
-        if (!isQuiet(Page::kReads)) {
-            Use& other = page.Cells(Page::kOtherReads)[cell];
+        if (!isQuiet(read)) {
+            Use& other = page->Cells(Page::kOtherReads)[cell];
             if (other.time < barrierAt_ || (read.thread ^ thread) >= kWarpThreads) other = read;
         }
-        read = now;
+        page->cells[Page::kReads][cell] = now;
+        Watch(spot, address, bytes);
     }
+    page->isPublished = false;
     if (spot.memory == Memory::kUb) spot.stride = address - std::exchange(spot.previous, address);
-    if (!writes) Watch(spot, address, bytes);
+}
+
+template <bool writes, bool isWord>
+void Uses::Hook(void* uses, const uint8_t* address, size_t bytes, bool isScalar, uint64_t place) {
+    static_cast<Uses*>(uses)->Note<writes>(address, isWord ? 4 : bytes, isScalar, place);
 }
 
 __attribute__((noinline)) void Uses::NoteSlowly(Spot& spot, const uint8_t* address, size_t bytes, bool isScalar) {
@@ -318,12 +331,12 @@ bool Uses::Locate(Spot& spot, const uint8_t* address, size_t bytes) {
         return isInside;
     }
     if (isKnown) return !spot.isIgnored;
-    spot.window = spot.extent = {};
+    spot.extent = {};
     spot.memory = Memory::kGlobal;
     spot.isIgnored = FindPadded(address).start == nullptr;
     if (spot.isIgnored) {
         RefuseHostPointer(*core_, kThread, address, spot.writes);
-        spot.window = spot.extent = {PageStart(address), PageStart(address) + Page::kBytes};
+        spot.extent = {PageStart(address), PageStart(address) + Page::kBytes};
         return false;
     }
     CheckGlobalAccess(*core_, kThread, address, bytes, spot.writes);
@@ -367,7 +380,6 @@ bool Uses::LocateLocal(Spot& spot, const uint8_t* address, size_t bytes) {
                address - buffer.start, address + bytes - 1 - buffer.start, buffer.end - buffer.start);
         return false;
     }
-    spot.window = {};
     spot.extent = buffer;
     spot.memory = Memory::kUb;
     spot.isIgnored = false;
@@ -382,8 +394,9 @@ Page& Uses::PageFor(const Spot& spot, const uint8_t* address, size_t bytes) {
         page.memory = spot.memory;
         page.shift = shift;
         page.clear[0] = page.clear[1] = {};
-        page.mayBeUnwritten =
-            page.memory == Memory::kUb || MayBeUnwritten(page.Whole().Within(spot.extent).In(page.memory));
+        page.hasUnwritten = false;
+        const Range known = page.memory == Memory::kUb ? page.Whole() : page.Whole().Within(spot.extent);
+        page.mayBeUnwritten = MayBeUnwritten(known.In(page.memory));
     }
     if (shift < page.shift) page.Refine(shift);
     page.isPublished = false;
@@ -411,7 +424,7 @@ void Uses::MeetOtherBlocks(Page& page, const Range& range, bool writes, Use::Kin
             if (!rival) rival = {past.use, wrote != 0, past.block};
         });
     }
-    if (kind != Use::kAtomic) page.clear[writes] = clear.Holds(range.start, 1) ? clear : Range{};
+    if (kind == Use::kPlain) page.clear[writes] = clear.Holds(range.start, 1) ? clear : Range{};
 }
 
 // Enters the access in its cells, and returns an earlier one that it races with.
@@ -438,15 +451,6 @@ std::optional<Rival> Uses::Touch(Spot& spot, const Span& span, bool writes, Use:
             }
             own[cell] = now;
         }
-        if (writes != spot.writes) continue;
-        const Range window = page.clear[writes].Within(spot.extent);
-        const bool isSame = spot.page == &page && window.start == spot.window.start && window.end == spot.window.end;
-        if (!isSame && !writes) {
-            const Range near = page.Whole().Within(spot.extent);
-            spot.mayBeUnwritten = page.mayBeUnwritten && MayBeUnwritten(near.In(page.memory));
-        }
-        spot.window = window;
-        spot.page = &page;
     }
     return rival;
 }
@@ -481,7 +485,7 @@ Taint Uses::TaintOf(const Spot& spot, const Span& span) {
     Taint taint = 0;
     if (hasCopied_) copied_.ForEach(span.start, span.start + span.bytes, [&](auto, auto, Taint each) { taint = each; });
     for (const uint8_t *at = span.start, *const end = at + span.bytes; at < end && taint == 0;) {
-        const Page& page = PageFor(spot, at, std::min(end, PageStart(at) + Page::kBytes) - at);
+        Page& page = PageFor(spot, at, std::min(end, PageStart(at) + Page::kBytes) - at);
         const uint8_t* const first = at;
         const auto isWritten = [&] {
             return !page.cells[Page::kWrites].empty() &&
@@ -491,7 +495,9 @@ Taint Uses::TaintOf(const Spot& spot, const Span& span) {
         while (at < std::min(end, page.Whole().end) && isWritten() == wasWritten) at += size_t{1} << page.shift;
         if (wasWritten || !page.mayBeUnwritten) continue;
         const std::vector<Tainted> parts = FindTainted(*instruction_, Range{first, at}.In(span.memory));
-        if (!parts.empty()) taint = parts.front().taint;
+        if (parts.empty()) continue;
+        taint = parts.front().taint;
+        page.hasUnwritten = true;
     }
     return taint;
 }

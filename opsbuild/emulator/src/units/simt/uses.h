@@ -37,13 +37,10 @@ struct Spot {
     uint32_t bytes = 0;
     bool writes;
     bool isListed = false;
-    bool mayBeUnwritten = false;
     bool needsValue = false;   // Of its store, for `rival` or for unwritten data.
     bool followsHeld = false;  // Its store came after the thread had read unwritten data.
     bool polls = false;        // Its loads are known to be the turns of a wait, or guesses for an atomic.
     uint32_t index;
-    Range window;  // Where an access needs no check but that of the cells of `page`.
-    Page* page = nullptr;
     std::array<uint8_t, 32> before;
 
     Site site;
@@ -87,10 +84,11 @@ struct LaunchUses {
 
 class Uses {
 public:
-    void Begin(Core& core, const Instruction& instruction, uint32_t number);
+    using Load = std::pair<Spot*, Range>;
+
+    void Begin(ThreadHooks& hooks, Core& core, const Instruction& instruction, uint32_t number);
     void End();
 
-    void Note(const uint8_t* address, size_t bytes, bool writes, bool isScalar, uint64_t place);
     void NoteAtomic(const uint8_t* address, size_t bytes, bool reads);
     // The running thread's last load from here was a turn of a wait, or a guess for an atomic.
     void NotePoll(const void* address);
@@ -100,6 +98,8 @@ public:
     // The running thread is about to wait.
     void Settle();
     void EndThread();
+    void ListLoads(std::vector<Load>& loads) const;
+    void WatchAgain(const std::vector<Load>& loads);
 
     // Before other cores run, and after.
     void Publish();
@@ -126,6 +126,10 @@ private:
     };
 
     Spot& SpotAt(uint64_t place, bool writes);
+    template <bool writes, bool isWord>
+    static void Hook(void* uses, const uint8_t* address, size_t bytes, bool isScalar, uint64_t place);
+    template <bool writes>
+    void Note(const uint8_t* address, size_t bytes, bool isScalar, uint64_t place);
     void Settle(Spot& spot);
     void SettleChange(Spot& spot, bool changed);
     void Watch(Spot& spot, const uint8_t* address, size_t bytes);

@@ -25,27 +25,21 @@ using cce::dim3;
 constexpr uint32_t kWarpThreads = 32;
 constexpr uint32_t kMostThreads = 2048;
 
-#define OPSBUILD_PER_CORE(declaration) \
-    extern OPSBUILD_EMU_API __thread declaration __attribute__((tls_model("initial-exec")))
-OPSBUILD_PER_CORE(dim3 threadIdx);
-OPSBUILD_PER_CORE(dim3 blockIdx);
-OPSBUILD_PER_CORE(dim3 blockDim);
-OPSBUILD_PER_CORE(dim3 gridDim);
-// 0 while the core runs no threads.
-OPSBUILD_PER_CORE(uint32_t blockThreads);
-#undef OPSBUILD_PER_CORE
+#define OPSBUILD_PER_CORE OPSBUILD_EMU_API __attribute__((tls_model("initial-exec"))) __thread
+extern OPSBUILD_PER_CORE dim3 threadIdx, blockIdx, blockDim, gridDim;
+extern OPSBUILD_PER_CORE uint32_t blockThreads;  // 0 while the core runs no threads.
 
 using ThreadBody = void (*)(void* context);
 
 // Runs the body once for each thread of a block on this core, and returns when all have finished.
 OPSBUILD_EMU_API void RunThreads(dim3 threads, ThreadBody body, void* context);
-[[noreturn]] OPSBUILD_EMU_API void FailToEnter(const char* function, uint32_t bound);
+[[noreturn]] OPSBUILD_EMU_API void FailToEnter(const CoreState& core, const char* function, uint32_t bound);
 
-// The driver (simt.py) starts each entry of a thread with this.
+// The driver (simt.py) starts each entry of a thread with this. Naming the core also lets gdb know its type.
 template <long long bound>
 __attribute__((always_inline)) inline void Enter(const char* function) {
     static_assert(bound >= 1 && bound <= kMostThreads, "a launch bound is from 1 to 2048 threads");
-    if (blockThreads - 1 >= bound) FailToEnter(function, bound);
+    if (blockThreads - 1 >= bound) FailToEnter(ThisCore(), function, bound);
 }
 
 template <int registers>
@@ -71,6 +65,18 @@ struct LoopTurn {
 template <typename T>
 constexpr std::conditional_t<std::is_scalar_v<T>, std::remove_cv_t<T>, T&> Captured(T& argument) {
     return argument;
+}
+
+// Handing each thread its arguments is no access of the kernel's, and hooks there would cost more than a short thread.
+template <typename Body>
+__attribute__((no_sanitize_address)) void CallBody(void* body) {
+    (*static_cast<Body*>(body))();
+}
+
+template <auto function, typename... Arguments>
+void Start(dim3 threads, Arguments&&... arguments) {
+    auto body = [&]() __attribute__((no_sanitize_address)) { function(arguments...); };
+    RunThreads(threads, CallBody<decltype(body)>, &body);
 }
 
 template <typename T>
@@ -160,12 +166,7 @@ namespace cce {
 template <auto function, typename... Arguments>
 void async_invoke(dim3 threads, Arguments&&... arguments) {
     opsbuild::emu::MarkCoreUse<opsbuild::emu::kUsesVector, decltype(function)>();
-    auto start = [threads](auto&&... own) {
-        auto body = [&] { function(own...); };
-        opsbuild::emu::simt::RunThreads(
-            threads, [](void* context) { (*static_cast<decltype(body)*>(context))(); }, &body);
-    };
-    start(opsbuild::emu::simt::Captured(arguments)...);
+    opsbuild::emu::simt::Start<function>(threads, opsbuild::emu::simt::Captured(arguments)...);
 }
 
 }  // namespace cce

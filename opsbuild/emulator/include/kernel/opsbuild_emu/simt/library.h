@@ -224,3 +224,21 @@ inline void asc_dcci_entire(void* address) { RequireGlobal("asc_dcci_entire", ad
 namespace __asc_simt_vf {
 using namespace opsbuild::emu::simt::own;
 }
+
+// An editor reads the source without the driver. For it, the C library's functions and these stand in.
+#if !defined(OPSBUILD_EMU_DRIVER_PASS) && defined(__NPU_ARCH__)
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+namespace opsbuild::emu::builtins {
+using simt::own::asc_atomic_add, simt::own::asc_atomic_sub, simt::own::asc_atomic_max, simt::own::asc_atomic_min,
+    simt::own::asc_atomic_exch, simt::own::asc_atomic_cas, simt::own::asc_atomic_inc, simt::own::asc_atomic_dec,
+    simt::own::asc_atomic_and, simt::own::asc_atomic_or, simt::own::asc_atomic_xor, simt::own::asc_dcci_single,
+    simt::own::asc_dcci_entire, simt::own::__trap, simt::own::rsqrtf, simt::own::rcbrtf, simt::own::sinpif,
+    simt::own::cospif, simt::own::tanpif, simt::own::sincospif, simt::own::erfinvf, simt::own::erfcinvf,
+    simt::own::erfcxf, simt::own::normcdff, simt::own::normcdfinvf, simt::own::cyl_bessel_i0f,
+    simt::own::cyl_bessel_i1f, simt::own::fdividef, simt::own::rhypotf, simt::own::norm3df, simt::own::rnorm3df,
+    simt::own::norm4df, simt::own::rnorm4df, simt::own::normf, simt::own::rnormf;
+}  // namespace opsbuild::emu::builtins
+#endif
