@@ -84,7 +84,7 @@ APIS = f"""# APIs
 The APIs that the emulator has, and what it holds their calls to. {ORIGIN}
 
 Any other API stops the build with `opsbuild-unsupported: <API>`. A listed API may lack a mode or an element
-type; such a call stops the run with the same text. dav-3510's register vectors and SIMT are not modelled.
+type; such a call stops the run with the same text.
 
 An operand in UB or L1 starts at a multiple of 32 bytes, one in L0A or L0B at 512, and one in the cube's
 other buffers at 64, unless its row says otherwise. The vector unit's operands are in UB. A call that
