@@ -309,6 +309,15 @@ void PrintTensor(const DumpRequest& asked) {
     }
     DumpRequest request = asked;
     request.count = ReadableCount(asked);
+    std::vector<uint64_t> kept;
+    if (memory == Memory::kFixpipe) {
+        constexpr uint64_t kBitsThatTheBufferKeeps = 0x00007fe0ffffe0ff;
+        const size_t bytes = size_t{request.count} * BitsOf(request.dtype) / 8;
+        kept.resize(bytes / sizeof(uint64_t) + 1);
+        memcpy(kept.data(), request.operand.data, bytes);
+        for (uint64_t& quantiser : kept) quantiser &= kBitsThatTheBufferKeeps;
+        request.operand.data = reinterpret_cast<uint8_t*>(kept.data());
+    }
     ShowTensor(request, static_cast<uint16_t>(memory), address);
 }
 

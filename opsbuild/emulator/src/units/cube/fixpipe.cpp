@@ -1,4 +1,6 @@
 // Fixpipe, and the DataCopy that does the same with its settings in registers.
+#include "units/cube/fixpipe.h"
+
 #include <string.h>
 
 #include <iterator>
@@ -251,6 +253,20 @@ void IssueFixpipe(const Typed& to, const Typed& from, const Operand* quantisers,
 }
 
 }  // namespace
+
+QuantMode_t ModeFor(const char* api, DType to, DType from, Quantising how) {
+    if (!how.atAll && to == from) return NoQuant;
+    const Scales scales = !how.atAll ? Scales::kNone : how.byColumns ? Scales::kEachColumn : Scales::kOne;
+    for (size_t number = how.roundsHybrid ? QF322HIF8_PRE_HYBRID : F322F16; number < std::size(kModes); ++number) {
+        const auto& mode = kModes[number];
+        if (mode.from == from && mode.to == (to == DType::kUint8 ? DType::kInt8 : to) && mode.scales == scales) {
+            return static_cast<QuantMode_t>(number);
+        }
+    }
+    Report(rules::kDtype, "Choose a pair of types from the copy's page.", "%s cannot make %s from %s %s a quantiser",
+           api, NameOf(to), NameOf(from), how.atAll ? "with" : "without");
+    return NoQuant;
+}
 
 void Fixpipe(const Typed& to, const Typed& from, const Operand* quantisers, const Emptying& how) {
     if (!HasPipe(Pipe::kFixpipe)) return;

@@ -39,6 +39,10 @@ inline constexpr Rule kMatmulOrder{"matmul/order", Weight::kFault, Effect::kWarn
     "A Matmul's operand or shape that a later SetOrgShape, SetHF32 or SetUserDefInfo discards on a device."};
 inline constexpr Rule kMatmulCombination{"matmul/combination", Weight::kFault, Effect::kWarns,
     "Settings or calls of a Matmul that do not work together on a device."};
+inline constexpr Rule kTensorLayout{"tensor-layout", Weight::kFault, Effect::kStops,
+    "A Te::Copy or Te::Mmad whose tensors have patterns or strides that it does not take."};
+inline constexpr Rule kTensorMemory{"tensor-memory", Weight::kFault, Effect::kStops,
+    "A tensor of the tensor API in a memory that its Copy, its Mmad or the scalar unit does not reach."};
 // clang-format on
 
 }  // namespace rules
