@@ -276,9 +276,38 @@ def unlike_their_pages():
     )
 
 
-CASES = [*small_product_cases(), *scaled_cases(), *load_cases(), *copy_cases(), *fixpipe_cases()]
+def table_case():
+    a, b, scales = draw((16, 32), np.int8), draw((32, 32), np.int8), np.linspace(0.01, 0.02, 32)
+    code = """const auto table = At<uint64_t>(TPosition::C2PIPE2GM, 256);
+        DataCopy(table, InL1<uint64_t>(qGm), DataCopyParams(1, 2, 0, 0));
+        SetFixPipeConfig(table);
+        SetFixpipeNz2ndFlag(1, 1, 1);
+        const auto c = Multiplied<int32_t>(InL0<int8_t>(A2, aGm), InL0<int8_t>(B2, bGm), 16, 32, 32);
+        DataCopy(cGm, c, DataCopyCO12DstParams(32, 16, 32, 16, VDEQF16, 0, false, true));"""
+    expected = (product(a, b).astype(np.float32) * as_scale(scales)).astype(np.float16)
+    return case(
+        "table-in-128-bytes", code, {"a": nz(a), "b": nz(b.T), "q": quantiser(scales)}, {"c": expected}
+    )
+
+
+CASES = [
+    *small_product_cases(),
+    *scaled_cases(),
+    *load_cases(),
+    *copy_cases(),
+    *fixpipe_cases(),
+    table_case(),
+]
 UNLIKE_PAGES = list(unlike_their_pages())
-TABLE = Table([*CASES, *UNLIKE_PAGES], PRELUDE, ("--npu-arch=dav-3510",))
+DUMP = case(
+    "dumped-table",
+    """const auto table = At<uint64_t>(TPosition::C2PIPE2GM, 128);
+    DataCopy(table, InL1<uint64_t>(qGm), 16);
+    DumpTensor(table, 0, 1);""",
+    {"q": np.full(16, 2**64 - 1, np.uint64)},
+    {},
+)
+TABLE = Table([*CASES, *UNLIKE_PAGES, DUMP], PRELUDE, ("--npu-arch=dav-3510",))
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
@@ -291,3 +320,7 @@ def test_follows_the_code_where_it_contradicts_the_page(case):
     run = TABLE.run(case)
     np.testing.assert_allclose(run.arrays["c"], case.expected["c"], atol=1e-4)
     assert [(f["id"], f["severity"]) for f in run.findings] == [("argument-unlike-page", "warning")]
+
+
+def test_a_dump_of_the_fixpipe_buffer_lacks_the_bits_that_it_does_not_keep():
+    assert f"[{0x00007FE0FFFFE0FF}]" in TABLE.run(DUMP).stdout

@@ -30,7 +30,7 @@ bool FillsTable(const Operand& to, const Operand& from) {
 // The unit of a burst's length, and of the gaps in the destination.
 int64_t UnitBytes(const Operand& to, const Operand& from) {
     if (!FillsTable(to, from)) return kBlockBytes;
-    return CurrentArch().biasBurstBytes * (to.memory == Memory::kFixpipe ? 2 : 1);
+    return to.memory == Memory::kFixpipe ? 4 * kBlockBytes : CurrentArch().biasBurstBytes;
 }
 
 const Api& RouteOf(const Operand& to, const Operand& from) {

@@ -83,6 +83,11 @@ void copy_cbuf_to_gm(void* dst, const void* src, uint8_t, OPSBUILD_CCE_BURSTS) {
 
 template <typename Word = uint64_t>
 void copy_cbuf_to_fbuf(void* dst, const void* src, OPSBUILD_CCE_BURSTS) {
+    // On dav-3510 the instruction counts 64 bytes, and DataCopy still 128.
+    if (kKernelArch.biasBurstBytes == kBlockBytes) {
+        if ((length | dstGap) % 2 != 0) Unsupported("copy_cbuf_to_fbuf", "with an odd length or gap");
+        length /= 2, dstGap /= 2;
+    }
     AscendC::DataCopy(cce::FixpipeBufferOf<Word>(dst), cce::L1Of<Word>(src), OPSBUILD_CCE_BURST_PARAMS);
 }
 

@@ -218,9 +218,8 @@ void CopyBias(const View& to, const View& from) {
 
 void CopyQuantisers(const View& to, const View& from) {
     if (from.rows.outer > 1) Unsupported(kCopy, "with several rows, into the fixpipe buffer");
-    const int64_t bytes = RoundUp(Bytes(from, from.columns.outer), 4 * kBlockBytes);
-    CopyBursts(Place(kCopy, to), Place(kCopy, from), {1, static_cast<uint32_t>(bytes / (2 * kBlockBytes)), 0, 0}, 64,
-               from.type);
+    const auto length = static_cast<uint32_t>(Parts(Bytes(from, from.columns.outer), 4 * kBlockBytes));
+    CopyBursts(Place(kCopy, to), Place(kCopy, from), {1, length, 0, 0}, 64, from.type);
 }
 
 void CopyWithUb(const View& given, const View& source) {
