@@ -18,7 +18,9 @@ namespace {
 
 template <typename Function>
 Function* Next(Function*, const char* name) {
-    return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+    // In a program that needs this library only through another, the C library comes first.
+    void* const next = dlsym(RTLD_NEXT, name);
+    return reinterpret_cast<Function*>(next != nullptr ? next : dlsym(RTLD_DEFAULT, name));
 }
 
 // `fills`: the call writes to its buffers.
