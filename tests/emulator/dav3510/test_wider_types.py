@@ -57,8 +57,9 @@ def system_cases():
     code = """SetScalarCacheMode<CacheRwMode::WRITE, CacheMode::CACHE_MODE_DISABLE>();
         z(0) = int(GetScalarCacheMode<CacheRwMode::WRITE>());
         z(1) = int(GetScalarCacheMode<CacheRwMode::READ>());
-        z(2) = GetCtrlSpr<20, 23>(); MarkStamp<PIPE_V, 1>(); asc_mark_stamp(2); z(3) = GetUBSizeInBytes();"""
-    yield Case("settings", code, {}, {"z": np.int32([0, 1, 4, 248 << 10])})
+        z(2) = GetCtrlSpr<20, 23>(); MarkStamp<PIPE_V, 1>(); asc_mark_stamp(2); z(3) = GetUBSizeInBytes();
+        z(4) = ASC_UB_SIZE; z(5) = ASC_BT_SIZE;"""
+    yield Case("settings", code, {}, {"z": np.int32([0, 1, 4, 248 << 10, 248 << 10, 4 << 10])})
     code = """auto* shared = static_cast<__ssbuf__ int32_t*>(GetSsbufBaseAddr());
         if ASCEND_IS_AIC { shared[760] = 40 + GetBlockIdx(); CrossCoreSetFlag<2, PIPE_FIX>(1); return; }
         CrossCoreWaitFlag(1); WriteGmByPassDCache(zGm.GetPhyAddr(GetBlockIdx()), shared[760]);"""

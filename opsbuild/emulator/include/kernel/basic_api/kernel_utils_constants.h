@@ -4,10 +4,9 @@
 #include "basic_api/kernel_type.h"
 
 // Without what the device keeps for itself.
-#if !OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
-constexpr uint64_t ASC_UB_SIZE = AscendC::TOTAL_UB_SIZE - 256;
-constexpr uint64_t ASC_L1_SIZE = opsbuild::emu::kKernelArch.l1Bytes - 256;
-#endif
+constexpr uint64_t ASC_UB_SIZE = AscendC::TOTAL_UB_SIZE - opsbuild::emu::kKernelArch.cubeMessageBytes;
+constexpr uint64_t ASC_L1_SIZE = AscendC::TOTAL_L1_SIZE;
+constexpr uint64_t ASC_BT_SIZE = opsbuild::emu::kKernelArch.biasBytes;
 constexpr uint64_t ASC_L0A_SIZE = AscendC::TOTAL_L0A_SIZE;
 constexpr uint64_t ASC_L0B_SIZE = AscendC::TOTAL_L0B_SIZE;
 constexpr uint64_t ASC_L0C_SIZE = AscendC::TOTAL_L0C_SIZE;
