@@ -12,7 +12,8 @@ namespace own = __asc_simt_vf;
 template <typename Body>
 __simt_vf__ void Each(Body body) { body(threadIdx.x); }
 #define THREADS(count, body) asc_vf_call<Each<decltype(body)>>(dim3(count), body)
-#define POINTERS const bool fixed = FIXED; float* const x = xGm.GetPhyAddr(0); float* const z = zGm.GetPhyAddr(0); \\
+#define POINTERS const bool fixed = FIXED; \\
+    float* const x = xGm.GetPhyAddr(0); float* const z = zGm.GetPhyAddr(0); \\
     uint32_t* const words = reinterpret_cast<uint32_t*>(spaceGm.GetPhyAddr(0))
 """
 
@@ -137,14 +138,17 @@ MEMORY = [
         __ubuf__ float one;
         z[0] = asc_ldcg(fixed ? x : &one);  // here"""),
     faulty("no-room-for-the-cache", "thread-cache", WARNING, """
+        __ubuf__ uint8_t most[216 * 1024];
+        if (!FIXED) { __ubuf__ uint8_t more[32]; }
+        auto body = [](uint32_t) {};
+        THREADS(1, body);  // here"""),
+    faulty("buffers-reach-the-cache", "thread-cache/buffers", SILENT, """
         Scratch<uint8_t>(216 * 1024 + (FIXED ? 0 : 32));
         auto body = [](uint32_t) {};
         THREADS(1, body);  // here"""),
-    faulty("placed-over-the-cache", "thread-cache", WARNING, """
-        LocalTensor<float> a(TPosition::VECIN, 200 * 1024, 8 * 1024);
-        a.SetBufferLen(4 * 1024 + (FIXED ? 0 : 8));
-        auto body = [](uint32_t) {};
-        THREADS(1, body);  // here"""),
+    threads("thread-writes-in-the-cache", "thread-cache/used", SILENT, 8, """
+        if (t < 4 || !fixed) local[216 * 1024 - 4 + t] = 1;  // here""", before="""
+        auto* local = (uint8_t*)Scratch<uint8_t>((fixed ? 216 : 217) * 1024).GetPhyAddr();"""),
 ]  # fmt: skip
 
 TOGETHER = [
@@ -159,9 +163,13 @@ TOGETHER = [
         if (t < (fixed ? 8 : 4)) tile.sync();  // here"""),
     threads("shuffle-in-threes", "thread-argument", WARNING, 32, """
         z[t] = asc_shfl(x[t], 0, fixed ? 4 : 3);  // here"""),
-    faulty("fast-division-by-zero", "thread-argument", WARNING, """
+    faulty("magic-of-zero", "thread-argument/unused", SILENT, """
         uint32_t magic, shift;
         GetUintDivMagicAndShift<uint32_t>(magic, shift, FIXED);  // here"""),
+    threads("fast-division-by-zero", "thread-argument", WARNING, 1, """
+        words[0] = Simt::UintDiv(7U, magic, shift);  // here""", before="""
+        uint32_t magic, shift;
+        GetUintDivMagicAndShift<uint32_t>(magic, shift, fixed);"""),
     threads("shuffle-from-a-missing-lane", "idle-lane", SILENT, "fixed ? 32 : 31", """
         z[t] = asc_shfl_down(x[t], 1);  // here"""),
     threads("waiting-for-nobody", "deadlock", FAULT, 33, """

@@ -19,7 +19,6 @@ OPSBUILD_PER_CORE uint32_t blockThreads;
 
 namespace {
 
-constexpr uint32_t kLeastCacheBytes = 32 << 10;
 constexpr uint32_t kAccessesPerLook = 192;
 // What a short thread is taken to move.
 constexpr uint32_t kThreadBytes = 32;
@@ -38,7 +37,8 @@ void CheckCacheRoom(const Core& core) {
     const uint64_t used = plan.staticBytes + std::max(plan.buffersEnd, DynamicUbBytes().value_or(0));
     const uint32_t most = core.capacity[static_cast<int>(Memory::kUb)] - kLeastCacheBytes;
     if (used <= most) return;
-    Report(rules::kThreadCache, "Take 32 KB off the UB size where the tiles are chosen.",
+    const bool isDeclared = plan.staticBytes + DynamicUbBytes().value_or(0) > most;
+    Report(isDeclared ? rules::kThreadCache : rules::kThreadCacheBuffers, kCacheFix,
            "the kernel takes %llu bytes of UB, and one that starts threads may take %u",
            static_cast<unsigned long long>(used), most);
 }

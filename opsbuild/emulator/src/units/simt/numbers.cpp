@@ -110,32 +110,36 @@ uint64_t ConvertBits(DType to, DType from, uint64_t bits, Rounding rounding, boo
     }
 #define OPSBUILD_AS_IN_C(name) OPSBUILD_FUNCTION(name##f, ::name(x))
 // clang-format off
-OPSBUILD_AS_IN_C(trunc) OPSBUILD_AS_IN_C(round) OPSBUILD_AS_IN_C(rint) OPSBUILD_AS_IN_C(nearbyint)
-OPSBUILD_AS_IN_C(floor) OPSBUILD_AS_IN_C(ceil) OPSBUILD_AS_IN_C(fabs) OPSBUILD_AS_IN_C(cbrt)
-OPSBUILD_AS_IN_C(log) OPSBUILD_AS_IN_C(log2) OPSBUILD_AS_IN_C(log10) OPSBUILD_AS_IN_C(log1p) OPSBUILD_AS_IN_C(logb)
-OPSBUILD_AS_IN_C(sin) OPSBUILD_AS_IN_C(cos) OPSBUILD_AS_IN_C(tan)
-OPSBUILD_AS_IN_C(asin) OPSBUILD_AS_IN_C(acos) OPSBUILD_AS_IN_C(atan)
-OPSBUILD_AS_IN_C(sinh) OPSBUILD_AS_IN_C(cosh) OPSBUILD_AS_IN_C(tanh)
-OPSBUILD_AS_IN_C(asinh) OPSBUILD_AS_IN_C(acosh) OPSBUILD_AS_IN_C(atanh)
-OPSBUILD_AS_IN_C(erf) OPSBUILD_AS_IN_C(erfc) OPSBUILD_AS_IN_C(tgamma)
-OPSBUILD_AS_IN_C(j0) OPSBUILD_AS_IN_C(j1) OPSBUILD_AS_IN_C(y0) OPSBUILD_AS_IN_C(y1)
-    // clang-format on
-    OPSBUILD_FUNCTION(sqrtf, sqrt(double{Flushed(x)})) OPSBUILD_FUNCTION(rsqrtf, 1 / sqrt(double{Flushed(x)}))
-        OPSBUILD_FUNCTION(rcbrtf, 1 / cbrt(x)) OPSBUILD_FUNCTION(expf, Flushed(exp(x)))
-            OPSBUILD_FUNCTION(exp2f, Flushed(exp2(x))) OPSBUILD_FUNCTION(exp10f, Flushed(pow(10, x)))
-                OPSBUILD_FUNCTION(expm1f, expm1(double{Flushed(x)})) OPSBUILD_FUNCTION(sinpif, UnlessHuge(x, SinPi(x)))
-                    OPSBUILD_FUNCTION(cospif, UnlessHuge(x, CosPi(x)))
-                        OPSBUILD_FUNCTION(tanpif, UnlessHuge(x, SinPi(x) / CosPi(x)))
-                            OPSBUILD_FUNCTION(erfinvf, ErfInv(x)) OPSBUILD_FUNCTION(erfcinvf, ErfcInv(x))
-                                OPSBUILD_FUNCTION(erfcxf, ScaledErfc(x))
-                                    OPSBUILD_FUNCTION(normcdff, erfc(-x* M_SQRT1_2) / 2)
-                                        OPSBUILD_FUNCTION(normcdfinvf, 0 - M_SQRT2 * ErfcInv(2 * x))
-                                            OPSBUILD_FUNCTION(cyl_bessel_i0f, BesselI(0, x))
-                                                OPSBUILD_FUNCTION(cyl_bessel_i1f, BesselI(1, x))
+OPSBUILD_AS_IN_C(trunc); OPSBUILD_AS_IN_C(round); OPSBUILD_AS_IN_C(rint); OPSBUILD_AS_IN_C(nearbyint);
+OPSBUILD_AS_IN_C(floor); OPSBUILD_AS_IN_C(ceil); OPSBUILD_AS_IN_C(fabs); OPSBUILD_AS_IN_C(cbrt);
+OPSBUILD_AS_IN_C(log); OPSBUILD_AS_IN_C(log2); OPSBUILD_AS_IN_C(log10); OPSBUILD_AS_IN_C(log1p);
+OPSBUILD_AS_IN_C(logb); OPSBUILD_AS_IN_C(sin); OPSBUILD_AS_IN_C(cos); OPSBUILD_AS_IN_C(tan);
+OPSBUILD_AS_IN_C(asin); OPSBUILD_AS_IN_C(acos); OPSBUILD_AS_IN_C(atan); OPSBUILD_AS_IN_C(sinh);
+OPSBUILD_AS_IN_C(cosh); OPSBUILD_AS_IN_C(tanh); OPSBUILD_AS_IN_C(asinh); OPSBUILD_AS_IN_C(acosh);
+OPSBUILD_AS_IN_C(atanh); OPSBUILD_AS_IN_C(erf); OPSBUILD_AS_IN_C(erfc); OPSBUILD_AS_IN_C(tgamma);
+OPSBUILD_AS_IN_C(j0); OPSBUILD_AS_IN_C(j1); OPSBUILD_AS_IN_C(y0); OPSBUILD_AS_IN_C(y1);
+// clang-format on
+OPSBUILD_FUNCTION(sqrtf, sqrt(double{Flushed(x)}));
+OPSBUILD_FUNCTION(rsqrtf, 1 / sqrt(double{Flushed(x)}));
+OPSBUILD_FUNCTION(rcbrtf, 1 / cbrt(x));
+OPSBUILD_FUNCTION(expf, Flushed(exp(x)));
+OPSBUILD_FUNCTION(exp2f, Flushed(exp2(x)));
+OPSBUILD_FUNCTION(exp10f, Flushed(pow(10, x)));
+OPSBUILD_FUNCTION(expm1f, expm1(double{Flushed(x)}));
+OPSBUILD_FUNCTION(sinpif, UnlessHuge(x, SinPi(x)));
+OPSBUILD_FUNCTION(cospif, UnlessHuge(x, CosPi(x)));
+OPSBUILD_FUNCTION(tanpif, UnlessHuge(x, SinPi(x) / CosPi(x)));
+OPSBUILD_FUNCTION(erfinvf, ErfInv(x));
+OPSBUILD_FUNCTION(erfcinvf, ErfcInv(x));
+OPSBUILD_FUNCTION(erfcxf, ScaledErfc(x));
+OPSBUILD_FUNCTION(normcdff, erfc(-x* M_SQRT1_2) / 2);
+OPSBUILD_FUNCTION(normcdfinvf, 0 - M_SQRT2 * ErfcInv(2 * x));
+OPSBUILD_FUNCTION(cyl_bessel_i0f, BesselI(0, x));
+OPSBUILD_FUNCTION(cyl_bessel_i1f, BesselI(1, x));
 #undef OPSBUILD_AS_IN_C
 #undef OPSBUILD_FUNCTION
 
-                                                    float own::lgammaf(float x) {
+float own::lgammaf(float x) {
     int sign;
     return lgamma_r(x, &sign);
 }

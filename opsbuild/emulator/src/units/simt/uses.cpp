@@ -8,6 +8,7 @@
 #include "machine/heap.h"
 #include "machine/host_pointers.h"
 #include "machine/sites.h"
+#include "machine/ub_plan.h"
 #include "observers/check/places.h"
 #include "opsbuild_emu/buffers.h"
 #include "opsbuild_emu/pointers.h"
@@ -369,7 +370,7 @@ bool Uses::LocateLocal(Spot& spot, const uint8_t* address, size_t bytes) {
     const bool isInGrid = shared.blocks[block_].number != kNoBlock;
     Range buffer{base, base + core_->capacity[kUb]};
     if (slot != nullptr) buffer = {base + slot->address, base + slot->address + slot->bytes};
-    if (walksOut) buffer = left;
+    if (walksOut && !(left.start == buffer.start && slot != nullptr)) buffer = left;
     if (slot == nullptr && isInGrid && Checking()) {
         Report(rules::kTensorBounds, kBoundsFix, "a thread %s address %td of UB, which is in no array", verb,
                address - base);
@@ -379,6 +380,14 @@ bool Uses::LocateLocal(Spot& spot, const uint8_t* address, size_t bytes) {
         Report(rules::kTensorBounds, kBoundsFix, "a thread %s bytes %td to %td of an array of %td bytes in UB", verb,
                address - buffer.start, address + bytes - 1 - buffer.start, buffer.end - buffer.start);
         return false;
+    }
+    const UbPlan& plan = CurrentUbPlan();
+    const uint8_t* const cache = base + core_->capacity[kUb] - kLeastCacheBytes - plan.staticBytes;
+    if (address < base + plan.buffersEnd && address + bytes > cache) {
+        Report(rules::kThreadCacheUsed, kCacheFix,
+               "a thread %s address %td of UB, which a device takes for the threads' cache", verb, address - base);
+    } else if (address < base + plan.buffersEnd) {
+        buffer.end = std::min(buffer.end, cache);
     }
     spot.extent = buffer;
     spot.memory = Memory::kUb;

@@ -21,6 +21,8 @@
 namespace opsbuild::emu::simt {
 
 constexpr uint32_t kNoBlock = ~0U;
+constexpr uint32_t kLeastCacheBytes = 32 << 10;
+constexpr const char* kCacheFix = "Take 32 KB off the UB size where the tiles are chosen.";
 
 // The other side of a race.
 struct Rival {

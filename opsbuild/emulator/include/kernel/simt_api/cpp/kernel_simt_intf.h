@@ -5,6 +5,7 @@
 
 #if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 #include "basic_api/kernel_type.h"
+#include "opsbuild_emu/spec/rules/simt.h"
 #include "simt_api/common_functions.h"
 #include "simt_api/device_functions.h"
 
@@ -17,8 +18,12 @@ void GetUintDivMagicAndShift(T& magic, T& shift, T divisor) {
     constexpr T kWidth = 8 * sizeof(T);
     magic = shift = 0;
     if (divisor == 0 || divisor >> (kWidth - 1) != 0) {
-        return opsbuild::emu::simt::RejectArgument("GetUintDivMagicAndShift", "divisor", divisor,
-                                                   "above 0, with its top bit clear");
+        // Kernels work these out for axes that they do not have, so it is a fault only once UintDiv gets them.
+        shift = ~T{0};
+        return opsbuild::emu::Report(
+            opsbuild::emu::rules::kThreadArgumentUnused, "Call it only for a divisor that is needed.",
+            "GetUintDivMagicAndShift is given %llu, and a divisor is above 0 with its top bit clear",
+            static_cast<unsigned long long>(divisor));
     }
     while (T{1} << shift < divisor) ++shift;
     magic = (static_cast<__uint128_t>((T{1} << shift) - divisor) << kWidth) / divisor + 1;
@@ -141,10 +146,6 @@ OPSBUILD_SIMT(int32_t, Popc, (T x), (uint32_t, uint64_t), __popc(x))
 OPSBUILD_SIMT(int32_t, Ffs, (T x), (int32_t, int64_t), __ffs(x))
 OPSBUILD_SIMT(T, BytePerm, (T x, T y, T selectors), (uint32_t), __byte_perm(x, y, selectors))
 OPSBUILD_SIMT(T, MulHi, (T x, T y), (int32_t, uint32_t), __mul_i32toi64(x, y) >> 32)
-// The sum may wrap, as it does on a device.
-OPSBUILD_SIMT(T, UintDiv, (T dividend, T magic, T shift), (uint32_t, uint64_t),
-              T(dividend + T(static_cast<__uint128_t>(dividend) * magic >> 8 * sizeof(T))) >> shift)
-// clang-format on
 
 // These have a second type, U.
 #define OPSBUILD_SIMT_MIXED(Result, name, parameters, ...)                                 \
@@ -153,14 +154,15 @@ OPSBUILD_SIMT(T, UintDiv, (T dividend, T magic, T shift), (uint32_t, uint64_t),
         static_assert(std::is_same_v<Result, float>, "Simt::" #name " computes in float"); \
         return library::own::__VA_ARGS__;                                                  \
     }
-        OPSBUILD_SIMT_MIXED(T, RemQuo, (T x, T y, U* quotient), remquof(x, y, quotient))
-            OPSBUILD_SIMT_MIXED(T, ScaLbn, (T x, U power), scalblnf(x, power))
-                OPSBUILD_SIMT_MIXED(T, Ldexp, (T x, U power), scalblnf(x, power))
-                    OPSBUILD_SIMT_MIXED(T, Frexp, (T x, U& power), frexpf(x, &power))
-                        OPSBUILD_SIMT_MIXED(U, Norm, (T count, U* values), normf(count, values))
-                            OPSBUILD_SIMT_MIXED(U, Rnorm, (T count, U* values), rnormf(count, values))
-                                OPSBUILD_SIMT_MIXED(U, Jn, (T order, U x), jnf(order, x))
-                                    OPSBUILD_SIMT_MIXED(U, Yn, (T order, U x), ynf(order, x))
+                                                                                OPSBUILD_SIMT_MIXED(T, RemQuo, (T x, T y, U* quotient), remquof(x, y, quotient));
+OPSBUILD_SIMT_MIXED(T, ScaLbn, (T x, U power), scalblnf(x, power));
+OPSBUILD_SIMT_MIXED(T, Ldexp, (T x, U power), scalblnf(x, power));
+OPSBUILD_SIMT_MIXED(T, Frexp, (T x, U& power), frexpf(x, &power));
+OPSBUILD_SIMT_MIXED(U, Norm, (T count, U* values), normf(count, values));
+OPSBUILD_SIMT_MIXED(U, Rnorm, (T count, U* values), rnormf(count, values));
+OPSBUILD_SIMT_MIXED(U, Jn, (T order, U x), jnf(order, x));
+OPSBUILD_SIMT_MIXED(U, Yn, (T order, U x), ynf(order, x));
+// clang-format on
 
 #undef OPSBUILD_SIMT_MIXED
 #undef OPSBUILD_SIMT_ATOMIC
@@ -174,8 +176,20 @@ OPSBUILD_SIMT(T, UintDiv, (T dividend, T magic, T shift), (uint32_t, uint64_t),
 #undef OPSBUILD_SIMT
 #undef OPSBUILD_LIST
 
-                                        template <typename T>
-                                        T AtomicCas(T* address, T expected, T value) {
+// The sum may wrap, as it does on a device.
+template <typename T>
+T UintDiv(T dividend, T magic, T shift) {
+    static_assert(library::kIsAmong<T, uint32_t, uint64_t>, "Simt::UintDiv takes uint32_t or uint64_t");
+    constexpr T kWidth = 8 * sizeof(T);
+    if (shift >= kWidth) {
+        library::RejectArgument("Simt::UintDiv", "shift", shift, "that of a divisor above 0 with its top bit clear");
+        return 0;
+    }
+    return T(dividend + T(static_cast<__uint128_t>(dividend) * magic >> kWidth)) >> shift;
+}
+
+template <typename T>
+T AtomicCas(T* address, T expected, T value) {
     return library::Update<library::Operation::kCas>(address, value, expected);
 }
 

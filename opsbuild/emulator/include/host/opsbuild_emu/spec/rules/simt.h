@@ -16,7 +16,11 @@ inline constexpr Rule kThreadCount{"thread-count", Weight::kFault, Effect::kStop
 inline constexpr Rule kThreadCall{"thread-call", Weight::kFault, Effect::kStops,
     "A SIMT function that is called outside a thread, or a thread that starts more threads."};
 inline constexpr Rule kThreadCache{"thread-cache", Weight::kFault, Effect::kWarns,
-    "Arrays and buffers that leave threads less than 32 KB of UB for their cache."};
+    "Static and dynamic UB that leave threads less than 32 KB for their cache."};
+inline constexpr Rule kThreadCacheUsed{"thread-cache/used", Weight::kFault, Effect::kNeedsChecker,
+    "A thread's access to a buffer that lies in those 32 KB."};
+inline constexpr Rule kThreadCacheBuffers{"thread-cache/buffers", Weight::kBreach, Effect::kNeedsChecker,
+    "Buffers that reach into those 32 KB, in a kernel that starts threads."};
 inline constexpr Rule kThreadRace{"thread-race", Weight::kFault, Effect::kNeedsChecker,
     "Two threads use the same bytes, one of them changes them, and nothing orders the two."};
 inline constexpr Rule kThreadBarrier{"thread-barrier", Weight::kFault, Effect::kWarns,
@@ -27,6 +31,8 @@ inline constexpr Rule kThreadAlignment{"thread-alignment", Weight::kFault, Effec
     "A thread's load, store or atomic at an address that is not aligned for its type."};
 inline constexpr Rule kThreadArgument{"thread-argument", Weight::kFault, Effect::kWarns,
     "A shuffle's width, a tile's size or a fast division's operand that is out of range."};
+inline constexpr Rule kThreadArgumentUnused{"thread-argument/unused", Weight::kBreach, Effect::kNeedsChecker,
+    "GetUintDivMagicAndShift of a divisor that is 0 or has its top bit set. Dividing by it is the fault."};
 inline constexpr Rule kIdleLane{"idle-lane", Weight::kBreach, Effect::kNeedsChecker,
     "A shuffle from a lane that does not take part. Its result is undefined: here NaN, or a large integer."};
 // clang-format on
