@@ -1,6 +1,7 @@
 """Compiles an operator's examples against a vendor's tree."""
 
 import os
+import re
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -147,7 +148,8 @@ def _compile_command(
     )
     project, socs = workspace.project, workspace.options.socs
     sources = [operator.folder / "op_graph", *host_search_path(project, [project.sources(operator, socs)])]
-    is_built_in = project.upstream and not operator.experimental and '_proto.h"' not in read_source(source)
+    includes_prototype = re.search(r'_proto\w*\.h"', read_source(source))
+    is_built_in = project.upstream and not operator.experimental and not includes_prototype
     return [
         *([launcher] if launcher else []),
         *compiler.command,

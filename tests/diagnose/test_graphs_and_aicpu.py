@@ -80,6 +80,12 @@ def test_canns_headers_declare_the_operators_of_a_checkout(project):
         int main() { std::puts(ge::op::AddExample("sum").GetName().c_str()); }"""
     write_files(root, {"math/add_example/examples/test_geir_add_example.cpp": example})
     assert opsbuild("run", "add_example", "--graph", cwd=root, status=None).stdout == "sum\n"
+    # Unless the example has a declaration of its own.
+    own = "namespace ge { REG_OP(AddExample).OP_END_FACTORY_REG(AddExample) }\n"
+    example = example.replace("int main", '#include "more_proto_extend.h"\nint main')
+    files = {"test_geir_add_example.cpp": example, "more_proto_extend.h": own}
+    write_files(root / "math/add_example/examples", files)
+    assert opsbuild("run", "add_example", "--graph", cwd=root, status=None).stdout == "sum\n"
 
 
 def test_a_hand_written_api_launches_the_ai_cpu_kernel(project):
