@@ -148,7 +148,8 @@ def _compile_command(
     )
     project, socs = workspace.project, workspace.options.socs
     sources = [operator.folder / "op_graph", *host_search_path(project, [project.sources(operator, socs)])]
-    includes_prototype = re.search(r'_proto\w*\.h"', read_source(source))
+    # The headers ops_proto_*.h are CANN's.
+    includes_prototype = re.search(r'(_proto|(?<!ops)_proto_\w+)\.h"', read_source(source))
     is_built_in = project.upstream and not operator.experimental and not includes_prototype
     return [
         *([launcher] if launcher else []),

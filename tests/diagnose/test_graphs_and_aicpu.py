@@ -77,6 +77,7 @@ def test_canns_headers_declare_the_operators_of_a_checkout(project):
     shutil.copytree(project / "ops/add_example", root / "math/add_example")
     example = """#include <cstdio>
         #include "experiment_ops.h"
+        #include "ops_proto_math.h"
         int main() { std::puts(ge::op::AddExample("sum").GetName().c_str()); }"""
     write_files(root, {"math/add_example/examples/test_geir_add_example.cpp": example})
     assert opsbuild("run", "add_example", "--graph", cwd=root, status=None).stdout == "sum\n"
