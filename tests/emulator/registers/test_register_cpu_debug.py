@@ -1,0 +1,44 @@
+"""tikicpulib's kernels are not rewritten, so nothing marks where a __simd_vf__ function starts."""
+
+from support.cli import write_files
+from support.programs import shell
+
+SOURCE = """#include "tikicpulib.h"
+#include "kernel_operator.h"
+using namespace AscendC;
+__simd_vf__ void Count(__ubuf__ int32_t* to) {
+    Reg::RegTensor<int32_t> steps;
+    Reg::MaskReg all = Reg::CreateMask<int32_t>();
+    Reg::Arange(steps, 10);
+    Reg::StoreAlign(to, steps, all);
+}
+__global__ __aicore__ void count(GM_ADDR z) {
+    LocalTensor<int32_t> local(TPosition::VECCALC, 0, 64);
+    GlobalTensor<int32_t> zGm;
+    zGm.SetGlobalBuffer((__gm__ int32_t*)z, 64);
+    Count((__ubuf__ int32_t*)local.GetPhyAddr());
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(zGm, local, 64);
+}
+int main() {
+    auto* z = (uint8_t*)GmAlloc(256);
+    SetKernelMode(KernelMode::AIV_MODE);
+    ICPU_RUN_KF(count, 1, z);
+    printf("%d\\n", ((int32_t*)z)[63]);
+    GmFree(z);
+}
+"""
+CMAKE = """cmake_minimum_required(VERSION 3.16)
+project(count CXX)
+find_package(tikicpulib REQUIRED PATHS $ENV{ASCEND_HOME_PATH}/tools/tikicpulib/lib/cmake)
+add_executable(count count.cpp)
+target_link_libraries(count tikicpulib::Ascend950PR_9599)
+"""
+
+
+def test_a_vector_function_may_be_called_directly(tmp_path):
+    write_files(tmp_path, {"count.cpp": SOURCE, "CMakeLists.txt": CMAKE})
+    shell("cmake", "-G", "Ninja", "-B", "build")
+    shell("cmake", "--build", "build")
+    result = shell("build/count")
+    assert result.stdout.endswith("73\n") and "vector-function" not in result.stderr
