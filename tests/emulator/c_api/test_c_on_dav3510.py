@@ -115,7 +115,9 @@ def drained(mode="NoQuant"):
 
 
 def cube_cases():
-    yield cube("product", SUMS + drained(), C, a=A, b=B)
+    unread = """half slope = 2; asc_set_l0c2gm_lrelu_alpha(slope); asc_set_l0c2gm_relu_alpha(1 << 30);
+        asc_set_l0c2gm_quant_post(1 << 30); asc_set_gm2l1_pad(7);"""
+    yield cube("product", unread + SUMS + drained(), C, a=A, b=B)
     code = f"""{SUMS} asc_set_l0c2gm_nz2nd(1, 0, 0); asc_set_l0c2gm_channel_para(1UL << 48);
         asc_copy_l0c2gm_sync(P(cGm), c0, {N}, {M}, {M}, {M}, 0, 0, 0, NoQuant, PLAIN(false, true));"""
     yield cube("by-columns", code, C.T.copy(), a=A, b=B)

@@ -123,6 +123,8 @@ def mask_cases():
     calls = {"m = asc_create_mask_b32(PAT_VL8)": lanes < 8, "m = asc_create_mask_b32(PAT_M3)": lanes % 3 == 0}
     calls |= {"m = asc_create_mask_b32(PAT_Q)": lanes < 16, "m = asc_create_mask_b32(PAT_ALLF)": lanes < 0}
     calls |= {"asc_update_mask_b32(left); m = asc_update_mask_b32(left)": lanes < 6}
+    calls |= {"left = 9; m = asc_update_mask_b8(left); asc_and(m, m, m, some)": lanes < 3}
+    calls |= {"left = 9; m = asc_update_mask_b16(left); asc_and(m, m, m, some)": lanes < 5}
     for name in ("lt", "le", "gt", "ge", "eq", "ne"):
         test = getattr(operator, name)
         calls |= {

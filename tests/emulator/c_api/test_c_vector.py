@@ -247,9 +247,11 @@ def scalar_cases():
     }
     code = "asc_store_atomic_config config{7}; int64_t cycle;"
     code += "asc_datacache_preload((uint64_t*)P(zGm), 0); asc_icache_preload(nullptr, 1);"
+    code += "asc_ub_dcci_single(P(z)); asc_dcci_entire_ub();"
     code += "".join(f"P(z)[{index}] = {call};" for index, call in enumerate(values))
     yield case("scalars", code, np.array(list(values.values())))
-    code = """if ASC_IS_AIV {
+    code = """asc_set_ffts_base_addr(64);
+        if ASC_IS_AIV {
             const int64_t core = asc_get_block_idx() * asc_get_sub_block_num() + asc_get_sub_block_id();
             P(zGm)[core * 8] = core + asc_get_block_num(); asc_dcci_single(P(zGm) + core * 8); asc_sync();
             asc_sync_subblock_arrive(PIPE_MTE3, 1); asc_sync_subblock_wait(PIPE_S, 1);

@@ -10,6 +10,8 @@
 #include "machine/unwritten.h"
 #include "opsbuild_emu/pointers.h"
 #include "opsbuild_emu/spec/archs.h"
+#include "opsbuild_emu/spec/rules/arguments.h"
+#include "opsbuild_emu/spec/rules/buffers.h"
 #include "opsbuild_emu/spec/rules/memory.h"
 #include "opsbuild_emu/ub_arrays.h"
 
@@ -42,6 +44,15 @@ uint64_t DynamicEnd(const UbPlan& plan) {
            "with %s, the kernel needs %llu bytes of UB, and has %llu", what, static_cast<unsigned long long>(bytes),
            static_cast<unsigned long long>(LowestArray({})));
     __builtin_unreachable();
+}
+
+// A device has the arrays from address 0, so there they may share bytes that are apart here.
+void RequireOneWay(const UbPlan& plan) {
+    if (plan.arrays.empty() || !plan.lowestOffset) return;
+    Report(*plan.lowestOffset < plan.staticBytes ? rules::kArgumentValue : rules::kBufferUsage,
+           "Take all of UB from arrays, or all of it by offsets.",
+           "asc_get_phy_buf_addr gives address %llu, and the kernel's __ubuf__ arrays take the first %llu bytes of UB",
+           static_cast<unsigned long long>(*plan.lowestOffset), static_cast<unsigned long long>(plan.staticBytes));
 }
 
 uint8_t* Expose(uint32_t address, uint32_t bytes) {
@@ -93,7 +104,15 @@ void* StaticUbArray(const void* key, const char* name, size_t bytes, size_t alig
     if (DynamicEnd(plan) + needed > top) ReportFull(name, DynamicEnd(plan) + plan.staticBytes);
     const uint64_t gap = DynamicEnd(plan) + needed + kRoomForGaps <= top ? RoundUp(kGapBytes, alignment) : 0;
     plan.arrays.push_back({key, static_cast<uint32_t>(top - needed - gap), static_cast<uint32_t>(bytes)});
+    RequireOneWay(plan);
     return Expose(plan.arrays.back().address, bytes);
+}
+
+void* UbAtOffset(uint64_t offset) {
+    UbPlan& plan = CoreLocal<UbPlan>();
+    plan.lowestOffset = std::min(plan.lowestOffset.value_or(offset), offset);
+    RequireOneWay(plan);
+    return ThisCore().base[kUb] + offset;
 }
 
 void* DynamicUbArray() {

@@ -20,6 +20,7 @@ struct UbPlan {
     uint64_t staticBytes = 0;
     uint64_t buffersEnd = 0;  // How far TPipe's buffers and placed tensors have reached.
     bool hasDynamicArray = false;
+    std::optional<uint64_t> lowestOffset;  // That asc_get_phy_buf_addr has been given.
 };
 
 OPSBUILD_EMU_API const UbPlan& CurrentUbPlan();

@@ -31,6 +31,15 @@ FAULTY = [
     plain("asc_copy_gm2l1-past-its-array", "tensor-bounds", SILENT, """
         __cbuf__ float a[64], b[64];
         asc_copy_gm2l1(a, P(xGm), FIXED ? 256 : 288);  // here""", cores="__cube__"),
+    plain("asc_get_phy_buf_addr-inside-an-array", "argument/value", SILENT, """
+        if (!FIXED) { __ubuf__ float a[64]; }
+        asc_get_phy_buf_addr(128);  // here"""),
+    plain("asc_sync_block_arrive-without-a-base", "state-unset/usual", SILENT, """
+        if (FIXED || g_coreType == AIC) asc_set_ffts_base_addr(64);
+        g_coreType == AIC ? asc_sync_block_wait(PIPE_S, 0) : asc_sync_block_arrive(PIPE_MTE3, 0);  // here""",
+        cores="__mix__(1, 1)"),
+    plain("asc_dcci_entire_atomic-on-this-chip", "cache-usage", SILENT, """
+        FIXED ? asc_dcci_entire_out() : asc_dcci_entire_atomic();  // here"""),
     plain("asc_squeeze-is-not-modelled", "unsupported", FAULT, f"""{ARRAYS}
         if (!FIXED) asc_squeeze(a, b, b, 1, 1, 1, 1, 8, 8, 8);  // here"""),
 ]  # fmt: skip

@@ -16,7 +16,7 @@ FAULTY = [
         asc_copy_gm2ub(a, P(xGm), 256);  // other
         if (FIXED) asc_sync();
         {REGISTERS} asc_loadalign(s, a); }}  // here"""),
-    plain("asc_storealign-past-its-array", "tensor-bounds", SILENT, f"""{ARRAYS} {REGISTERS}
+    plain("asc_storealign-past-its-array", "tensor-bounds/last-vector", SILENT, f"""{ARRAYS} {REGISTERS}
         asc_storealign(a, r, fixed ? 0 : 8, all); }}  // here"""),
     plain("asc_load-without-a-barrier", "local-mem-bar", SILENT, f"""{ARRAYS}
         asc_copy_gm2ub_sync(a, P(xGm), 256);

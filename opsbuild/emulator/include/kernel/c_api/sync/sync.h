@@ -2,6 +2,7 @@
 #pragma once
 
 #include "c_api/functions.h"
+#include "opsbuild_emu/spec/rules/sync.h"
 
 namespace opsbuild::emu::c {
 
@@ -11,6 +12,13 @@ inline void HoldOthers(pipe_t pipe, pipe_t otherTransfers, int id) {
     wait_flag(pipe, otherTransfers, id);
     wait_flag(pipe, PIPE_V, id);
     pipe_barrier(pipe);
+}
+
+// The page asks for it only for the flags between a block's cube core and its vector cores.
+inline void RequireSyncBase(uint32_t mode) {
+    if (mode != 2 || kKernelArch.vectorRegisterBytes != 0 || get_ffts_base_addr() != 0) return;
+    Report(rules::kStateUnsetUsual, "Give asc_set_ffts_base_addr the address from aclrtGetHardwareSyncAddr first.",
+           "%s needs the base address of the flags, which the kernel has not set", RunningCFunction());
 }
 
 }  // namespace opsbuild::emu::c
@@ -32,9 +40,11 @@ OPSBUILD_C_ORDERING(asc_sync_mte3(int id), c::HoldOthers(PIPE_MTE3, PIPE_MTE2, i
 OPSBUILD_C_ORDERING(asc_sync_data_barrier(mem_dsb_t memory), dsb(memory))
 
 // `mode` is that of CrossCoreSetFlag.
-#define OPSBUILD_C_CROSS_CORE(arrive, wait, mode)                                                   \
-    OPSBUILD_C_ORDERING(arrive(pipe_t pipe, uint32_t id), SetCrossCoreFlag(mode, PipeOf(pipe), id)) \
-    OPSBUILD_C_ORDERING(wait(pipe_t pipe, uint32_t id), WaitCrossCoreFlag(id, mode, PipeOf(pipe)))
+#define OPSBUILD_C_CROSS_CORE(arrive, wait, mode)                                   \
+    OPSBUILD_C_ORDERING(arrive(pipe_t pipe, uint32_t id), c::RequireSyncBase(mode); \
+                        SetCrossCoreFlag(mode, PipeOf(pipe), id))                   \
+    OPSBUILD_C_ORDERING(wait(pipe_t pipe, uint32_t id), c::RequireSyncBase(mode);   \
+                        WaitCrossCoreFlag(id, mode, PipeOf(pipe)))
 OPSBUILD_C_CROSS_CORE(asc_sync_inter_arrive, asc_sync_inter_wait, 0)
 OPSBUILD_C_CROSS_CORE(asc_sync_subblock_arrive, asc_sync_subblock_wait, 1)
 OPSBUILD_C_CROSS_CORE(asc_sync_block_arrive, asc_sync_block_wait, 2)

@@ -22,8 +22,7 @@ inline void asc_set_ctrl(uint64_t bits) {
 
 // The low 32 bits are the offset, in whichever memory. A vector core can also reach UB through the result.
 inline uint64_t asc_get_phy_buf_addr(uint64_t offset) {
-    const CoreState& core = ThisCore();
-    return core.cube ? offset : reinterpret_cast<uintptr_t>(core.base[static_cast<int>(Memory::kUb)]) + offset;
+    return ThisCore().cube ? offset : reinterpret_cast<uintptr_t>(UbAtOffset(offset));
 }
 
 OPSBUILD_C_UNMODELLED(asc_get_arch_ver)
