@@ -3,8 +3,8 @@
 from support.faulty import FAULT, SILENT, WARNING, faulty
 
 FLAGS = ("--npu-arch=dav-3510",)
-# Each case's threads are a lambda, so that its lines are the case's own. The driver finds SIMT's math and atomics by
-# the keyword of the function around them, which a case has not, so these name them in full.
+# Each case's threads are a lambda, so that its lines are the case's own. The driver finds SIMT's atomics by
+# the keyword of the function around them, which a case lacks, so these name them in full.
 PRELUDE = """
 #include "simt_api/asc_simt.h"
 #include "simt_api/cooperative_groups.h"
