@@ -5,6 +5,7 @@
 
 #include "machine/event_ids.h"
 #include "machine/findings.h"
+#include "machine/heap_local.h"
 #include "machine/observer.h"
 #include "machine/pointer_origins.h"
 #include "machine/queue_order.h"
@@ -68,7 +69,7 @@ BufferSlot& RequireQueued(BufferSlot* slot, const char* api) {
 }
 
 void CountHeld(const Queue& queue) {
-    const int held = ++CoreLocal<HeldTensors>().count[queue.position];
+    const int held = ++HeapLocal<HeldTensors>().count[queue.position];
     if (held <= kMaxHeld) return;
     // Where queues have locks of their own, only the documentation sets this limit.
     Report(CurrentArch().queuesHoldEventIds ? rules::kQueueLimit : rules::kQueueLimitBuffers,
@@ -128,7 +129,7 @@ void OpenArena(Arena& arena) {
     ForgetBuffers(arena.slots, kMaxBuffers);
     ReturnAllLocks();
     arena.open = true;
-    CoreLocal<HeldTensors>() = {};
+    HeapLocal<HeldTensors>() = {};
     for (bool& used : CoreLocal<Allocators>().pipe) used = false;
     for (uint32_t& used : arena.used) used = 0;
     arena.usedForTscm = arena.slotCount = 0;
@@ -327,7 +328,7 @@ void FreeSlot(Queue& queue, BufferSlot* given) {
         Report(rules::kQueueForeignOther, "Free the tensor on the queue that it came from.",
                "FreeTensor is given another queue's tensor");
     }
-    if (slot.state != SlotState::kFree) --CoreLocal<HeldTensors>().count[slot.position];
+    if (slot.state != SlotState::kFree) --HeapLocal<HeldTensors>().count[slot.position];
     ExchangeEvent("FreeTensor", queue, slot, queue.consumer, queue.producer);
     ChangeState(slot, SlotState::kFree);
     slot.waiter = queue.producer;
@@ -346,7 +347,7 @@ void RetireSlots(BufferSlot* slots, uint32_t count) {
     for (BufferSlot* slot = slots; slot < slots + count; ++slot) {
         DropEventId(slot->event);
         if (slot->state == SlotState::kFree || slot->state == SlotState::kPlain) continue;
-        --CoreLocal<HeldTensors>().count[slot->position];
+        --HeapLocal<HeldTensors>().count[slot->position];
     }
 }
 

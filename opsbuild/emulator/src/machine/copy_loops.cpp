@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "machine/findings.h"
+#include "machine/heap_local.h"
 #include "machine/sites.h"
 #include "opsbuild_emu/spec/apis/copies.h"
 #include "opsbuild_emu/spec/rules/extended.h"
@@ -57,14 +58,14 @@ void SetCopyLoops(bool loads, const CopyLoops& loops) {
         Report(rules::kCopyRange, "Give strides in bytes, and round those in UB up to a multiple of 32.",
                "SetLoopModePara is given a stride of %lld bytes in UB", static_cast<long long>(local));
     }
-    CoreLocal<LoopRegisters>().loops[loads] = loops;
-    if (ThisCore().observed && !RunsOnce(loops)) CoreLocal<LoopRegisters>().setAt[loads] = CurrentSite();
+    HeapLocal<LoopRegisters>().loops[loads] = loops;
+    if (ThisCore().observed && !RunsOnce(loops)) HeapLocal<LoopRegisters>().setAt[loads] = CurrentSite();
 }
 
 CopyLoops LoopsAround(const char* api, Memory from, Memory to, Loop bursts, int64_t length) {
     const bool loads = from == Memory::kGlobal && to == Memory::kUb;
     if (!loads && (from != Memory::kUb || to != Memory::kGlobal)) return {};
-    const CopyLoops loops = CoreLocal<LoopRegisters>().loops[loads];
+    const CopyLoops loops = HeapLocal<LoopRegisters>().loops[loads];
     const bool combines = !loads && ThisCore().registers.atomic != Atomic::kNone;
     if (RunsOnce(loops) || !ThisCore().observed || combines || loops.inner.count * loops.outer.count == 0) return loops;
     std::vector<Loop> nest{bursts};
@@ -85,7 +86,7 @@ void RefuseCopyLoops(const Api& api, Memory from, Memory to) {
 }
 
 void FinishCopyLoops() {
-    const LoopRegisters& registers = CoreLocal<LoopRegisters>();
+    const LoopRegisters& registers = HeapLocal<LoopRegisters>();
     for (const bool loads : {false, true}) {
         if (RunsOnce(registers.loops[loads])) continue;
         Record(rules::kModeLeftOn, runningCore, "the kernel ends in loop mode, which the core keeps for the next",

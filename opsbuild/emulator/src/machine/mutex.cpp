@@ -1,6 +1,7 @@
 #include "opsbuild_emu/mutex.h"
 
 #include "machine/findings.h"
+#include "machine/heap_local.h"
 #include "machine/queue_order.h"
 #include "machine/sites.h"
 #include "opsbuild_emu/c_calls.h"
@@ -39,7 +40,7 @@ void LockMutex(Pipe pipe, uint32_t id, bool waits) {
         Report(rules::kMutexIdReserved, "Take IDs from AllocMutexID.", "Mutex::Lock has ID %u, which %s", id,
                id >= kUsersIds ? "CANN keeps for itself" : "belongs to a queue's buffer");
     }
-    Mutexes& mutexes = CoreLocal<Mutexes>();
+    Mutexes& mutexes = HeapLocal<Mutexes>();
     if (Contains(mutexes.locked, id)) {
         Record(rules::kMutexUnpaired, runningCore,
                InCFunction(
@@ -58,7 +59,7 @@ void LockMutex(Pipe pipe, uint32_t id, bool waits) {
 
 void UnlockMutex(Pipe pipe, uint32_t id, bool waits) {
     if (!IsForThisCore("Mutex::Unlock", pipe, id) || !ThisCore().observed) return;
-    Mutexes& mutexes = CoreLocal<Mutexes>();
+    Mutexes& mutexes = HeapLocal<Mutexes>();
     if (!Contains(mutexes.locked, id) || mutexes.holder[id] != pipe) {
         Report(rules::kMutexUnpaired, "Pair each Unlock with a Lock of the same pipe and ID.",
                "Mutex::Unlock unlocks ID %u, which pipe %s has not locked", id, NameOf(pipe));
@@ -93,7 +94,7 @@ void ReturnMutexId(uint32_t id) {
 }
 
 void FinishMutexes() {
-    const Mutexes& mutexes = CoreLocal<Mutexes>();
+    const Mutexes& mutexes = HeapLocal<Mutexes>();
     for (uint32_t id = 0; id < kIds; ++id) {
         if (!Contains(mutexes.locked, id)) continue;
         Record(rules::kMutexUnpaired, runningCore, Format("Mutex::Lock locks ID %u, and nothing unlocks it", id),

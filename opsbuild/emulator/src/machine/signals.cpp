@@ -9,6 +9,7 @@
 
 #include "machine/cross_core.h"
 #include "machine/global_memory.h"
+#include "machine/heap_local.h"
 #include "opsbuild_emu/spec/apis/state.h"
 #include "opsbuild_emu/sync.h"
 
@@ -42,7 +43,7 @@ struct TurnTable {
 
 // How many turns this core has had.
 uint64_t& OwnTurns(const char* api, const void* workspace) {
-    Turns* entry = CoreLocal<TurnTable>().Find(workspace);
+    Turns* entry = HeapLocal<TurnTable>().Find(workspace);
     if (entry == nullptr) {
         Report(rules::kSync, "Call InitDetermineComputeWorkspace on every core first.",
                "%s uses a workspace that this core has not initialised", api);
@@ -114,7 +115,7 @@ void TurnFlag(const Api& api, void* flag, const Operand& local, int32_t value) {
 }
 
 void StartTurns(const Operand& global, const Operand& local) {
-    CoreLocal<TurnTable>().Open(PrepareTurn(apis::kInitTurns, global, local));
+    HeapLocal<TurnTable>().Open(PrepareTurn(apis::kInitTurns, global, local));
 }
 
 void AwaitTurn(const Operand& global, const Operand& local) {
