@@ -133,3 +133,27 @@ def test_it_fails_without_its_barrier(project):
         assert "[local-mem-bar]" in opsbuild("run", *OPERATOR, *ONE_CASE, cwd=project, status=1).stderr
     finally:
         replace_in(project / VECTOR_CODE, "// None.", barrier)
+
+
+def test_a_templates_own_constants_serve_as_traits(tmp_path):
+    """GCC 12 crashes on both unless the driver rewrites them."""
+    trait = "{RegLayout::ZERO, SatMode::UNKNOWN, MaskMergeMode::ZEROING, AscendC::RoundMode::UNKNOWN}"
+    source = f"""#include "kernel_operator.h"
+    using namespace AscendC::Reg;
+    template <typename T> struct Widener {{
+        constexpr static AscendC::Reg::CastTrait member = {trait};
+        __aicore__ void Run();
+    }};
+    template <typename T> __aicore__ void Widener<T>::Run() {{
+        static constexpr CastTrait local{trait};
+        __VEC_SCOPE__ {{
+            RegTensor<float> wide; RegTensor<half> narrow; MaskReg mask = CreateMask<half>();
+            Cast<float, half, member>(wide, narrow, mask);
+            Cast<float, half, local>(wide, narrow, mask);
+        }}
+    }}
+    __global__ __vector__ void widen() {{ Widener<int>().Run(); }}
+    """
+    write_files(tmp_path, {"traits.asc": source})
+    shell("bisheng", "--npu-arch=dav-3510", "-c", "traits.asc", "-o", "traits.o")
+    assert "reg::CastLanes" in shell("nm", "-C", "traits.o").stdout
