@@ -181,7 +181,7 @@ def _call(binding: Binding, expected: Expected) -> Call:
                 raise UsageError("its strides put two elements in one place", "An output needs larger ones.")
     with blaming(trial.case.file, trial.case.key):
         brought_back = [each.name for each in (*binding.outputs, *_constant_inputs(binding))]
-        descriptions = trial.case.row and descriptions_of(trial.case.row, binding.signature)
+        descriptions = descriptions_of(trial.case.row, binding.signature) if trial.case.row else None
         call = make_call(binding.signature, given, brought_back, descriptions)
     return replace(call, changed=tuple(p for p in binding.outputs if p in binding.inputs))
 
