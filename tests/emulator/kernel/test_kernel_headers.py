@@ -33,7 +33,9 @@ def compile_with(headers, arch="dav-2201"):
 @pytest.mark.parametrize("arch", ["dav-2201", "dav-3510"])
 def test_every_header_can_be_included(arch):
     found = sorted((toolkit_home() / "asc").rglob("*.h"))
-    headers = [header for header in found if "opsbuild_emu" not in header.parts]
+    # CANN has none of these, and kernel_operator.h chooses among them by the chip.
+    own = {"opsbuild_emu", "supplement", "unmodelled.h"}
+    headers = [header for header in found if own.isdisjoint(header.parts)]
     assert len(headers) > 1500
     compile_with([*SPELLINGS.split(), *headers], arch)
 
