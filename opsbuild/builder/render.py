@@ -10,7 +10,7 @@ from opsbuild.builder.flags import HostFlags, kernel_flag, program_flags
 from opsbuild.builder.plan import TOOLKIT_HOST_INCLUDES, OperatorPlan, ProgramPlan
 from opsbuild.errors import UsageError
 from opsbuild.project.definitions import snake_case
-from opsbuild.project.description import TOOLKIT
+from opsbuild.project.description import TOOLKIT, Library
 from opsbuild.project.discovery import GENERATED_MARK, read_source
 from opsbuild.project.includes import reachable
 from opsbuild.project.sources import OperatorSources
@@ -113,6 +113,11 @@ def render_operators(
             for target, library in (("op_tiling", "tiling"), ("op_proto", "inference"))
             if libraries[target] and library in gathered(lambda sources: sources.description.toolkit_first)
         ],
+        borrowed_toolkit_first=[
+            file
+            for file in plan.borrowed_sources
+            if _library_of(file) in gathered(lambda sources: sources.description.toolkit_first)
+        ],
         file_flags=file_flags,
         borrowed_flags=borrowed_flags,
         definition_flags=declared_definition_flags
@@ -135,6 +140,13 @@ def render_operators(
         header_only_kernels=[name for name in kernel_tops if name not in built],
         kernel_tops=kernel_tops,
     )
+
+
+def _library_of(borrowed: Path) -> Library:
+    """The one that its owner builds it into."""
+    if "op_api" in borrowed.parts[-4:]:
+        return "api"
+    return "inference" if "infer" in borrowed.name else "tiling"
 
 
 def _require_host_code(plan: OperatorPlan, has_any: bool, has_tiling: bool) -> None:

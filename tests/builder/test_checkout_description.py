@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -200,3 +201,17 @@ def test_a_described_checkout_builds_and_its_cmake_is_an_input(tmp_path, monkeyp
     assert (folder / "op_kernel/copied/part.h").read_text() == "stale"
     monkeypatch.setenv("DEMO_LEVEL", "2")
     assert "static assertion failed" in opsbuild("pkg", cwd=tmp_path, status=1).stderr.replace("_", " ")
+
+
+def test_a_borrowed_source_searches_the_toolkit_first_if_its_library_does(tmp_path):
+    operator(write_files(tmp_path, CHECKOUT) / "family/one")
+    plan = planned(tmp_path, "one")
+    [own] = plan.operators
+    description = replace(own.sources.description, toolkit_first=frozenset({"inference"}))
+    plan = replace(
+        plan,
+        operators=(replace(own, sources=replace(own.sources, description=description)),),
+        borrowed_sources=(tmp_path / "axes_infershape.cpp", tmp_path / "axes_tiling.cpp"),
+    )
+    ordered = re.findall(r'(\w+\.cpp)" APPEND PROPERTY INCLUDE_DIRECTORIES', render_operators(plan))
+    assert ordered == ["axes_infershape.cpp"]

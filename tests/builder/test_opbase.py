@@ -11,11 +11,16 @@ from opsbuild.builder.opbase import find_opbase
 OPBASE = {
     "pkg_inc/op_common/atvoss/pieces/cutting.h": """#pragma once
 #include <stdint.h>
+#include "exe_graph/runtime/shape.h"
 uint64_t PieceLength(uint64_t most);
+namespace Ops::Base {
+inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape) { return shape; }
+}
 """,
     "src/op_common/atvoss/pieces/cutting.cpp": """#include "op_common/atvoss/pieces/cutting.h"
 #include <cstdio>
 #include "op_common/log/log.h"
+#include "op_common/op_host/tiling_base_util.h"
 uint64_t PieceLength(uint64_t most) { return std::puts("cut by version 1"), most; }
 """,
     "pkg_inc/op_common/atvoss/pieces/running.h": """#pragma once

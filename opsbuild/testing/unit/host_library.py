@@ -93,7 +93,8 @@ def _first_header(source: Path) -> str:
 def _flags(job: Job, plan: OperatorPlan, owner: PlannedOperator, file: Path) -> tuple[str, ...]:
     """Those of a package's build, and the macro by which upstream's sources know a test's."""
     sources, home = owner.sources, job.workspace.toolkit.home
-    is_inference = file in sources.inference and file not in sources.tiling
+    is_shaping = file in sources.inference or (file in owner.borrowed_sources and "infer" in file.name)
+    is_inference = is_shaping and file not in sources.tiling
     library: Library = "inference" if is_inference else "tiling"
     first = _OPBASE_FOLDERS if library in sources.description.toolkit_first else ()
     return (

@@ -16,10 +16,8 @@ inline bool IsRegbaseSocVersion(const gert::TilingParseContext* context) {
     return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetVecRegLen() != 0;
 }
 
-inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape) {
-    static const gert::Shape oneElement{1};
-    return shape.IsScalar() ? oneElement : shape;
-}
+// Only declared, as on CANN, since atvoss has an inline definition of its own.
+const gert::Shape& EnsureNotScalar(const gert::Shape& shape);
 
 }  // namespace Base
 }  // namespace Ops
