@@ -8,7 +8,7 @@ z = opsbuild.load(".").add_example(x, y)
 
 from typing import TYPE_CHECKING
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "KernelError",
     "KernelWarning",

@@ -42,3 +42,19 @@ def test_a_missing_barrier_fails_it(project):
     finally:
         (project / KERNEL).write_text(text)
     assert "thread-race" in result.stdout + result.stderr
+
+
+def test_threads_may_use_only_the_ub_that_the_tiling_function_asks_for(tmp_path):
+    project = sample_project(tmp_path, without=())
+    far = "reinterpret_cast<__ubuf__ int32_t*>(buffer.Get<int32_t>().GetPhyAddr()) + 40000"
+    replace_in(project / KERNEL, "    __ubuf__ int32_t own[VALUE_HISTOGRAM_MOST_BINS];\n", "")
+    replace_in(project / KERNEL, "TilingData tiling) {", "TilingData tiling, __ubuf__ int32_t* own) {")
+    replace_in(project / KERNEL, "(counts), tilingData);", f"(counts), tilingData, {far});")
+    buffer = "AscendC::TPipe pipe; AscendC::TBuf<> buffer; pipe.InitBuffer(buffer, 200 << 10);"
+    replace_in(project / KERNEL, "    asc_vf_call", f"{buffer} asc_vf_call")
+    test = ("test", "--ops", "value_histogram", *CHOICE, *SMALL)
+    result = opsbuild(*test, cwd=project, status=1)
+    assert "thread-cache" in result.stdout + result.stderr
+    tiling = project / "ops/value_histogram/op_host/value_histogram_tiling.cpp"
+    replace_in(tiling, "context->SetBlockDim", "context->SetDynUBufSize(200 << 10); context->SetBlockDim")
+    assert "verified" in opsbuild(*test, cwd=project).stdout

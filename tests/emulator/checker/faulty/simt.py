@@ -147,8 +147,8 @@ MEMORY = [
         auto body = [](uint32_t) {};
         THREADS(1, body);  // here"""),
     threads("thread-writes-in-the-cache", "thread-cache/used", SILENT, 8, """
-        if (t < 4 || !fixed) local[216 * 1024 - 4 + t] = 1;  // here""", before="""
-        auto* local = (uint8_t*)Scratch<uint8_t>((fixed ? 216 : 217) * 1024).GetPhyAddr();"""),
+        if (t < 4 || !fixed) local[120 * 1024 - 4 + t] = 1;  // here""", before="""
+        auto* local = (uint8_t*)Scratch<uint8_t>((fixed ? 120 : 121) * 1024).GetPhyAddr();"""),
 ]  # fmt: skip
 
 TOGETHER = [

@@ -11,7 +11,7 @@ namespace opsbuild {
 namespace emu {
 
 // Recorded in every package. Raise it when code built against the older headers can no longer run.
-constexpr int kAbiVersion = 3;
+constexpr int kAbiVersion = 4;
 
 struct Arch;
 

@@ -88,6 +88,7 @@ struct OperatorLaunch {
     Items<uint8_t> tilingData;  // In host memory.
     uint64_t tilingKey;
     uint32_t blocks;
+    uint32_t dynamicUbBytes;
     bool inBatchMode;
     bool describesEmptyLists;  // Otherwise the kernel gets a null pointer for one.
 };

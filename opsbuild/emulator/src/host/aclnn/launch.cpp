@@ -163,6 +163,7 @@ public:
         tilingData_.assign(bytes, bytes + data->GetDataSize());
         key_ = context.GetTilingKey();
         blocks_ = context.GetBlockDim();
+        dynamicUbBytes_ = context.GetDynUBufSize();
         inBatchMode_ = context.GetScheduleMode() == 1;
         const size_t workspaces = context.GetWorkspaceNum();
         for (size_t index = 0; index < workspaces; ++index) {
@@ -223,6 +224,7 @@ public:
         launch.tilingData = {tilingData_.data(), tilingData_.size()};
         launch.tilingKey = key_;
         launch.blocks = blocks_;
+        launch.dynamicUbBytes = dynamicUbBytes_;
         launch.inBatchMode = inBatchMode_;
         launch.describesEmptyLists = call_.caller == Caller::kHandWritten;
         ConstantMemory constants;
@@ -335,6 +337,7 @@ private:
     std::vector<uint8_t> tilingData_;
     uint64_t key_ = 0;
     uint32_t blocks_ = 0;
+    uint32_t dynamicUbBytes_ = 0;
     bool inBatchMode_ = false;
     uint64_t workspaceBytes_ = 0;
 };

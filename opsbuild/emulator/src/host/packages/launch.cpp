@@ -7,6 +7,7 @@
 #include "observers/footprint/footprint.h"
 #include "opsbuild_emu/machine.h"
 #include "opsbuild_emu/program.h"
+#include "opsbuild_emu/ub_arrays.h"
 
 namespace opsbuild::emu {
 namespace {
@@ -99,6 +100,8 @@ void Run(const OperatorDescription& description, const OperatorLaunch& launch, c
     arguments.addresses.push_back(reinterpret_cast<uint8_t*>(userWorkspace));
     arguments.AddCopy(launch.tilingData.data, launch.tilingData.size, "the tiling data");
     NoteArgument(launch.tilingData.data, launch.tilingData.size);
+
+    NoteDynamicUb(launch.dynamicUbBytes);
 
     const RunningOperator running(description, launch);
     Call call{kernel, arguments.addresses.data()};

@@ -382,7 +382,10 @@ bool Uses::LocateLocal(Spot& spot, const uint8_t* address, size_t bytes) {
         return false;
     }
     const UbPlan& plan = CurrentUbPlan();
-    const uint8_t* const cache = base + core_->capacity[kUb] - kLeastCacheBytes - plan.staticBytes;
+    // The cache takes what the launch has not asked for.
+    const int64_t room = core_->capacity[kUb] - plan.staticBytes;
+    const int64_t unclaimed = room - static_cast<int64_t>(DynamicUbBytes().value_or(room));
+    const uint8_t* const cache = base + room - std::clamp<int64_t>(unclaimed, kLeastCacheBytes, kMostCacheBytes);
     if (address < base + plan.buffersEnd && address + bytes > cache) {
         Report(rules::kThreadCacheUsed, kCacheFix,
                "a thread %s address %td of UB, which a device takes for the threads' cache", verb, address - base);

@@ -22,7 +22,9 @@ namespace opsbuild::emu::simt {
 
 constexpr uint32_t kNoBlock = ~0U;
 constexpr uint32_t kLeastCacheBytes = 32 << 10;
-constexpr const char* kCacheFix = "Take 32 KB off the UB size where the tiles are chosen.";
+constexpr uint32_t kMostCacheBytes = 128 << 10;
+constexpr const char* kCacheFix =
+    "Take 32 KB off the UB size where the tiles are chosen, and ask for the rest: with SetDynUBufSize, or in <<<>>>.";
 
 // The other side of a race.
 struct Rival {

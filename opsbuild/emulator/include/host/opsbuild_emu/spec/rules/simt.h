@@ -18,9 +18,9 @@ inline constexpr Rule kThreadCall{"thread-call", Weight::kFault, Effect::kStops,
 inline constexpr Rule kThreadCache{"thread-cache", Weight::kFault, Effect::kWarns,
     "Static and dynamic UB that leave threads less than 32 KB for their cache."};
 inline constexpr Rule kThreadCacheUsed{"thread-cache/used", Weight::kFault, Effect::kNeedsChecker,
-    "A thread's access to a buffer that lies in those 32 KB."};
+    "A thread's access to a buffer that lies in the cache, which takes up to 128 KB that the launch has not asked for."};
 inline constexpr Rule kThreadCacheBuffers{"thread-cache/buffers", Weight::kBreach, Effect::kNeedsChecker,
-    "Buffers that reach into those 32 KB, in a kernel that starts threads."};
+    "Buffers that reach into the last 32 KB, in a kernel that starts threads."};
 inline constexpr Rule kThreadRace{"thread-race", Weight::kFault, Effect::kNeedsChecker,
     "Two threads use the same bytes, one of them changes them, and nothing orders the two."};
 inline constexpr Rule kThreadBarrier{"thread-barrier", Weight::kFault, Effect::kWarns,
