@@ -29,7 +29,7 @@ struct Arch {
     uint32_t stackGuardBytes;      // What PopStackBuffer leaves of the end of UB.
     uint32_t groupWorkspaceBytes;  // For cube groups and GroupBarrier.
     uint32_t vectorRegisterBytes;  // 0 if the vector unit has no registers.
-    uint32_t biasBurstBytes;       // The unit of a copy into the bias buffer. The fixpipe buffer's is twice that.
+    uint32_t biasBurstBytes;       // The unit of a copy into the bias buffer.
     uint32_t hf32DroppedBits;
     uint32_t allocationPaddingBytes;  // What aclrtMalloc adds after the last whole block.
     uint32_t ubFloatStripBytes;       // The width of the strips that ND to NZ makes of floats in UB.
