@@ -24,7 +24,7 @@ GROUPS = {
     "output": builds.long_output,
     "scale": builds.at_scale,
     "add": kernels.add,
-    "registers": kernels.register_add,
+    "add950": kernels.add_on_dav3510,
     "softmax": kernels.softmax,
     "matmul": kernels.matmul,
     "call": calls.python_call,

@@ -39,10 +39,13 @@ def built(folder: Path, program: str, *flags: str) -> tuple[str, ...]:
     return (*OPSBUILD, "run", program, *flags)
 
 
-def add(folder: Path) -> Iterator[Row]:
-    command = built(folder, "add.asc")
+def plain_add(folder: Path) -> float:
     run(COMPILER, "-O3", SOURCES / "plain_add.cpp", "-o", "plain", cwd=folder)
-    plain = seconds(run("./plain", str(ELEMENTS), cwd=folder))["float"]
+    return seconds(run("./plain", str(ELEMENTS), cwd=folder))["float"]
+
+
+def add(folder: Path) -> Iterator[Row]:
+    command, plain = built(folder, "add.asc"), plain_add(folder)
     full = run(*command, str(ELEMENTS), cwd=folder)
     unchecked = run(*command, "--no-check", str(ELEMENTS), cwd=folder)
     for finished, suffix, target in ((full, "", 2.5), (unchecked, ", `--no-check`", 3)):
@@ -53,14 +56,13 @@ def add(folder: Path) -> Iterator[Row]:
     yield Row("Add, 16M float: memory", full.megabytes, "1.6M", tenth.megabytes, 12, unit="MB")
 
 
-def register_add(folder: Path) -> Iterator[Row]:
-    command = built(folder, "register_add.asc", "--soc", "ascend950")
-    run(COMPILER, "-O3", SOURCES / "plain_add.cpp", "-o", "plain", cwd=folder)
-    plain = seconds(run("./plain", str(ELEMENTS), cwd=folder))["float"]
-    for flags, target in (((), 5), (("--no-check",), 2.5)):
-        name = ", ".join(["Add in vector registers, 16M float", *(f"`{flag}`" for flag in flags)])
-        time = seconds(run(*command, *flags, str(ELEMENTS), cwd=folder))["float"]
-        yield Row(name, time, "`-O3` float loop", plain, target)
+def add_on_dav3510(folder: Path) -> Iterator[Row]:
+    command, plain = built(folder, "add_dav3510.asc", "--soc", "ascend950"), plain_add(folder)
+    for flags, share in (((), 1), (("--no-check",), 0.5)):
+        times = seconds(run(*command, *flags, str(ELEMENTS), cwd=folder))
+        for name, target in (("registers", 5), ("threads", 15)):
+            what = ", ".join([f"Add, 16M float, with {name}", *(f"`{flag}`" for flag in flags)])
+            yield Row(what, times[name], "`-O3` float loop", plain, share * target)
 
 
 def softmax(folder: Path) -> Iterator[Row]:
