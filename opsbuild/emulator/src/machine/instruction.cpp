@@ -29,6 +29,7 @@ uint8_t* Checked(Core& core, const char* api, const Operand& operand, int64_t of
     auto* start = reinterpret_cast<uint8_t*>(address);
     if (operand.memory == Memory::kGlobal) {
         if (bytes == 0) return start;
+        RefuseInVectorFunction(api, "uses global memory");
         CheckGlobalAccess(core, api, start, bytes, writes);
         if (writes && core.observed) CheckSystemWorkspaceWrite(api, start, bytes);
         return start;

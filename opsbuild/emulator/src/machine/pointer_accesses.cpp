@@ -19,6 +19,7 @@
 #include "observers/footprint/footprint.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
 #include "opsbuild_emu/spec/rules/memory.h"
+#include "opsbuild_emu/spec/rules/registers.h"
 
 namespace opsbuild::emu {
 namespace {
@@ -187,6 +188,7 @@ void NotePointerAccess(Core& core, const void* address, size_t bytes, bool write
     const bool isReference = TakeReference(span.start, writes);
     if (!global && !isReference) CheckLocal(core, span, writes);
     if (global && writes) {
+        RefuseInVectorFunction(kPointer.name, "uses global memory");
         CheckGlobalAccess(core, isReference ? apis::kElementReference.name : kPointer.name, span.start, bytes, true);
         BeforeGlobalWrite(span);
     } else if (!writes && !isReference) {
@@ -223,6 +225,12 @@ void EnterInstruction(const Api& row, Pipe pipe) {
 }
 
 void LeaveInstruction() { --depth; }
+
+void RefuseInVectorFunction(const char* api, const char* deed) {
+    if (!ThisCore().observed || watch.takeUb == nullptr || RecordAgain(rules::kVectorFunction, CurrentSite())) return;
+    Report(rules::kVectorFunction, "Do that before or after the vector function.", "%s %s inside a vector function",
+           api, deed);
+}
 
 void TakeUbPointers(void (*take)(const void*, size_t, bool)) {
     EndWatch();

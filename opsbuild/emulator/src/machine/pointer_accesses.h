@@ -29,5 +29,7 @@ void LeaveInstruction();
 OPSBUILD_EMU_API void TakeUbPointers(void (*take)(const void* address, size_t bytes, bool writes));
 void StartPointers();
 void FinishPointers();
+// Reports if those pointers are taken, as such a function has only registers and UB.
+void RefuseInVectorFunction(const char* api, const char* deed);
 
 }  // namespace opsbuild::emu

@@ -5,6 +5,7 @@
 #include "machine/modes.h"
 #include "machine/observer.h"
 #include "machine/overlap.h"
+#include "machine/pointer_accesses.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
 
 namespace opsbuild::emu {
@@ -129,6 +130,7 @@ void RequireNormalMode(const Api& api) {
 }
 
 Repeats ResolveRepeats(Instruction& instruction, const Extent& extent, uint32_t bits) {
+    RefuseInVectorFunction(instruction.api, "works on tensors");
     Registers& registers = ThisCore().registers;
     const uint32_t lanes = 8 * kRepeatBytes / bits < 256 ? 8 * kRepeatBytes / bits : 256;
     Repeats repeats{0, lanes, FirstLanes(lanes), {}};

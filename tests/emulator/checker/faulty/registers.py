@@ -177,6 +177,10 @@ FAULTY = [
     faulty("reg-outside-a-function", "vector-function", SILENT, """
         START if (fixed) __VEC_SCOPE__ { LoadAlign(a, in); }
         if (!fixed) LoadAlign(a, in);  // here"""),
+    inside("tensors-in-a-function", "vector-function", SILENT, """
+        if (!fixed) AscendC::Duplicate(nextTensor, 2.0F, 64);  // here"""),
+    inside("global-memory-in-a-function", "vector-function", SILENT, """
+        Duplicate(a, fixed ? 1.0F : xGm.GetValue(0), all);  // here"""),
     inside("gather-past-the-end", "tensor-bounds", SILENT, """
         Arange((RegTensor<int32_t>&)index, fixed ? 32 : 33);
         Gather(a, in, index, all);  // here

@@ -24,7 +24,7 @@ inline constexpr Rule kScatterIndex{"scatter-index", Weight::kFault, Effect::kNe
 inline constexpr Rule kTensorBoundsLastVector{"tensor-bounds/last-vector", Weight::kBreach, Effect::kNeedsChecker,
     "A store that starts in its buffer and ends past it. Using the bytes that it has run over is a fault."};
 inline constexpr Rule kVectorFunction{"vector-function", Weight::kFault, Effect::kNeedsChecker,
-    "A load or store of a register outside any vector function, which CANN's compiler refuses."};
+    "A load or store of a register outside a vector function, or global memory or a tensor's API inside one."};
 // clang-format on
 
 }  // namespace rules
