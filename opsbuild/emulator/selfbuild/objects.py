@@ -72,6 +72,9 @@ class ObjectStore:
 
     def compile(self, component: Component, unit: str, precompiled: Sequence[str] = ()) -> Path:
         self._content_key(unit)  # Read now, so that an edit during the compile is seen next time.
+        # A unit that chooses its own ABI must do so before any standard header.
+        if b"#define _GLIBCXX" in (self._sources / unit).read_bytes():
+            precompiled = ()
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             output, depfile = Path(scratch, "unit.o"), Path(scratch, "unit.d")
             arguments = [*self._flags(component), *precompiled, "-MMD", "-MT", "unit", "-MF", str(depfile)]

@@ -1,6 +1,6 @@
 // The l0op functions that take a std::string. Operators are compiled with its older form, which has other symbols.
 #undef _GLIBCXX_USE_CXX11_ABI
-#define _GLIBCXX_USE_CXX11_ABI 0
+#define _GLIBCXX_USE_CXX11_ABI 0  // Before any header.
 
 #include "host/builtins/l0op.h"
 
