@@ -56,11 +56,7 @@ WRONG = {
         "cast-mode",
         "CAST_NONE on dav-3510",
     ),
-    "unmodelled": (
-        f"auto i = {AS('int32_t')}; ReduceMax(i, i, i, 8);",
-        "unsupported",
-        "for int32_t on dav-3510",
-    ),
+    "unmodelled": (f"DumpTensor({AS('int4b_t')}, 0, 64);", "unsupported", "for int4b_t on dav-3510"),
 }
 MISUSED = {name: Case(name, code, {"x": X}) for name, (code, _, _) in WRONG.items()}
 TABLE = Table([*RIGHT, *MISUSED.values()], SQUARE, ("--npu-arch=dav-3510",))
