@@ -26,6 +26,7 @@ inline bool BroadcastShape(const gert::Shape* left, const gert::Shape* right, ge
         } else if (other != ge::UNKNOWN_DIM) {
             D_OP_LOGE("BroadcastShape", "%s and %s do not broadcast", ToString(*left).c_str(),
                       ToString(*right).c_str());
+            *result = *left;  // As CANN's leaves it.
             return false;
         }
     }

@@ -10,7 +10,9 @@ namespace emu {
 
 // False if the tensor has no values on the host, or they are not 32- or 64-bit integers.
 inline bool ReadInteger(const gert::Tensor* tensor, int64_t index, int64_t& value) {
-    if (tensor == nullptr || tensor->GetAddr() == nullptr || index >= tensor->GetShapeSize()) return false;
+    if (tensor == nullptr || tensor->GetAddr() == nullptr) return false;
+    // A constant may have a value although its shape is not known.
+    if (tensor->GetShapeSize() >= 0 && index >= tensor->GetShapeSize()) return false;
     const ge::DataType dtype = tensor->GetDataType();
     if (dtype == ge::DT_INT32) {
         value = tensor->GetData<int32_t>()[index];
@@ -58,7 +60,7 @@ bool GetConstInt(const Context* context, int64_t input, T& value) {
 template <typename Context>
 bool GetConstIntToShape(const Context* context, int64_t input, gert::Shape& shape) {
     const gert::Tensor* tensor = context == nullptr ? nullptr : context->GetInputTensor(input);
-    if (tensor == nullptr) return false;
+    if (tensor == nullptr || (tensor->GetAddr() == nullptr && tensor->GetShapeSize() != 0)) return false;
     shape.SetScalar();
     for (int64_t axis = 0, dim = 0; axis < tensor->GetShapeSize(); ++axis) {
         if (!opsbuild::emu::ReadInteger(tensor, axis, dim)) return false;
