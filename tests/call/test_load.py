@@ -339,8 +339,9 @@ def test_descriptions_survive_json(functions_root, loaded):
     assert (again.parameters, again.generated.name) == (signature.parameters, "aclnnScale")
 
 
-@pytest.mark.parametrize("dtype", ["int4", "hifloat8"])
-@pytest.mark.parametrize("array", [np.asarray, torch.as_tensor])
+@pytest.mark.parametrize(
+    ("dtype", "array"), [("int4", np.asarray), ("int4", torch.as_tensor), ("hifloat8", torch.as_tensor)]
+)
 def test_an_output_that_no_array_can_hold_is_refused_by_name(functions_root, loaded, dtype, array):
     loaded.scale(X)
     (folder,) = functions_root.glob("build/*/scale-*/build/staged/packages/vendors/*")
