@@ -18,14 +18,8 @@
 namespace opsbuild::emu::simt {
 namespace {
 
-constexpr int kUb = static_cast<int>(Memory::kUb);
 constexpr uint32_t kCoarsestShift = 4;
 constexpr size_t kLargestFlag = 8;
-constexpr size_t kMostHeldValues = 64;
-constexpr const char* kThread = "a thread";
-constexpr const char* kBoundsFix = "Make the array larger, or check the index.";
-
-LaunchUses& shared = *new LaunchUses;
 
 // The usual sizes need no call.
 template <typename Visit>
@@ -42,6 +36,8 @@ void CheckAlignment(const uint8_t* address, size_t bytes) {
 }
 
 }  // namespace
+
+LaunchUses& Uses::shared = *new LaunchUses;
 
 void Uses::Begin(ThreadHooks& hooks, Core& core, const Instruction& instruction, uint32_t number) {
     hooks.watcher = this;
@@ -322,82 +318,6 @@ bool Uses::Precedes(const Use& use) const {
     return (fencedAt_ > use.time || use.kind == Use::kFlag) && HasAcquiredSince(use.time);
 }
 
-// Checks the bounds. False if the bytes are none to keep track of.
-bool Uses::Locate(Spot& spot, const uint8_t* address, size_t bytes) {
-    const bool inUb = Holds({core_->base[kUb], kWindowBytes}, address);
-    const bool isKnown = spot.extent.Holds(address, bytes);
-    if (inUb) {
-        const bool isInside = isKnown || LocateLocal(spot, address, bytes);
-        spot.stride = address - std::exchange(spot.previous, address);
-        return isInside;
-    }
-    if (isKnown) return !spot.isIgnored;
-    spot.extent = {};
-    spot.memory = Memory::kGlobal;
-    spot.isIgnored = FindPadded(address).start == nullptr;
-    if (spot.isIgnored) {
-        RefuseHostPointer(*core_, kThread, address, spot.writes);
-        spot.extent = {PageStart(address), PageStart(address) + Page::kBytes};
-        return false;
-    }
-    CheckGlobalAccess(*core_, kThread, address, bytes, spot.writes);
-    const GlobalBuffer buffer = FindGlobal(FindPadded(address).start);
-    if (Holds(buffer, address, bytes)) {
-        spot.extent = {buffer.start, buffer.start + buffer.bytes};
-        return true;
-    }
-    // Reading the padding is harmless in itself, but a device may have anything there.
-    const GlobalBuffer padded{buffer.start, std::max(FindPadded(address).bytes, RoundUp(buffer.bytes, kBlockBytes))};
-    if (!spot.writes && Checking() && Holds(padded, address, bytes)) {
-        const std::string text = Format("%s reads bytes %td to %td of %s", instruction_->api, address - buffer.start,
-                                        address + bytes - 1 - buffer.start, DescribeGlobal(buffer).c_str());
-        Hold({address, bytes, Memory::kGlobal}, NewTaint(rules::kGmBounds, text, kThreadBoundsFix, 0));
-    }
-    return false;
-}
-
-bool Uses::LocateLocal(Spot& spot, const uint8_t* address, size_t bytes) {
-    const uint8_t* const base = core_->base[kUb];
-    const char* const verb = spot.writes ? "writes" : "reads";
-    if (!Holds({core_->base[kUb], core_->capacity[kUb]}, address, bytes)) {
-        Report(rules::kLocalCapacity, kBoundsFix, "a thread %s address %td of UB, which has %u bytes", verb,
-               address - base, core_->capacity[kUb]);
-    }
-    const Range left = spot.extent;
-    const bool walksOut = spot.memory == Memory::kUb && left.Holds(spot.previous, 1) &&
-                          left.Holds(spot.previous - spot.stride, 1) && address - spot.previous == spot.stride;
-    const BufferSlot* const slot = BufferBehind(address);
-    const bool isInGrid = shared.blocks[block_].number != kNoBlock;
-    Range buffer{base, base + core_->capacity[kUb]};
-    if (slot != nullptr) buffer = {base + slot->address, base + slot->address + slot->bytes};
-    if (walksOut && !(left.start == buffer.start && slot != nullptr)) buffer = left;
-    if (slot == nullptr && isInGrid && Checking()) {
-        Report(rules::kTensorBounds, kBoundsFix, "a thread %s address %td of UB, which is in no array", verb,
-               address - base);
-        return false;
-    }
-    if (!buffer.Holds(address, bytes)) {
-        Report(rules::kTensorBounds, kBoundsFix, "a thread %s bytes %td to %td of an array of %td bytes in UB", verb,
-               address - buffer.start, address + bytes - 1 - buffer.start, buffer.end - buffer.start);
-        return false;
-    }
-    const UbPlan& plan = CurrentUbPlan();
-    // The cache takes what the launch has not asked for.
-    const int64_t room = core_->capacity[kUb] - plan.staticBytes;
-    const int64_t unclaimed = room - static_cast<int64_t>(DynamicUbBytes().value_or(room));
-    const uint8_t* const cache = base + room - std::clamp<int64_t>(unclaimed, kLeastCacheBytes, kMostCacheBytes);
-    if (address < base + plan.buffersEnd && address + bytes > cache) {
-        Report(rules::kThreadCacheUsed, kCacheFix,
-               "a thread %s address %td of UB, which a device takes for the threads' cache", verb, address - base);
-    } else if (address < base + plan.buffersEnd) {
-        buffer.end = std::min(buffer.end, cache);
-    }
-    spot.extent = buffer;
-    spot.memory = Memory::kUb;
-    spot.isIgnored = false;
-    return true;
-}
-
 Page& Uses::PageFor(const Spot& spot, const uint8_t* address, size_t bytes) {
     Page& page = shadow_.At(address);
     const uint32_t shift = __builtin_ctzll(reinterpret_cast<uintptr_t>(address) | bytes | 1U << kCoarsestShift);
@@ -491,59 +411,6 @@ void Uses::ReportRace(const Spot& spot, const Span& span, bool writes, Use::Kind
     } else {
         Record(rules::kThreadRace, core_, message, fix, spot.site, other.site);
     }
-}
-
-Taint Uses::TaintOf(const Spot& spot, const Span& span) {
-    Taint taint = 0;
-    if (hasCopied_) copied_.ForEach(span.start, span.start + span.bytes, [&](auto, auto, Taint each) { taint = each; });
-    for (const uint8_t *at = span.start, *const end = at + span.bytes; at < end && taint == 0;) {
-        Page& page = PageFor(spot, at, std::min(end, PageStart(at) + Page::kBytes) - at);
-        const uint8_t* const first = at;
-        const auto isWritten = [&] {
-            return !page.cells[Page::kWrites].empty() &&
-                   page.cells[Page::kWrites][(at - page.start) >> page.shift].time != 0;
-        };
-        const bool wasWritten = isWritten();
-        while (at < std::min(end, page.Whole().end) && isWritten() == wasWritten) at += size_t{1} << page.shift;
-        if (wasWritten || !page.mayBeUnwritten) continue;
-        const std::vector<Tainted> parts = FindTainted(*instruction_, Range{first, at}.In(span.memory));
-        if (parts.empty()) continue;
-        taint = parts.front().taint;
-        page.hasUnwritten = true;
-    }
-    return taint;
-}
-
-void Uses::Hold(const Span& span, Taint taint) {
-    std::vector<HeldValue>& held = held_[core_->thread];
-    if (held.size() < kMostHeldValues) held.push_back({{span.start, span.start + span.bytes}, taint});
-    UpdateCaution();
-    // Where a struct such as half is copied, the store's hook comes first.
-    if (lastStore_ == nullptr || lastStored_.end != lastStored_.start + span.bytes ||
-        !lastStore_->extent.Holds(lastStored_.start, span.bytes) || lastStore_->isIgnored)
-        return;
-    if (!lastStore_->needsValue) Watch(*lastStore_, lastStored_.start, span.bytes);
-    lastStore_->needsValue = true;
-}
-
-void Uses::PassOnHeld(const Span& span, bool usesIt) {
-    const auto found = held_.find(core_->thread);
-    if (found == held_.end()) return;
-    std::vector<HeldValue>& held = found->second;
-    const std::string stored(span.start, span.start + span.bytes);
-    const auto copied =
-        std::find_if(held.begin(), held.end(), [&](const HeldValue& each) { return each.bytes == stored; });
-    if (copied == held.end()) {
-        if (!usesIt) return;
-        ReportTaintedScalar(instruction_->row, held.front().taint);
-        held.clear();
-    } else {
-        copied_.Assign(span.start, span.start + span.bytes, copied->taint);
-        hasCopied_ = true;
-        held.erase(copied);
-    }
-    if (held.empty()) held_.erase(found);
-    UpdateCaution();
 }
 
 void Uses::Publish() {

@@ -21,6 +21,7 @@
 namespace opsbuild::emu::simt {
 
 constexpr uint32_t kNoBlock = ~0U;
+constexpr int kUb = static_cast<int>(Memory::kUb);
 constexpr uint32_t kLeastCacheBytes = 32 << 10;
 constexpr uint32_t kMostCacheBytes = 128 << 10;
 constexpr const char* kCacheFix =
@@ -151,6 +152,8 @@ private:
     void PassOnHeld(const Span& span, bool usesIt);
     void PublishPlane(Page::Plane plane);
     void UpdateCaution();
+
+    static LaunchUses& shared;
 
     Core* core_;
     const Instruction* instruction_;
