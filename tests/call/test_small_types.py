@@ -7,8 +7,8 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
-import torch
 from support import cli
+from support.programs import shell
 
 import opsbuild
 from opsbuild.dtypes import find_dtype
@@ -20,32 +20,9 @@ def root(tmp_path_factory):
     return shutil.copytree(Path(__file__).parent / "fixtures/small_types", tmp_path_factory.mktemp("t") / "p")
 
 
-@pytest.mark.parametrize(
-    ("values", "dtype", "first"),
-    [
-        # The first of two goes in the low half: 0.5 is 0x1, and -6 is 0xF.
-        ([0.5, -6, 1, 0, 3], ml_dtypes.float4_e2m1fn, 0xF1),
-        ([4, 0.25], ml_dtypes.float8_e8m0fnu, 129),
-        ([1.25 + 2j, -3j], ml_dtypes.complex32, 0),
-    ],
-)
-def test_an_array_reaches_the_kernel_and_comes_back(root, values, dtype, first):
-    x = np.array(values).astype(dtype)
-    y, head = opsbuild.load(root).recode(x)
-    assert (y.dtype, y.tobytes(), head[0]) == (x.dtype, x.tobytes(), first)
-
-
-def test_a_view_of_four_bit_floats_is_packed_and_written_back(root):
-    x, out = np.array([[1, 2, 3], [4, 6, -1]]).astype(ml_dtypes.float4_e2m1fn), np.zeros((2, 3))
-    out = out.astype(x.dtype)
-    opsbuild.load(root).recode(x.T, out=(out.T, np.zeros(1, np.uint8)))
-    assert out.tobytes() == x.tobytes()
-
-
-@pytest.mark.filterwarnings("ignore:ComplexHalf")
-def test_torch_has_complex32_too(root):
-    x = torch.tensor([1 + 2j, -0.5j]).to(torch.complex32)
-    assert torch.equal(opsbuild.load(root).recode(x)[0].cfloat(), x.cfloat())
+def test_arrays_are_passed(root):
+    run = shell("env", sys.executable, "-m", "pytest", "-q", "test_arrays.py", cwd=root)
+    assert "5 passed" in run.stdout
 
 
 def test_cases_are_compared(root):
