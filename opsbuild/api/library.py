@@ -140,6 +140,7 @@ def test(
     coverage: bool = False,
     lcov: Place | None = None,
     max_elements: int = ROW_ELEMENTS,
+    compare: str | None = None,
     unit: bool | Names = False,
     gtest_filter: str = "",
     noexec: bool = False,
@@ -155,6 +156,7 @@ def test(
             coverage=bool(coverage or lcov),
             unit=unit_selection(bool(unit), gtests),
             max_elements=max_elements,
+            compare=compare,
         )
         report = run_tests(settings, selection)
         if not settings.get("dry_run"):

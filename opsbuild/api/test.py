@@ -63,6 +63,7 @@ class Selection:
     unit: UnitSelection | None = None
     """Runs the gtest suites, in place of all else."""
     max_elements: int = ROW_ELEMENTS
+    compare: str | None = None
 
 
 def run_tests(
@@ -71,6 +72,7 @@ def run_tests(
     """A dry run gives a report with no results."""
     from opsbuild.testing.cases import CaseOptions
     from opsbuild.testing.suite import SuiteOptions, run_suite, shard_of
+    from opsbuild.testing.ttk.row import STANDARDS
 
     started, shard = time.monotonic(), _shard(selection.shard)
     if not 0 <= selection.sweep <= LARGEST_SWEEP or (selection.seed or 0) < 0:
@@ -79,12 +81,13 @@ def run_tests(
     if selection.coverage:
         workspace = _for_coverage(workspace, selection)
     kinds = EXAMPLES[one_of("kind of example", selection.examples, EXAMPLES)]
+    compare = selection.compare and one_of("standard", selection.compare, STANDARDS)
     repeat = repeat_flags(workspace, settings, selection.no_build)
     options = SuiteOptions(
         run_options(workspace.project, settings),
         () if selection.case else kinds,
         selection.no_build,
-        CaseOptions(selection.case, selection.sweep, selection.seed, repeat, selection.max_elements),
+        CaseOptions(selection.case, selection.sweep, selection.seed, repeat, selection.max_elements, compare),
         settings=settings,
     )
     if selection.unit:

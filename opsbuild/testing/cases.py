@@ -25,6 +25,7 @@ from opsbuild.testing.sweep import draw_trials, shrunk
 from opsbuild.testing.tilings import CHOICE_VARIABLE, with_choice
 from opsbuild.testing.trials import MAX_ELEMENTS, Case, Trial, blaming, trial_from_label, trials_of
 from opsbuild.testing.ttk.planning import plan_rows
+from opsbuild.testing.ttk.row import STANDARDS
 from opsbuild.toolkit.soc import DEFAULT_SOC, Soc
 from opsbuild.workspace import Workspace, locked
 
@@ -46,6 +47,8 @@ class CaseOptions:
     """The rest of the command line that a repeat needs."""
     max_elements: int = ROW_ELEMENTS
     """A TTK row with a larger tensor is skipped."""
+    compare: str | None = None
+    """TTK's word for the standard that rows are held to, in place of their spec's."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,9 @@ def _plan_rows(operator: Operator, options: CaseOptions, soc: Soc) -> dict[str, 
         each.name: Group(f"case {each.name}", [each.plan])
         if isinstance(each.plan, Trial)
         else Group(f"case {each.name}", (), outcome=replace(each.plan, name=f"case {each.name}"))
-        for each in plan_rows(operator, soc, most, options.seed or 0)
+        for each in plan_rows(
+            operator, soc, most, options.seed or 0, STANDARDS.get(options.compare or "", "")
+        )
     }
 
 
@@ -113,6 +118,7 @@ def repeat_hint(
     words += ["opsbuild", "test", "--ops", name, *(["--case", case] if case else [])]
     words += ["--soc", workspace.options.soc.chip] if workspace.options.soc_was_chosen else []
     words += [f"--max-elements={options.max_elements}"] * (options.max_elements > MAX_ELEMENTS)
+    words += ["--compare", options.compare] if options.compare else []
     words += [] if options.seed is None else ["--seed", str(options.seed)]
     return f"Repeat it with: {shlex.join([*words, *options.repeat_flags])}"
 

@@ -25,6 +25,7 @@ from opsbuild.testing.tolerances import far_outliers
 from opsbuild.testing.trials import Case, Refusal, Trial, blaming
 from opsbuild.testing.ttk.binding import descriptions_of
 from opsbuild.testing.ttk.golden import prepare_rows
+from opsbuild.testing.ttk.review import ACCEPTS_ANYTHING, Review, review
 from opsbuild.testing.vacuity import Vacuity, find_vacuity
 
 _BATCH_TRIALS = 64
@@ -107,7 +108,7 @@ class Checker:
             if expected.error:
                 checked = Checked(binding.trial, _golden_failure(binding, expected), "golden")
             else:
-                checked = _judged(binding, expected, next(results))
+                checked = _judged(binding, expected, next(results), self.functions)
             yield replace(checked, shapes=_shapes(binding, expected))
 
     def _prepared(self, trials: Sequence[Trial]) -> list[tuple[Binding, Expected]]:
@@ -186,7 +187,7 @@ def _call(binding: Binding, expected: Expected) -> Call:
     return replace(call, changed=tuple(p for p in binding.outputs if p in binding.inputs))
 
 
-def _judged(binding: Binding, expected: Expected, result: Result) -> Checked:
+def _judged(binding: Binding, expected: Expected, result: Result, functions: Functions) -> Checked:
     trial, outcome = binding.trial, result.outcome
     for parameter in binding.compared:
         for index, array in enumerate(expected.arrays[parameter]):
@@ -199,16 +200,30 @@ def _judged(binding: Binding, expected: Expected, result: Result) -> Checked:
         return Checked(trial, outcome, "call", refused_with=result.refused_with)
     if result.outputs is None:
         return Checked(trial, outcome, "check")
-    comparisons = list(_comparisons(binding, expected, result, trial.case.has_old_tolerances))
+    actual = {p: [array for _, _, array in _actual(result, p)] for p in binding.compared}
+    seen, blanks = (
+        review(binding, expected, actual, functions)
+        if expected.is_reviewed
+        else (Review(actual, expected), None)
+    )
+    comparisons = [
+        *_comparisons(binding, seen, trial.case.has_old_tolerances),
+        *_changed_inputs(binding, result),
+    ]
     used = max((each.used for each in comparisons), default=None)
     mismatch = next((each for each in comparisons if not each.agrees), None)
     if not outcome.ok:
         return Checked(trial, _with_values(outcome, mismatch), "check", is_wrong=bool(mismatch), used=used)
     if mismatch is None:
-        vacuity = find_vacuity(binding, expected) or _far_outliers(binding, expected, result)
+        vacuity = find_vacuity(binding, expected) or _far_outliers(binding, seen)
+        if blanks and all(each.agrees for each in _comparisons(binding, blanks, is_old=False)):
+            vacuity = vacuity or ACCEPTS_ANYTHING
         return Checked(trial, outcome, vacuity=vacuity, used=used)
     hint = mismatch.hint
-    if all(each.agrees for each in _comparisons(binding, expected, result, is_old=False)):
+    if all(
+        each.agrees
+        for each in (*_comparisons(binding, seen, is_old=False), *_changed_inputs(binding, result))
+    ):
         hint = _NEWER_TOLERANCES
     wrong = replace(
         outcome, verdict="failed", reason=mismatch.summary, check_output=mismatch.details, hint=hint
@@ -216,11 +231,11 @@ def _judged(binding: Binding, expected: Expected, result: Result) -> Checked:
     return Checked(trial, wrong, "result", used=used)
 
 
-def _far_outliers(binding: Binding, expected: Expected, result: Result) -> Vacuity | None:
+def _far_outliers(binding: Binding, seen: Review) -> Vacuity | None:
     """TTK lets one element in a hundred be far off, which is enough to hide a wrong tail."""
-    for parameter in binding.compared if binding.allowances else ():
-        for index, name, array in _actual(result, parameter):
-            right = expected.arrays[parameter][index]
+    for parameter in binding.compared if binding.allowances and not seen.verdict else ():
+        for index, name, array in _named(parameter, seen.actual[parameter]):
+            right = seen.expected.arrays[parameter][index]
             if count := far_outliers(array, right, binding.allowance(parameter, right, is_old=False)):
                 which = f"{count} of {right.size} elements of {name}"
                 return Vacuity("blunt", f"TTK's rule accepts it, but {which} are far outside rtol and atol")
@@ -256,24 +271,38 @@ def _with_values(outcome: Outcome, mismatch: Comparison | None) -> Outcome:
 def _actual(result: Result, parameter: Parameter) -> Iterator[tuple[int, str, Array]]:
     assert result.outputs is not None, "a call that ended has outputs"
     own = result.outputs[parameter.name]
-    for index, array in enumerate(own if isinstance(own, list) else [own]):
+    return _named(parameter, own if isinstance(own, list) else [own])
+
+
+def _named(parameter: Parameter, arrays: Sequence[Array]) -> Iterator[tuple[int, str, Array]]:
+    for index, array in enumerate(arrays):
         yield index, f"{parameter.name}[{index}]" if parameter.is_list else parameter.name, array
 
 
-def _comparisons(binding: Binding, expected: Expected, result: Result, is_old: bool) -> Iterator[Comparison]:
-    case = binding.trial.case
+def _comparisons(binding: Binding, seen: Review, is_old: bool) -> Iterator[Comparison]:
+    if seen.verdict:
+        yield seen.verdict
+        return
+    case, expected = binding.trial.case, seen.expected
     for parameter in binding.compared:
         inputs = tensors_of(binding.inputs.get(parameter))
-        for index, name, array in _actual(result, parameter):
+        for index, name, array in _named(parameter, seen.actual[parameter]):
             right = expected.arrays[parameter][index]
+            before = inputs[index].array if inputs and inputs[index].array.size == right.size else None
+            if cross_check := expected.cross_checks.get((parameter, index)):
+                yield cross_check.compare(name, right, array, before)
+                continue
             allowance = binding.allowance(parameter, right, is_old)
-            compared = compare(name, right, array, allowance, inputs[index].array if inputs else None)
+            compared = compare(name, right, array, allowance, before)
             is_exact = dtype_of(right).kind == "integer" and not (allowance.rtol or allowance.atol)
             yield replace(compared, hint=_ONLY_FLOATS) if is_exact and (case.rtol or case.atol) else compared
+
+
+def _changed_inputs(binding: Binding, result: Result) -> Iterator[Comparison]:
     for parameter in _constant_inputs(binding):
         inputs = tensors_of(binding.inputs[parameter])
         for index, name, array in _actual(result, parameter):
             if not inputs[index].array.tobytes().startswith(array.tobytes()):
                 summary = f"it changed its input {name}"
                 hint = f"If it should, give {parameter.name} `in_place: true` and a golden result."
-                yield Comparison(math.inf, summary, summary, "" if case.row else hint)
+                yield Comparison(math.inf, summary, summary, "" if binding.trial.case.row else hint)

@@ -11,6 +11,7 @@ from opsbuild.dtypes import Array, dtype_of, find_dtype
 from opsbuild.testing.binding import Binding
 from opsbuild.testing.functions import Answer, Functions, Request
 from opsbuild.testing.inputs import fitting_dtype
+from opsbuild.testing.ttk.cross_check import CrossCheck
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,10 @@ class Expected:
     """Why there are no arrays."""
     rooms: Mapping[Parameter, list[tuple[int, ...] | None]] = field(default_factory=dict)
     """The shapes with which an output goes in, where its kernel may leave it a smaller one."""
+    cross_checks: Mapping[tuple[Parameter, int], CrossCheck] = field(default_factory=dict)
+    """By output and place in its list. They decide in place of the tolerance."""
+    is_reviewed: bool = False
+    """A TTK spec's own functions get the outputs first."""
 
 
 def expected_results(bindings: Sequence[Binding], functions: Functions) -> list[Expected]:

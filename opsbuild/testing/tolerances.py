@@ -52,6 +52,8 @@ class Allowance:
     """With one, each error in the mean is relative: over the expected size plus this."""
     cap: float | None = None
     """TTK's rule, in place of `factor`: no error is larger, and the share that may miss is rounded down."""
+    cap_steps: int = 0
+    """For a large value, the cap is so many steps of its dtype."""
     tells_zeros_apart: bool = False
 
     def spare(self, count: int) -> int:
@@ -64,6 +66,7 @@ class Allowance:
         outliers = f"; {100 * self.outliers:g}% may be off {how_far}" if self.outliers else ""
         if self.cap is not None:
             outliers = f"; {100 * self.outliers:g}% may miss, and none by more than {self.cap:g}"
+            outliers += f" or {self.cap_steps} steps" * bool(self.cap_steps)
         return f"rtol {self.rtol:.3g}, atol {self.atol:.3g}{outliers}"
 
 
@@ -125,6 +128,12 @@ def measure(actual: Array, expected: Array, allowance: Allowance) -> Measured:
             furthest = allowed * allowance.factor if allowance.cap is None else np.asarray(allowance.cap)
             if allowance.by_one_step:
                 furthest = np.maximum(furthest, _step_towards(actual, expected))
+            if allowance.cap_steps and (errors > furthest).any():
+                steps = allowance.cap_steps * _step_towards(actual, expected)
+                # TTK takes the step at the largest error for all. Here that excuses no element that misses.
+                furthest = np.maximum(
+                    furthest, np.maximum(steps, np.minimum(allowed, steps[errors.argmax()]))
+                )
             capped = _ratios(errors, furthest)
             outliers = np.argpartition(used, -spare)[used.size - spare :]
             misses = used > 1

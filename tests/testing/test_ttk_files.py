@@ -12,9 +12,10 @@ from opsbuild.dtypes import find_dtype
 from opsbuild.errors import UsageError
 from opsbuild.testing.formats.table import literal
 from opsbuild.testing.tolerances import measure
+from opsbuild.testing.ttk.cross_check import CrossCheck
 from opsbuild.testing.ttk.planning import plan_rows
 from opsbuild.testing.ttk.row import Closeness, RowTensor
-from opsbuild.testing.ttk.standards import allowance_for
+from opsbuild.testing.ttk.standards import Declared, allowance_for, ratios_for
 from opsbuild.testing.ttk.values import drawn
 from opsbuild.toolkit.soc import SOCS
 
@@ -152,6 +153,10 @@ def test_a_range_includes_its_bounds_and_its_further_values():
         ("float32", {}, 1, math.nan, 1, False),
         # Within rtol, and over the cap on any one error.
         ("float32", {}, 1000, 1000.5, 1, False),
+        # At 2^30 a step is 128, and the cap is 32 of them unless the spec gives one.
+        ("float32", {}, 2**30, 2**30 + 32 * 128, 200, True),
+        ("float32", {}, 2**30, 2**30 + 33 * 128, 1, False),
+        ("float32", {"max_abs_error_limit": 0.01}, 2**30, 2**30 + 128, 1, False),
         ("float16", {}, 1, 1.09, 2, True),
         ("float32", {"rtol": 0.01}, 1, 1.005, 200, True),
         ("int32", {"standard": "mix_tolerance"}, 1000, 1001, 1, False),
@@ -168,13 +173,61 @@ def test_tolerances(dtype, declared, right, wrong, count, passes):
     expected = np.full(200, right, dtype)
     actual = expected.copy()
     actual[:count] = wrong
-    allowance = allowance_for(find_dtype(dtype), {dtype: declared}, Closeness())
+    allowance = allowance_for(find_dtype(dtype), Declared({dtype: declared}), Closeness())
     assert (measure(actual, expected, allowance).used <= 1) == passes
 
 
 @pytest.mark.parametrize(
-    ("declared", "text"), [({"standard": "cross_check"}, "cross_check"), ({"threshold": 1}, "threshold")]
+    ("declared", "text"),
+    [
+        ({"standard": "cosine"}, "cosine"),
+        ({"threshold": 1}, "threshold"),
+        ({"standard": "cross_check", "level": "L9"}, "L9"),
+        ({"standard": "cross_check", "rtol": 1}, "rtol"),
+    ],
 )
 def test_a_tolerance_that_is_not_modelled_fails_by_name(declared, text):
     with pytest.raises(UsageError, match=text):
-        allowance_for(find_dtype("float32"), {"float32": declared}, Closeness())
+        allowance_for(find_dtype("float32"), Declared({"float32": declared}), Closeness())
+
+
+def test_a_large_value_does_not_raise_the_cap_for_one_that_misses():
+    expected = np.array([30000, *[1] * 199], np.float16)
+    actual = np.array([30016, 2, *[1] * 198], np.float16)
+    allowance = allowance_for(find_dtype("float16"), Declared({}), Closeness())
+    assert np.flatnonzero(measure(actual, expected, allowance).wrong).tolist() == [1]
+
+
+def test_a_chosen_standard_replaces_the_specs_for_floats():
+    declared = Declared({"float32": {"standard": "cross_check"}, "int8": {"standard": "quant"}}, "isclose")
+    assert ratios_for(find_dtype("float32"), declared) is None
+    assert allowance_for(find_dtype("float32"), declared, Closeness(rtol=0.25)).rtol == 0.25
+    assert allowance_for(find_dtype("int8"), declared, Closeness()).atol == 1
+
+
+@pytest.mark.parametrize(
+    ("level", "exact", "rival", "wrong", "count", "text"),
+    [
+        ("L1", 1, 1.001, 1.0014, 200, ""),
+        ("L1", 1, 1.001, 1.0016, 200, "is 1.6 times the third party's, where 1.5 is allowed"),
+        ("L2", 1, 1.001, 1.0014, 200, "where 1.2 is allowed"),
+        ("L1", 1, 1.001, 1.006, 1, "the largest relative error of y is 6 times"),
+        # A third party's error counts as at least 2^-14.
+        ("L1", 1, 1, 1 + 2**-14, 200, ""),
+        ("L1", 1, math.inf, 1.001, 200, "times the third party's"),
+        ("L1", 0, 0, 1e-6, 2, ""),
+        ("L1", 0, 0, 1e-6, 3, "the count of misses near 0 of y is 3 times"),
+        ("L1", 1, math.nan, math.nan, 1, "1 of 200 elements of y are wrong"),
+    ],
+)
+def test_cross_check(level, exact, rival, wrong, count, text):
+    limits = ratios_for(
+        find_dtype("float32"), Declared({"float32": {"standard": "cross_check", "level": level}})
+    )
+    check = CrossCheck(np.full(200, float(exact)), np.full(200, float(rival)), limits)
+    expected = np.full(200, exact, np.float32)
+    actual = expected.copy()
+    actual[:count] = wrong
+    summary = check.compare("y", expected, actual, None).summary
+    assert text in summary
+    assert bool(summary) == bool(text)

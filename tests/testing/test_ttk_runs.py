@@ -42,6 +42,72 @@ class InPlace:
     def customize_inputs(selfRef, **kwargs):
         selfRef[0] = 7
 """
+# Underscores do not count in an operator's name, so each spelling of it can have a spec.
+SPELLINGS = {"Crossed": "tally_", "Sorted": "tally__", "Own": "_tally", "Blind": "t_ally", "Silent": "ta_lly"}
+OWN_ROWS = (
+    "testcase_name,op_name,input_shapes,input_dtypes,output_shapes,output_dtypes,attributes\n"
+    + "".join(
+        f'{spec} {error},{SPELLINGS[spec]},"(((200,),), None, (200,), (1,))","(fp32, None, fp32, int64)",'
+        f'"((200,), (200,))","(int32, fp32)","{{kept: [5], error: {error}}}"\n'
+        for spec, error in [*((spec, 0) for spec in SPELLINGS), ("Crossed", 0.002), ("Sorted", 1), ("Own", 1)]
+    )
+)
+OWN_SPECS = (
+    f"__spec__ = { {name: spec for spec, name in SPELLINGS.items()} }"
+    + """
+import numpy as np
+
+
+def tally(parts, bias, total, kept, error, **kwargs):
+    total = total + 3 * parts[0]
+    return total[:5].astype(np.int32), total + error
+
+
+class Crossed:
+    tolerance = {"float32": {"standard": "cross_check"}}
+
+    def golden(parts, bias, total, kept, error, output_dtypes):
+        assert total.dtype == output_dtypes[1] == parts[0].dtype == np.float64
+        return tally(parts, bias, total, kept, error)
+
+    class Torch:
+        def __call__(self, parts, total, error):
+            assert str(total.dtype) == "torch.float32"
+            return (total + 3 * parts[0])[:5].int(), total + 3 * parts[0] + error
+
+    third_party = {"torch": Torch}
+
+
+class Sorted:
+    def golden(*inputs, **kwargs):
+        head, total = tally(*inputs, **kwargs)
+        return head, total[::-1]
+
+    def pre_compare(head, total, right_head, right_total):
+        total.sort()
+        right_total.sort()
+
+
+class Own(Sorted):
+    pre_compare = None
+
+    def compare(head, total, right_head, right_total, compare_context):
+        assert compare_context.input_tensors[3] == 5
+        passes = np.allclose(total, right_total[::-1], atol=1e-5)
+        second = {"pass": passes, "precision": 0, "error_info": "not reversed"}
+        return [{"pass": True, "precision": 100}, second]
+
+
+class Blind(Own):
+    def compare(*outputs):
+        return {"pass": True, "precision": 100}
+
+
+class Silent(Own):
+    def compare(*outputs):
+        pass
+"""
+)
 
 
 def results(root, *arguments, status):
@@ -57,7 +123,13 @@ def root(tmp_path_factory):
     with (root / "opsbuild.yaml").open("a") as settings:
         settings.write("  affine:\n    api: aclnn\n")
     return write_files(
-        root, {"affine/tests/st/ttk_aclnn_affine.csv": API_ROWS, "affine/tests/assets/specs.py": SPECS}
+        root,
+        {
+            "affine/tests/st/ttk_aclnn_affine.csv": API_ROWS,
+            "affine/tests/assets/specs.py": SPECS,
+            "tally/tests/st/arch35/ttk_specs.csv": OWN_ROWS,
+            "tally/tests/assets/specs.py": OWN_SPECS,
+        },
     )
 
 
@@ -81,6 +153,14 @@ def tested(root):
         ("other dtype", "skipped", "written for arch35, and on ascend910b the OpDef does not take"),
         ("other place", "failed", "line 11: output_inplace_indexes"),
         ("large", "skipped", "4000 elements, and --max-elements is 1000"),
+        ("Crossed 0", "verified", ""),
+        ("Crossed 0.002", "failed", "times the third party's"),
+        ("Sorted 0", "verified", ""),
+        ("Sorted 1", "failed", "200 of 200 elements of total are wrong"),
+        ("Own 0", "verified", ""),
+        ("Own 1", "failed", "its spec's `compare` rejects output 1: not reversed"),
+        ("Blind 0", "ran", "accepts outputs that were never written"),
+        ("Silent 0", "failed", "must return a dict with `pass` and `precision`"),
         ("generated", "verified", ""),
         ("in place", "verified", ""),
         ("framework", "skipped", "it tests torch.add"),
@@ -99,3 +179,10 @@ def test_a_row_is_a_case_like_any_other(root, tested):
     assert {name: entry["verdict"] for name, entry in chosen.items()} == {"large": "verified"}
     assert "case defaults ran, and its check passed" in opsbuild("run", "tally", cwd=root).stderr
     assert "Did you mean large?" in opsbuild("run", "tally", "--case", "larg", cwd=root, status=2).stderr
+
+
+def test_compare_replaces_the_standard_of_a_spec(root, tested):
+    (entry,) = results(root, "--ops", "tally", "--case", "outlier", "--compare", "close", status=1).values()
+    assert "1 of 200 elements of total are wrong" in entry["reason"]
+    assert entry["hint"].endswith("--case outlier --compare close")
+    assert "Did you mean close?" in opsbuild("test", "--compare", "closer", cwd=root, status=2).stderr

@@ -61,6 +61,12 @@ def command(
     max_elements: Annotated[
         int, typer.Option("--max-elements", min=0, metavar="N", help="Skip TTK rows with a larger tensor.")
     ] = ROW_ELEMENTS,
+    compare: Annotated[
+        str | None,
+        typer.Option(
+            "--compare", metavar="STANDARD", help="For the floats of TTK rows, such as close or mixed."
+        ),
+    ] = None,
     no_build: NoBuild = False,
     coverage: Annotated[
         bool,
@@ -80,6 +86,7 @@ def command(
         coverage=coverage or bool(report_flags.lcov),
         unit=unit_flags.selection,
         max_elements=max_elements,
+        compare=compare,
     )
     report = run_tests(flags.settings, selection, show_entry)
     return 0 if flags.dry_run else report_flags.publish(report)

@@ -2,26 +2,25 @@
 
 import json
 import shutil
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from operator import attrgetter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from opsbuild.call.arguments import Argument, Tensor, tensors_of
 from opsbuild.call.signature import Parameter, Signature
-from opsbuild.dtypes import Array, DType, dtype_of, find_dtype, savable
+from opsbuild.dtypes import Array, dtype_of, find_dtype
 from opsbuild.errors import OpsbuildError, UsageError
 from opsbuild.testing.binding import Binding
 from opsbuild.testing.functions import Functions
 from opsbuild.testing.golden import Expected
-from opsbuild.testing.trials import MAX_ELEMENTS, Case, Trial, blaming
-from opsbuild.testing.ttk.binding import attributes_of, bind_row, laid_out, place
-from opsbuild.testing.ttk.row import Closeness, Operand, Row, RowTensor
-from opsbuild.testing.ttk.standards import allowance_for
+from opsbuild.testing.trials import Case, Trial, blaming
+from opsbuild.testing.ttk.binding import bind_row, laid_out, place
+from opsbuild.testing.ttk.cross_check import CrossCheck
+from opsbuild.testing.ttk.questions import ask, read_answer, request_of
+from opsbuild.testing.ttk.row import Closeness, Row, RowTensor
+from opsbuild.testing.ttk.standards import Declared, Ratios, allowance_for, ratios_for
 
 Prepared = tuple[Binding, Expected] | OpsbuildError
 
@@ -46,7 +45,7 @@ def prepare_rows(
         waiting.append((index, _Question(binding, trial.case.row, functions.folder / str(index))))
         waiting[-1][1].write()
     while waiting:
-        result = functions.run(Path(__file__).with_name("reference.py"), [q.folder for _, q in waiting])
+        result = ask(functions, [question.folder for _, question in waiting])
         while waiting:
             index, question = waiting.pop(0)
             if not (question.folder / "answer.json").exists():
@@ -68,68 +67,58 @@ class _Question:
     def write(self) -> None:
         row, binding, signature = self.row, self.binding, self.binding.signature
         self.folder.mkdir(parents=True)
-        given, attributes = attributes_of(row, signature)
         if row.launch == "opdef":
             values = {p: binding.inputs[p] for p in signature.inputs[: len(row.inputs)]}
-            attributes.update({p.name: value for p, value in given.items() if not p.holds_tensors})
         else:
             values = {
                 p: binding.inputs[p] if p in binding.inputs else self._blank(p) for p in signature.parameters
             }
         request = {
-            "launch": row.launch,
-            "hooks": {name: hook and [str(hook.file), hook.name] for name, hook in vars(row.hooks).items()},
-            "values": {p.name: self._written(value, p.name) for p, value in values.items()},
-            "tensors": [p.name for p in values if p.holds_tensors],
-            "only_outputs": [p.name for p in values if p not in binding.inputs],
-            "attributes": attributes,
-            "facts": {**_facts(row), "testcase_name": binding.trial.case.name},
-            "seed": zlib.crc32(repr(binding.trial.seed).encode()),
-            "max_elements": max(MAX_ELEMENTS, row.elements),
+            **request_of(binding, values, self.folder),
+            "output_dtypes": [spec.dtype for specs in self.outputs.values() for spec in specs],
+            "standard": row.standard,
         }
         (self.folder / "request.json").write_text(json.dumps(request, default=repr, skipkeys=True))
 
     def answered(self, functions: Functions) -> tuple[Binding, Expected]:
-        answer, case = json.loads((self.folder / "answer.json").read_text()), self.binding.trial.case
+        case = self.binding.trial.case
         with blaming(case.file, f"{case.key}: {case.golden}"):
-            if missing := answer.get("missing_module"):
-                raise UsageError(functions.lacking(missing))
-            if "error" in answer:
-                raise UsageError(answer["error"].encode(errors="backslashreplace").decode())
+            answer = read_answer(self.folder, functions)
             binding = replace(
                 self.binding, inputs={**self.binding.inputs, **self._customized(answer["inputs"])}
             )
-            arrays = dict(self._results(binding, answer["results"]))
+            exact = dict(self._results(binding, answer["results"]))
+            arrays = {
+                p: [_as_result(p, *each) for each in zip(self.outputs[p], exact[p], strict=True)]
+                for p in exact
+            }
+            declared = Declared(answer["tolerance"], self.row.standard)
             closeness = list(self.row.closeness) * (len(self.outputs) if len(self.row.closeness) == 1 else 1)
             allowances = {
-                (parameter, array.dtype.name): allowance_for(dtype_of(array), answer["tolerance"], own)
+                (parameter, array.dtype.name): allowance_for(dtype_of(array), declared, own)
                 for parameter, own in zip(
                     self.outputs, closeness + [Closeness()] * len(self.outputs), strict=False
                 )
                 for array in arrays.get(parameter, ())
+            }
+            rivals = dict(self._results(binding, answer["rivals"])) if "rivals" in answer else {}
+            cross_checks = {
+                (p, index): _cross_check(p, exact[p][index], rival, limits)
+                for p, own in rivals.items()
+                for index, rival in enumerate(own)
+                if (limits := ratios_for(dtype_of(arrays[p][index]), declared))
             }
         rooms = {
             p: [spec.shape for spec in specs]
             for p, specs in self.outputs.items()
             if self.row.launch == "aclnn" or p.has_computed_shape
         }
-        return replace(binding, allowances=allowances), Expected(arrays, rooms=rooms)
+        expected = Expected(arrays, rooms=rooms, cross_checks=cross_checks, is_reviewed=answer["is_reviewed"])
+        return replace(binding, allowances=allowances), expected
 
     def _blank(self, output: Parameter) -> Argument:
         tensors = [Tensor(np.zeros(s.shape or (), find_dtype(s.dtype).numpy)) for s in self.outputs[output]]
         return tensors if output.is_list else next(iter(tensors), None)
-
-    def _written(self, argument: object, name: str) -> dict[str, Any]:
-        if isinstance(argument, list):
-            return {"items": [self._written(item, f"{name}.{i}") for i, item in enumerate(argument)]}
-        if isinstance(argument, DType):
-            return {"torch_dtype": argument.name}
-        if not isinstance(argument, Tensor | np.generic):
-            return {"value": argument}
-        array = argument.array if isinstance(argument, Tensor) else np.asarray(argument)
-        dtype = dtype_of(array)
-        np.save(self.folder / f"{name}.npy", savable(array))
-        return {"file": f"{name}.npy", "dtype": dtype.library_name, "library": dtype.library}
 
     def _customized(self, files: dict[str, list[str | None]]) -> dict[Parameter, Argument]:
         inputs: dict[Parameter, Argument] = {}
@@ -155,10 +144,7 @@ class _Question:
             results = [np.load(self.folder / file) for file in own if file]
             shapes = before or [spec.shape if self.row.launch == "aclnn" else None for spec in specs]
             if specs:
-                yield (
-                    parameter,
-                    [_as_result(parameter, *each) for each in zip(specs, results, shapes, strict=True)],
-                )
+                yield parameter, list(map(_shaped, results, shapes))
             for result, shape in zip(results, before, strict=False):
                 if result.size != np.prod(shape):
                     raise UsageError(
@@ -172,35 +158,25 @@ def _as_input(parameter: Parameter, spec: RowTensor, array: Array) -> Tensor:
     return laid_out(spec, array.astype(find_dtype(spec.dtype).numpy))
 
 
-def _as_result(parameter: Parameter, spec: RowTensor, result: Array, shape: tuple[int, ...] | None) -> Array:
-    """Rounded to the output's dtype, and in `shape` if it has as many elements."""
+def _shaped(result: Array, shape: tuple[int, ...] | None) -> Array:
+    return result.reshape(shape) if shape is not None and result.size == np.prod(shape) else result
+
+
+def _cross_check(parameter: Parameter, exact: Array, rival: Array, limits: Ratios) -> CrossCheck:
+    if rival.size != exact.size:
+        raise UsageError(
+            f"its third party gives {parameter.name} the shape {list(rival.shape)}, "
+            f"and its golden {list(exact.shape)}"
+        )
+    return CrossCheck(exact.real.astype(float), rival.real.astype(float), limits)
+
+
+def _as_result(parameter: Parameter, spec: RowTensor, result: Array) -> Array:
+    """Rounded to the output's dtype."""
     dtype = find_dtype(spec.dtype)
     with np.errstate(all="ignore"):
         rounded = (result if dtype.kind == "complex" else result.real).astype(dtype.numpy)
     loses_a_part = dtype.kind == "float" and result.dtype.kind == "c" and result.imag.any()
     if loses_a_part or not (dtype.is_inexact or np.array_equal(rounded, result)):
         raise UsageError(f"its result for {parameter.name} does not fit {dtype.name}", "Return that dtype.")
-    return rounded.reshape(shape) if shape is not None and rounded.size == np.prod(shape) else rounded
-
-
-def _facts(row: Row) -> dict[str, Any]:
-    """The keywords that TTK gives a golden function besides the attributes."""
-
-    def of(operands: Sequence[Operand], fact: str) -> list[Any]:
-        return [
-            of(each, fact) if isinstance(each, tuple) else each and attrgetter(fact)(each)
-            for each in operands
-        ]
-
-    facts: dict[str, Any] = dict(row.soc_facts)
-    if row.launch == "aclnn":
-        facts |= {"tensor_dtypes": of(row.inputs, "dtype"), "tensor_formats": of(row.inputs, "format")}
-        return {**facts, "scalar_dtypes": of(row.scalars, "dtype"), "use_torch": True}
-    for side, operands in (("input", row.inputs), ("output", row.outputs)):
-        facts |= {
-            f"{side}_dtypes": of(operands, "written_dtype"),
-            f"{side}_formats": of(operands, "format"),
-            f"{side}_ori_formats": of(operands, "description.original_format"),
-            f"{side}_ori_shapes": of(operands, "written_original_shape"),
-        }
-    return {**facts, "input_ranges": of(row.inputs, "bounds")}
+    return rounded

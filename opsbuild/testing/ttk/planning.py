@@ -26,12 +26,14 @@ class Planned:
     """An outcome says why it does not run."""
 
 
-def plan_rows(operator: Operator, soc: Soc, max_elements: int, seed: int) -> list[Planned]:
+def plan_rows(
+    operator: Operator, soc: Soc, max_elements: int, seed: int, standard: str = ""
+) -> list[Planned]:
     """Another architecture's files serve only if the operator has none for this SoC."""
     files = {file: file.relative_to(operator.folder).parts[:-1] for file in ttk_files(operator)}
     own = [file for file, folders in files.items() if soc.owns(folders)]
     registry = cache(lambda: Registry(ttk_scripts(operator)))
-    planner = _Planner(operator, soc, max_elements, seed, registry)
+    planner = _Planner(operator, soc, max_elements, seed, standard, registry)
     planned: dict[str, Planned] = {}
     for file in own or files:
         written_for = next((folder for folder in files[file] if not soc.owns([folder])), "")
@@ -46,6 +48,7 @@ class _Planner:
     soc: Soc
     max_elements: int
     seed: int
+    standard: str
     registry: Callable[[], Registry]
 
     def rows(self, file: Path, written_for: str, taken: Callable[[str], bool]) -> Iterator[Planned]:
@@ -83,7 +86,9 @@ class _Planner:
         if not (hooks.spec or hooks.golden):
             return _skipped(f"no golden.py registers a function for {written.target}")
         facts = {"short_soc_version": "Ascend" + self.soc.name[6:].upper(), "full_soc_version": self.soc.chip}
-        row = replace(written.read(), hooks=hooks, soc_facts=facts, written_for=written_for)
+        row = replace(
+            written.read(), hooks=hooks, soc_facts=facts, standard=self.standard, written_for=written_for
+        )
         if row.elements > self.max_elements:
             return _skipped(
                 f"it has a tensor of {row.elements} elements, and --max-elements is {self.max_elements}"

@@ -1,4 +1,4 @@
-"""A child program: calls the functions that an operator registers for TTK, as golden.py asks.
+"""A child program: calls the functions that an operator registers for TTK, as questions.py asks.
 
 It runs under the user's Python, so it imports only NumPy and, when a row needs them, torch and dtypes'
 modules. For each row's folder it reads request.json, and writes answer.json, which names arrays or holds an
@@ -13,13 +13,14 @@ import random
 import runpy
 import sys
 import traceback
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-_NOT_MODELLED = ("compare", "pre_compare")
+_WIDER = {"float16": "float32", "bfloat16": "float32", "float32": "float64", "complex64": "complex128"}
 
 
 class Mistake(Exception):
@@ -152,12 +153,86 @@ def customized(function: Any, request: dict[str, Any], values: dict[str, Any]) -
     return {name: next_like(old) for name, old in tensors.items()}
 
 
+def mapped(function: Any, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: mapped(function, item) for name, item in value.items()}
+    return [mapped(function, item) for item in value] if isinstance(value, list) else function(value)
+
+
+def widened(item: Any) -> Any:
+    """A float tensor, or the name of its dtype."""
+    if isinstance(item, str):
+        return _WIDER.get(item, item)
+    wider = _WIDER.get(str(getattr(item, "dtype", "")).rpartition(".")[2])
+    if wider and hasattr(item, "detach"):
+        return item.to(getattr(sys.modules["torch"], wider))
+    return item.astype(wider) if wider else item
+
+
+def copied_for(framework: str, item: Any) -> Any:
+    if hasattr(item, "detach"):
+        return item.clone()
+    if not isinstance(item, np.ndarray):
+        return item
+    if framework == "tf":
+        return importlib.import_module("tensorflow").convert_to_tensor(item)
+    torch, name = importlib.import_module("torch"), item.dtype.name
+    return torch.tensor(item.astype(np.float32) if is_short_float(name) else item).to(getattr(torch, name))
+
+
+def is_cross_checked(tolerance: Any, request: dict[str, Any]) -> bool:
+    """A tolerance of the wrong form is reported by the parent."""
+    declared = tolerance if isinstance(tolerance, dict) else {}
+    own = (declared.get(name) for name in request["output_dtypes"] if "float" in name)
+    standards = (request["standard"] or (isinstance(each, dict) and each.get("standard")) for each in own)
+    return "cross_check" in (str(each).lower() for each in standards)
+
+
+def third_party_results(spec: Any, request: dict[str, Any], values: dict[str, Any]) -> Any:
+    given = getattr(spec, "third_party", None)
+    by_framework = given if isinstance(given, dict) else {"torch": given}
+    for framework in ("torch", "tf"):
+        if by_framework.get(framework):
+            return call(by_framework[framework], request, mapped(partial(copied_for, framework), values))
+    raise Mistake("cross_check needs a `third_party` for torch or tf, and it has none")
+
+
+def rejection(verdict: dict[str, Any]) -> str:
+    text = str(verdict.get("error_info") or f"its precision is {verdict['precision']}")
+    return text.encode(errors="backslashreplace").decode()
+
+
+def reviewed(spec: Any, request: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Both functions get the outputs, and then the golden's results."""
+    compared = [load_value(each, folder, False) for each in request["compared"]]
+    if getattr(spec, "pre_compare", None) and (returned := spec.pre_compare(*compared)) is not None:
+        before, after = flattened(compared), flattened(returned)
+        if len(before) != len(after) or any(each is None for each in after):
+            raise Mistake(f"its `pre_compare` was given {len(before)} arrays, and must return as many")
+        compared = list(returned)
+    if not getattr(spec, "compare", None):
+        return {"changed": save_arrays(compared, folder, "changed", request["max_elements"])}
+    keywords = {}
+    if "compare_context" in inspect.signature(spec.compare).parameters:
+        values = {name: each for name, each in request["values"].items() if "torch_dtype" not in each}
+        loaded = {name: load_value(each, folder, False) for name, each in values.items()}
+        keywords["compare_context"] = SimpleNamespace(
+            api_name=request["target"],
+            testcase_name=request["facts"]["testcase_name"],
+            input_tensors=[loaded[name] for name in request["tensors"]],
+            attributes=request["attributes"],
+        )
+    verdicts = flattened(spec.compare(*compared, **keywords))
+    if not verdicts or not all(isinstance(v, dict) and {"pass", "precision"} <= v.keys() for v in verdicts):
+        raise Mistake("its `compare` must return a dict with `pass` and `precision`, or a list of them")
+    return {"rejections": [None if each["pass"] else rejection(each) for each in verdicts]}
+
+
 def answer(request: dict[str, Any], folder: Path) -> dict[str, Any]:
     hooks, most = request["hooks"], request["max_elements"]
     spec = load_hook(hooks["spec"])
-    for name in _NOT_MODELLED:
-        if getattr(spec, name, None):
-            raise Mistake(f"opsbuild does not model a spec's own `{name}`")
+    if "compared" in request:
+        return reviewed(spec, request, folder)
     golden = getattr(spec, "golden", None) or load_hook(hooks["golden"])
     customize = getattr(spec, "customize_inputs", None) or load_hook(hooks["inputs"])
     if golden is None:
@@ -171,8 +246,21 @@ def answer(request: dict[str, Any], folder: Path) -> dict[str, Any]:
     inputs = {}
     for name, value in customized(customize, request, values).items() if customize else ():
         values[name], inputs[name] = value, save_arrays(value, folder, f"input.{name}", most)
-    results = save_arrays(call(golden, request, values), folder, "result", most)
-    return {"inputs": inputs, "results": results, "tolerance": getattr(spec, "tolerance", None) or {}}
+    reply = {
+        "inputs": inputs,
+        "tolerance": getattr(spec, "tolerance", None) or {},
+        "is_reviewed": any(getattr(spec, name, None) for name in ("pre_compare", "compare")),
+    }
+    if is_cross_checked(reply["tolerance"], request) and not getattr(spec, "compare", None):
+        reply["rivals"] = save_arrays(third_party_results(spec, request, values), folder, "rival", most)
+        values = {
+            name: each if isinstance(each, str) else mapped(widened, each) for name, each in values.items()
+        }
+        facts = request["facts"]
+        facts.update(
+            {name: mapped(widened, each) for name, each in facts.items() if name.endswith("_dtypes")}
+        )
+    return {**reply, "results": save_arrays(call(golden, request, values), folder, "result", most)}
 
 
 def describe(error: BaseException, request: dict[str, Any]) -> dict[str, Any]:

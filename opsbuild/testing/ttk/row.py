@@ -12,6 +12,16 @@ from opsbuild.call.signature import FORMATS, Launch
 Bounds = tuple[float, ...]
 """The least and the greatest value, and then any others that must occur."""
 
+STANDARDS = {
+    "mixed": "mix_tolerance",
+    "stat_rel_err": "stat_rel_err",
+    "close": "isclose",
+    "bin": "binary_equal",
+    "binary": "binary_equal",
+    "cross_check": "cross_check",
+}
+"""The words of TTK's --compare, and a spec's names for them."""
+
 
 @dataclass(frozen=True)
 class RowTensor:
@@ -107,6 +117,8 @@ class Row:
     hooks: Hooks = field(default_factory=Hooks)
     soc_facts: Mapping[str, str] = field(default_factory=dict)
     """For the golden function."""
+    standard: str = ""
+    """From --compare, in place of the spec's."""
     written_for: str = ""
     """The folder, such as arch35, if that is another architecture's."""
 
