@@ -26,11 +26,19 @@ void RaiseFaults();
 class Queued {
 public:
     Queued();
-    ~Queued() { emu::UseTaskQueue(before_); }
+    ~Queued() { emu::UseTaskQueue(before_), --depth_; }
+    static bool IsNow() { return depth_ != 0; }
 
 private:
+    static inline thread_local int depth_ = 0;
     bool before_;
 };
+
+// For such work: runs an OpCommand's handler, and keeps it.
+int RunHandler(const std::string& name, const at_npu::native::PROC_FUNC& launch, aclrtStream stream);
+// Lets go of handlers, and so of their tensors, but for those on one stream that nothing has waited for. Another
+// stream's must go before an allocation, since on a device that could get their tensors' memory.
+void ReleaseHandlers(aclrtStream butOn = nullptr);
 
 // It allocates, unless it is given memory.
 c10::Storage NewStorage(size_t bytes, c10::DataPtr given = {});

@@ -131,9 +131,11 @@ const bool hasHooks = (at::RegisterPrivateUse1HooksInterface(new Hooks), true);
 
 }  // namespace
 
-Queued::Queued() : before_(emu::UseTaskQueue(HasTaskQueue())) {}
-
-int CallHandler(void* closure, size_t bytes, int (*call)(void*)) { return emu::RunHandler(closure, bytes, call); }
+Queued::Queued() {
+    ReleaseHandlers(HandleOf(StreamWith(currentStream)));
+    ++depth_;
+    before_ = emu::UseTaskQueue(HasTaskQueue());
+}
 
 void Attach() {
     thread_local bool isAttached = false;
@@ -203,7 +205,7 @@ namespace at_npu::native {
 void OpCommand::RunOpApiV2(const std::string& name, const PROC_FUNC& launch, bool waits) {
     const c10_npu::NPUStream stream = c10_npu::getCurrentNPUStream();
     const opsbuild::npu::Queued queued;
-    opsbuild::npu::Check(launch(), name);
+    opsbuild::npu::Check(opsbuild::npu::RunHandler(name, launch, stream.stream(false)), name);
     if (waits) stream.synchronize();
 }
 

@@ -44,6 +44,7 @@ public:
     c10::DataPtr allocate(size_t bytes) override {
         if (bytes == 0) return {nullptr, nullptr, Free, kDevice};
         const aclrtStream stream = c10_npu::getCurrentNPUStream().stream(false);
+        ReleaseHandlers(stream);
         const size_t padded = PaddedSize(bytes);
         void* const start = bytes <= emu::CurrentChip().globalBytes ? Replace(stream, bytes, padded) : nullptr;
         TORCH_CHECK_WITH(OutOfMemoryError, start != nullptr, "NPU out of memory: no room for ", bytes, " bytes");
@@ -60,6 +61,7 @@ public:
     void emptyCache(c10::MempoolId_t) override {
         if (!IsAttached()) return;
         c10_npu::npuSynchronizeDevice(false);
+        ReleaseHandlers();
         std::unique_lock guard(lock_);
         const auto pools = std::exchange(freed_, {});
         guard.unlock();
@@ -79,6 +81,7 @@ public:
     }
 
     c10::CachingDeviceAllocator::DeviceStats getDeviceStats(c10::DeviceIndex) override {
+        ReleaseHandlers();
         const std::lock_guard guard(lock_);
         return stats_;
     }

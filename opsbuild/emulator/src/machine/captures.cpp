@@ -2,9 +2,14 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <ucontext.h>
+#include <unistd.h>
 #include <unwind.h>
 
+#include <atomic>
+#include <cerrno>
 #include <map>
 #include <memory>
 #include <utility>
@@ -22,6 +27,8 @@ namespace {
 
 // How far up the stack a captured variable may lie.
 constexpr uintptr_t kReachBytes = 8 << 20;
+// A child may wait for ever for a thread that it lacks.
+constexpr unsigned kRehearsalSeconds = 5;
 
 // One call of a function, among those that are running.
 struct Frame {
@@ -77,6 +84,32 @@ bool Shift(Word* words, size_t count, uintptr_t from, uintptr_t bytes, uintptr_t
     return any;
 }
 
+void Shift(const Handler& handler, uintptr_t from, uintptr_t bytes, uintptr_t to) {
+    for (const ClosurePart* part = handler.parts; part != handler.parts + handler.partCount; ++part)
+        Shift(static_cast<uintptr_t*>(part->start), part->bytes / sizeof(uintptr_t), from, bytes, to);
+}
+
+std::atomic<uint64_t> waits = 0;
+// In a child that runs a handler again: where it tells its parent which instruction used the freed memory.
+uintptr_t* usedAt = nullptr;
+
+[[noreturn]] void Rehearse(const Handler& handler, uintptr_t start, size_t bytes) {
+    BeginRehearsal();
+    // Nothing that the handler prints or saves may happen twice.
+    for (int file = 0, files = std::min(getdtablesize(), 1 << 16); file < files; ++file) close(file);
+    const rlimit none{};
+    setrlimit(RLIMIT_NOFILE, &none), setrlimit(RLIMIT_CORE, &none);
+    signal(SIGALRM, SIG_DFL), alarm(kRehearsalSeconds);
+    const OwnSegvHandler segv;
+    Shift(handler, start, std::min(bytes + 1, kReachBytes), Window());
+    try {
+        handler.call(handler.closure);
+    } catch (...) {
+        // Its launch was refused.
+    }
+    _exit(0);
+}
+
 class Watch;
 thread_local Watch* watch = nullptr;
 // Those that handlers have used since this thread last waited. A pointer, since static destructors wait too.
@@ -84,13 +117,13 @@ thread_local std::map<Site, Capture>* unawaited = nullptr;
 
 class Watch {
 public:
-    Watch(void* closure, size_t bytes) : words_(static_cast<uintptr_t*>(closure)), count_(bytes / sizeof(uintptr_t)) {
-        if (StackEnd() > stack_) Shift(words_, count_, stack_, std::min(kReachBytes, StackEnd() - stack_), Window());
+    explicit Watch(const Handler& handler) : handler_(handler) {
+        if (StackEnd() > stack_) Shift(handler_, stack_, std::min(kReachBytes, StackEnd() - stack_), Window());
         watch = this;
     }
     ~Watch() {
         watch = nullptr;
-        Shift(words_, count_, Window(), kReachBytes, stack_);
+        Shift(handler_, Window(), kReachBytes, stack_);
         if (site_ == 0) return;
         if (unawaited == nullptr) unawaited = new std::map<Site, Capture>;
         (*unawaited)[site_] = {innermost_, FrameThatHolds(innermost_)};
@@ -112,31 +145,53 @@ public:
     }
 
 private:
-    OwnSegvHandler handler_;
+    OwnSegvHandler segv_;
     uintptr_t stack_ = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-    uintptr_t* words_;
-    size_t count_;
+    const Handler& handler_;
     uintptr_t innermost_ = UINTPTR_MAX;  // Of the variables that it has used, this one is gone first.
     Site site_ = 0;
 };
 
 }  // namespace
 
-int RunHandler(void* closure, size_t bytes, int (*call)(void*)) {
-    if (!Checking() || !UsesTaskQueue() || watch != nullptr || IsDebugged()) return call(closure);
+uint64_t TaskQueueWaits() { return waits; }
+
+bool WatchesHandlers() { return Checking() && UsesTaskQueue() && watch == nullptr && !IsRehearsal() && !IsDebugged(); }
+
+int RunHandler(const Handler& handler) {
     WidenSignalStack();
-    const Watch watching(closure, bytes);
-    return call(closure);
+    const Watch watching(handler);
+    return handler.call(handler.closure);
+}
+
+void CheckFreedCapture(const Handler& handler, const void* start, size_t bytes) {
+    if (InDeviceWork()) return;
+    void* const shared = mmap(nullptr, sizeof(uintptr_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    const pid_t child = shared != MAP_FAILED ? fork() : -1;
+    if (child == 0)
+        usedAt = static_cast<uintptr_t*>(shared), Rehearse(handler, reinterpret_cast<uintptr_t>(start), bytes);
+    while (child > 0 && waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
+    // A handler that could not be tried counts as using what it points to.
+    const uintptr_t instruction = child > 0 ? *static_cast<uintptr_t*>(shared) : 0;
+    munmap(shared, sizeof(uintptr_t));
+    if (child > 0 && instruction == 0) return;
+    ReportHostMistake(
+        rules::kDanglingCapture,
+        Format("the handler of %s uses memory that may be freed before torch_npu's task queue runs it", handler.name),
+        "Capture tensors and containers by value, with [=], and no pointer or reference into one.", instruction);
 }
 
 bool AdmitCapturedAccess(const uint8_t* address, void* context) {
-    if (watch == nullptr) return false;
+    if (watch == nullptr && usedAt == nullptr) return false;
     const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - Window();
-    if (offset < kReachBytes) watch->Admit(offset, context);
-    return offset < kReachBytes;
+    if (offset >= kReachBytes) return false;
+    if (usedAt != nullptr) *usedAt = PlaceOf(context).first, _exit(0);
+    watch->Admit(offset, context);
+    return true;
 }
 
 void CheckCaptures() {
+    ++waits;
     const std::unique_ptr<std::map<Site, Capture>> captures(std::exchange(unawaited, nullptr));
     if (captures == nullptr) return;
     for (const auto& [site, capture] : *captures) {

@@ -1,5 +1,6 @@
 // A task queue runs a handler after the function that made it has returned. Here a handler runs at once, with the
 // addresses in its closure that lie on the stack moved into closed pages, which shows whether it follows them.
+// The same is tried for an address on the heap once that is freed: in a forked child, since the handler runs again.
 #pragma once
 
 #include <stdint.h>

@@ -70,7 +70,7 @@ const char* HostsMistake(int signal) {
 
 void OnHostCrash(const Crash& crash, bool isOwn) {
     if (crash.address != nullptr && AdmitHostAccess(crash.address, crash.instruction)) return;
-    if (isOwn && IsContained()) {
+    if (isOwn && IsContained() && !IsRehearsal()) {
         ReportHostMistake(rules::kCrash, HostsMistake(crash.signal),
                           "Check this line of the operator's tiling, inference or API, and what it was given.",
                           crash.instruction);

@@ -20,6 +20,7 @@ namespace {
 pthread_mutex_t busy = PTHREAD_MUTEX_INITIALIZER;
 thread_local int depth = 0;
 bool forked = false;
+bool rehearses = false;
 
 }  // namespace
 
@@ -64,8 +65,11 @@ void ClaimDevice() {
 
 bool IsForkedChild() { return forked; }
 
+void BeginRehearsal() { forked = false, rehearses = true; }
+bool IsRehearsal() { return rehearses; }
+
 bool RefusesForkedLaunch(const char* kernel) {
-    if (!forked) return false;
+    if (!forked) return rehearses;
     ReportHostMistake(rules::kForkedProcess,
                       Format("%s is launched in a process that was forked after its parent had set the device", kernel),
                       "Fork before aclrtSetDevice, or start the child with exec (in Python, the 'spawn' method).");

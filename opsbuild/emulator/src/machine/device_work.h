@@ -30,6 +30,10 @@ OPSBUILD_EMU_API bool IsForkedChild();
 // The same, and if so it reports that `kernel` cannot be launched.
 OPSBUILD_EMU_API bool RefusesForkedLaunch(const char* kernel);
 
+// In a child that only tries host code out: it has a copy of the device, on which launches are skipped.
+void BeginRehearsal();
+bool IsRehearsal();
+
 // Prints a finding at the host's current line, or at `instruction` if a signal came there.
 void ReportHostMistake(const Rule& rule, const std::string& message, const char* fix, uintptr_t instruction = 0);
 

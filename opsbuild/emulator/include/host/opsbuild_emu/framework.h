@@ -32,8 +32,27 @@ OPSBUILD_EMU_API void RunOnStream(void* stream, const char* name, bool waits, vo
 OPSBUILD_EMU_API bool UseTaskQueue(bool uses);
 // The streams have been given all that it held.
 OPSBUILD_EMU_API void EmptyTaskQueue();
-// Calls a function object that such a queue would call later, and watches what it has captured.
-OPSBUILD_EMU_API int RunHandler(void* closure, size_t bytes, int (*call)(void* closure));
+// How often a thread has waited for that.
+OPSBUILD_EMU_API uint64_t TaskQueueWaits();
+
+// A function object that such a queue would call later, and the memory that it owns.
+struct ClosurePart {
+    void* start;
+    size_t bytes;
+};
+struct Handler {
+    const char* name;
+    const ClosurePart* parts;
+    size_t partCount;
+    void* closure;
+    int (*call)(void* closure);
+};
+// Whether the next two may be used by this thread's work.
+OPSBUILD_EMU_API bool WatchesHandlers();
+// Calls it, and watches which variables on the stack it uses.
+OPSBUILD_EMU_API int RunHandler(const Handler& handler);
+// This memory is about to be freed, before any wait for the queue. Reports the handler if it follows a pointer into it.
+OPSBUILD_EMU_API void CheckFreedCapture(const Handler& handler, const void* start, size_t bytes);
 
 enum class TensorUse : uint8_t {
     kOpens,    // The work may touch the allocation that holds the range.

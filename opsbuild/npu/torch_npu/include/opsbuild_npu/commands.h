@@ -6,21 +6,6 @@
 
 #include "opsbuild_npu/tensors.h"
 
-namespace opsbuild::npu {
-
-C10_NPU_API int CallHandler(void* closure, size_t bytes, int (*call)(void*));
-
-// Lets the checker see what a handler has captured, which a std::function would hide.
-template <typename Handler>
-std::function<int()> Watched(Handler handler) {
-    return [handler = std::move(handler)]() mutable {
-        return CallHandler(&handler, sizeof(handler),
-                           [](void* closure) -> int { return (*static_cast<Handler*>(closure))(); });
-    };
-}
-
-}  // namespace opsbuild::npu
-
 namespace at_npu::native {
 
 using PROC_FUNC = std::function<int()>;
@@ -30,21 +15,13 @@ public:
     OpCommand() = default;
     OpCommand(const OpCommand&) = delete;
 
-    template <typename Handler>
-    static void RunOpApi(const std::string& name, Handler launch, bool waits = false) {
-        RunOpApiV2(name, std::move(launch), waits);
-    }
-    template <typename Handler>
-    static void RunOpApiV2(const std::string& name, Handler launch, bool waits = false) {
-        RunOpApiV2(name, opsbuild::npu::Watched(std::move(launch)), waits);
+    static void RunOpApi(const std::string& name, PROC_FUNC launch, bool waits = false) {
+        RunOpApiV2(name, launch, waits);
     }
     static void RunOpApiV2(const std::string& name, const PROC_FUNC& launch, bool waits = false);
 
     OpCommand& Name(const std::string& name) { return name_ = name, *this; }
-    template <typename Handler>
-    OpCommand& SetCustomHandler(Handler launch) {
-        return launch_ = opsbuild::npu::Watched(std::move(launch)), *this;
-    }
+    OpCommand& SetCustomHandler(PROC_FUNC launch) { return launch_ = std::move(launch), *this; }
     OpCommand& Sync() { return waits_ = true, *this; }
     void Run();
 

@@ -26,7 +26,7 @@ inline constexpr Rule kStreamRace{"stream-race", Weight::kFault, Effect::kNeedsC
 inline constexpr Rule kTaskQueue{"task-queue", Weight::kFault, Effect::kNeedsChecker,
     "A launch that goes around torch_npu's task queue, and uses the same bytes as work that may still be in it."};
 inline constexpr Rule kDanglingCapture{"dangling-capture", Weight::kFault, Effect::kNeedsChecker,
-    "An OpCommand's handler that uses a local variable, whose function returns without waiting for the task queue."};
+    "An OpCommand's handler that uses a local variable or a buffer which is gone before a wait for the task queue."};
 inline constexpr Rule kEarlyReuse{"early-reuse", Weight::kFault, Effect::kNeedsChecker,
     "A new tensor that may have the memory of a freed one, which another stream still uses."};
 inline constexpr Rule kBatchMode{"batch-mode", Weight::kFault, Effect::kNeedsChecker,
