@@ -24,7 +24,10 @@ class Includes:
         added: dict[Path, None],
         companions: Callable[[Path], Iterable[Path]] = lambda _: (),
     ) -> Iterator[Path]:
-        """The files and all that they include. The further folders that this takes go into `added`."""
+        """The files and all that they include. The further folders that this takes go into `added`.
+
+        `companions` gives further files to follow from each one.
+        """
         queue = list(dict.fromkeys(files))
         seen = set(queue)
         for file in queue:

@@ -71,24 +71,22 @@ def install(
 
 def unpack(package: Path, folder: Path) -> Path:
     """Unpacks one of our packages, and installs nothing. Returns the vendor's folder."""
-    _run_script(["sh", str(package.absolute()), "--noexec", f"--extract={folder}"], None)
+    _run_script(["sh", str(package.absolute()), "--noexec", f"--extract={folder}"])
     (vendor,) = (folder / "packages/vendors").iterdir()
     return vendor
 
 
-def uninstall(
-    folder: Path, *, env: Mapping[str, str] | None = None, dry_run: bool = False
-) -> tuple[str, ...]:
+def uninstall(folder: Path, *, dry_run: bool = False) -> tuple[str, ...]:
     """Remove a vendor and return any warnings. Its own script may be upstream's, so it is not used."""
     from opsbuild.package.scripts import uninstall_script
 
     with tempfile.TemporaryDirectory(prefix="opsbuild-uninstall-") as scratch:
         script = Path(scratch, "uninstall.sh")
         script.write_bytes(uninstall_script(folder.absolute(), dry_run))
-        return _warnings(_run_script(["sh", str(script)], env))
+        return _warnings(_run_script(["sh", str(script)]))
 
 
-def _run_script(command: list[str], env: Mapping[str, str] | None) -> process.Result:
+def _run_script(command: list[str], env: Mapping[str, str] | None = None) -> process.Result:
     result = process.run(command, env=env)
     if result.ok:
         return result

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from opsbuild.errors import UsageError
@@ -19,12 +19,8 @@ def existing_file(folder: Path, name: str) -> Path | None:
     return Path(path) if os.path.isfile(path) else None  # noqa: PTH113 - most probes miss, and Path is slow
 
 
-def reachable(
-    files: Iterable[Path],
-    search_path: Sequence[Path],
-    companions: Callable[[Path], Iterable[Path]] = lambda _: (),
-) -> Iterator[Path]:
-    """The files and all that they include. `companions` gives further files to follow from each one."""
+def reachable(files: Iterable[Path], search_path: Sequence[Path]) -> Iterator[Path]:
+    """The files and all that they include."""
     queue = list(dict.fromkeys(files))
     seen = set(queue)
     for file in queue:
@@ -33,7 +29,7 @@ def reachable(
             next(filter(None, (existing_file(folder, name) for folder in (file.parent, *search_path))), None)
             for name in included_names(file)
         )
-        for found in (*filter(None, candidates), *companions(file)):
+        for found in filter(None, candidates):
             if found not in seen:
                 seen.add(found)
                 queue.append(found)

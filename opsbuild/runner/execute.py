@@ -21,14 +21,13 @@ from opsbuild.workspace import locked
 _EXPECTED_VALUES = re.compile(r"gold|expect|ref", re.IGNORECASE)
 
 
-def execute(executable: Executable, options: RunOptions, prefix: Sequence[str] = ()) -> Outcome:
-    """`prefix` is a tool, such as a profiler, that goes in front of the program."""
+def execute(executable: Executable, options: RunOptions) -> Outcome:
     # Its folder holds one journal and one set of data files, and another command may be about to rebuild it.
     with locked(executable.log.parent) if executable.log else nullcontext():
         if problem := make_data(executable, options):
             return problem
         with _noting_leftovers(executable):
-            return _execute(executable, options, prefix)
+            return _execute(executable, options)
 
 
 def make_data(executable: Executable, options: RunOptions) -> Outcome | None:
@@ -56,12 +55,12 @@ def show_commands(executable: Executable) -> None:
         progress.reporter().would_run(process.command_line(step.argv, step.cwd or executable.cwd))
 
 
-def _execute(executable: Executable, options: RunOptions, prefix: Sequence[str]) -> Outcome:
+def _execute(executable: Executable, options: RunOptions) -> Outcome:
     if executable.journal:
         executable.journal.parent.mkdir(parents=True, exist_ok=True)
         executable.journal.unlink(missing_ok=True)
     before = _stamps(executable)
-    result, transcript = _run((*prefix, *executable.argv), executable, options)
+    result, transcript = _run(executable.argv, executable, options)
     if executable.printed_to:
         executable.printed_to.unlink(missing_ok=True)
         executable.printed_to.write_text(result.stdout, encoding="utf-8")

@@ -117,8 +117,6 @@ class Toolkit(ABC):
     """Examples can run without a custom package."""
     drives_upstream_cmake: ClassVar[bool] = True
     """An upstream checkout is built with its own CMake project and not with a generated one."""
-    tracks_headers: ClassVar[bool] = False
-    """Its build rules know which headers each operator's kernel includes."""
     counts_kernel_lines: ClassVar[bool] = False
     """With OPSBUILD_COVERAGE, its kernels count their statements and their tiling keys."""
     has_device_compiler: ClassVar[bool] = False

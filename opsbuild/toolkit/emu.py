@@ -40,7 +40,6 @@ class EmulatorToolkit(Toolkit):
     kind = "emu"
     default_mode = "cpu"
     keeps_journal = True
-    tracks_headers = True
     counts_kernel_lines = True
     has_builtin_operators = False
     drives_upstream_cmake = False

@@ -1,6 +1,5 @@
 """One line of `opsbuild doctor`."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,9 +16,9 @@ class Check:
     fix: str = ""
 
 
-def first_line(argv: process.Argv, env: Mapping[str, str] | None = None) -> str:
+def first_line(argv: process.Argv) -> str:
     """What a tool says of its version."""
-    result = process.run(argv, env=env, merge=True, timeout=60)
+    result = process.run(argv, merge=True, timeout=60)
     line = next(iter(result.stdout.strip().splitlines()), "")
     if not result.ok:
         raise OpsbuildError(f"{argv[0]} {result.ending}: {line}", "Install it again.")
