@@ -1,27 +1,20 @@
 """Builds an `ops-*` checkout on CANN through its own CMake project, which carries its own kernel scripts."""
 
-import os
-import re
-import shlex
 import shutil
 import tarfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from opsbuild import process, progress
-from opsbuild.builder.checkout import plan as steps
+from opsbuild import progress
+from opsbuild.builder.checkout.plan import Checkout, UpstreamPlan, plan_upstream
 from opsbuild.builder.checkout.request import Request, check_exclusions
+from opsbuild.builder.checkout.running import LOG_NAME, StepRunner
 from opsbuild.builder.checkout.transformer import is_transformer, plan_transformer
 from opsbuild.builder.editors.update import describe_unbuilt
-from opsbuild.builder.failure import BuildError
-from opsbuild.builder.files import write_if_changed
 from opsbuild.builder.inputs import operator_digest
 from opsbuild.builder.plan import plan_operators
-from opsbuild.builder.tools import find_tool
-from opsbuild.builder.tracking import Tracker
 from opsbuild.errors import OpsbuildError, UsageError
-from opsbuild.freshness.compiles import search_folders
 from opsbuild.ownership import RECORD, claim, claiming_new_entries, forget, is_ours
 from opsbuild.package.installer import install
 from opsbuild.package.makeself import repack
@@ -29,10 +22,7 @@ from opsbuild.package.output import PREVIOUS, replacing_packages, retire_package
 from opsbuild.project.closure import Scanner
 from opsbuild.project.definitions import read_definitions
 from opsbuild.project.items import Operator
-from opsbuild.toolkit.base import prepend_paths
 from opsbuild.workspace import Workspace, locked
-
-_LOG = "opsbuild.log"
 
 
 def build_checkout(
@@ -79,24 +69,24 @@ def run_request(workspace: Workspace, request: Request, out: Path | None = None)
         soc=request.soc and options.soc.name,
         defines=tuple(f"{name}={value}" for name, value in options.defines),
     )
-    checkout = steps.Checkout.read(project.root, project.name)
+    checkout = Checkout.read(project.root, project.name)
     if is_transformer(checkout):
         plan = plan_transformer(checkout, request, workspace.toolkit.home, shutil.which("ccache"))
     else:
-        plan = steps.plan_upstream(checkout, request, workspace.toolkit.home)
+        plan = plan_upstream(checkout, request, workspace.toolkit.home)
     progress.note(
         "This checkout builds with its own CMake: it compiles its kernels afresh in build/, "
         "and may download third-party sources."
     )
     if options.dry_run:
-        _Build(workspace, plan).show()
+        StepRunner(workspace, plan).show()
         return []
     named = [item for name in request.operators for item in project.by_name.get(name, ())]
     describe_unbuilt(workspace, named, checkout.build)
     output = project.output_folder
     with locked(checkout.build), locked(output), claiming_new_entries(checkout.build):
         if not request.package:
-            _Build(workspace, plan).run()
+            StepRunner(workspace, plan).run()
             return []
         if out is None or out.resolve() == output.resolve():
             retire_packages(output, project.name)
@@ -112,7 +102,7 @@ def run_request(workspace: Workspace, request: Request, out: Path | None = None)
                 forget(retired)
 
 
-def _pack(workspace: Workspace, plan: steps.UpstreamPlan) -> list[Path]:
+def _pack(workspace: Workspace, plan: UpstreamPlan) -> list[Path]:
     output = workspace.project.output_folder
     _clear_staging(output)
     before = {package: package.stat().st_ctime_ns for package in _packages_in(output)}
@@ -122,7 +112,7 @@ def _pack(workspace: Workspace, plan: steps.UpstreamPlan) -> list[Path]:
 
     with claiming_new_entries(output):
         try:
-            _Build(workspace, plan).run()
+            StepRunner(workspace, plan).run()
             return _finish_packages(workspace, plan, new_packages())
         except BaseException:
             for package in new_packages():
@@ -149,140 +139,6 @@ def install_privately(workspace: Workspace, operator: Operator) -> Path:
     return folder / "vendors" / workspace.vendor
 
 
-class _Build:
-    """One pass over a plan's steps."""
-
-    def __init__(self, workspace: Workspace, plan: steps.UpstreamPlan) -> None:
-        self._plan = plan
-        self._options = workspace.options
-        self._output = workspace.project.output_folder
-        self._folder = plan.checkout.build
-        self._environment = workspace.toolkit.environment()
-        self._arguments = list(plan.arguments)
-        self._targets: set[str] = set()
-        self._has_made = False
-        # The checkout's scripts start cmake by name, so it is the PATH's, with ours as the last resort.
-        self._environment["PATH"] += f":{Path(find_tool('cmake')).parent}"
-        # As build.sh exports them. The unit tests find the libraries that they test through BUILD_PATH.
-        self._environment.update(
-            BASE_PATH=str(plan.checkout.root), BUILD_PATH=str(self._folder), BUILD_OUT_PATH=str(self._output)
-        )
-
-    def show(self) -> None:
-        for step in self._plan.steps:
-            if argv := self._command(step):
-                condition = (
-                    "  # if the target exists" if isinstance(step, steps.Make) and step.optional else ""
-                )
-                progress.reporter().would_run(process.command_line(argv, self._folder) + condition)
-
-    def run(self) -> None:
-        (self._folder / _LOG).unlink(missing_ok=True)
-        # Every build configures and compiles its kernels afresh, so only host objects can be stale.
-        tracker = Tracker(self._folder, lambda: ((), self._search_path()), is_shared=True)
-        if not tracker.knows_folder:
-            tracker.discard_all()
-        tracker.discard_stale(())
-        with tracker.building():
-            self._run_steps()
-        if self._plan.request.unit_tests and not self._has_made:
-            raise OpsbuildError(
-                "the checkout has no unit tests of that kind for these operators",
-                f"The log is {self._folder / _LOG}",
-            )
-
-    def _search_path(self) -> list[str]:
-        """Make keeps each target's include flags in a file."""
-        files = self._folder.glob("**/CMakeFiles/*.dir/flags.make")
-        words = (word for file in files for word in os.fsdecode(file.read_bytes()).split())
-        return search_folders(words, str(self._folder))
-
-    def _run_steps(self) -> None:
-        for step in self._plan.steps:
-            match step:
-                case steps.Remove():
-                    self._remove(step)
-                case steps.CountKernels(soc):
-                    commands = self._folder / "binary" / soc / "bin/opc_cmd/opc_cmd.sh"
-                    count = commands.read_bytes().count(b"\n") if commands.exists() else 0
-                    self._arguments.append(f"-DOPC_NUM_{soc}={count}")
-                case steps.ExposeTiling(library):
-                    link = self._folder / "op_impl/ai_core/tbe/op_tiling/liboptiling.so"
-                    link.parent.mkdir(parents=True, exist_ok=True)
-                    link.unlink(missing_ok=True)
-                    link.symlink_to(self._folder / library)
-                    self._environment["ASCEND_CUSTOM_OPP_PATH"] = str(self._folder)
-                case steps.ExposeCompiler(launcher):
-                    self._expose_compiler(launcher)
-                case steps.CollectPackages(pattern):
-                    for package in self._folder.glob(pattern):
-                        shutil.copy(package, self._output)
-                case steps.ListTargets():
-                    self._targets = set(re.findall(r"[\w.+-]+", self._execute(step, "Listing targets")))
-                case steps.Make(target, optional):
-                    if not optional or target in self._targets:
-                        self._execute(step, f"Building {target}")
-                        self._has_made = True
-                case steps.Configure():
-                    self._execute(step, "Configuring")
-                case steps.Run(argv):
-                    self._execute(step, f"Running {argv[0]}")
-
-    def _expose_compiler(self, launcher: str | None) -> None:
-        compiler = shutil.which("bisheng", path=self._environment["PATH"])
-        if not compiler:
-            raise OpsbuildError(
-                "bisheng is not on the toolkit's PATH", "`opsbuild doctor` checks the toolkit."
-            )
-        self._environment["BISHENG_REAL_PATH"] = compiler
-        # The generator of the operators' code loads libraries from there.
-        prepend_paths(self._environment, "LD_LIBRARY_PATH", self._folder)
-        if launcher:
-            wrapper = self._folder / "gen_bisheng_dir/bisheng"
-            write_if_changed(wrapper, f'#!/bin/sh\nexec {shlex.join([launcher, compiler])} "$@"\n')
-            wrapper.chmod(0o755)
-            prepend_paths(self._environment, "PATH", wrapper.parent)
-
-    def _command(self, step: steps.Step) -> list[str]:
-        match step:
-            case steps.Configure(extra):
-                return ["cmake", *self._arguments, *extra, ".."]
-            case steps.ListTargets():
-                return ["cmake", "--build", ".", "--target", "help"]
-            case steps.Make(target, _, serial):
-                verbose = ["VERBOSE=1"] if self._options.verbose else []
-                jobs = 1 if serial else self._options.jobs
-                return ["cmake", "--build", ".", "--target", target, "--", *verbose, "-j", str(jobs)]
-            case steps.Run(argv):
-                return list(argv)
-        return []
-
-    def _execute(self, step: steps.Step, title: str) -> str:
-        log = self._folder / _LOG
-        # A unit test runs as the last step of building it, so its output is the result.
-        shows_tests = self._plan.request.unit_tests and isinstance(step, steps.Make)
-        reporter = progress.reporter()
-        with progress.step(title):
-            result = process.run(
-                self._command(step),
-                cwd=self._folder,
-                env={**self._environment, "CMAKE_GENERATOR": "Unix Makefiles"},
-                merge=True,
-                log=log,
-                on_stdout=reporter.program_output if shows_tests else reporter.detail,
-            )
-        if not result.ok:
-            raise BuildError(f"the checkout ({title.lower()})", result.stdout or result.ending, log)
-        return result.stdout
-
-    def _remove(self, step: steps.Remove) -> None:
-        for path in [path for pattern in step.patterns for path in self._folder.glob(pattern)]:
-            if path.is_symlink() or path.is_file():
-                path.unlink()
-            elif not step.files_only:
-                shutil.rmtree(path)
-
-
 def _clear_staging(output: Path) -> None:
     """The checkout stages its package in build_out/, and would pack what an earlier build left there."""
     for path in output.iterdir():
@@ -299,12 +155,12 @@ def _clear_staging(output: Path) -> None:
             forget(path)
 
 
-def _finish_packages(workspace: Workspace, plan: steps.UpstreamPlan, packages: list[Path]) -> list[Path]:
+def _finish_packages(workspace: Workspace, plan: UpstreamPlan, packages: list[Path]) -> list[Path]:
     output, request = workspace.project.output_folder, plan.request
     if not packages:
         raise OpsbuildError(
             f"the checkout's `package` target left no package in {output}",
-            f"The log is {plan.checkout.build / _LOG}",
+            f"The log is {plan.checkout.build / LOG_NAME}",
         )
     if plan.is_custom:
         for package in packages:
@@ -318,7 +174,7 @@ def _finish_packages(workspace: Workspace, plan: steps.UpstreamPlan, packages: l
     return packages
 
 
-def _verify(workspace: Workspace, plan: steps.UpstreamPlan, tree: Path) -> dict[str, str]:
+def _verify(workspace: Workspace, plan: UpstreamPlan, tree: Path) -> dict[str, str]:
     """The checkout only warns of an operator that it has no kernel for, and packs the rest."""
     request = plan.request
     named = (item for name in request.operators for item in workspace.project.by_name.get(name, ()))

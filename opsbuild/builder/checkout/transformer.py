@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from opsbuild.builder.checkout.plan import (
-    DEFAULT_SOC,
-    Checkout,
+from opsbuild.builder.checkout.plan import DEFAULT_SOC, Checkout, UpstreamPlan, chosen_unit_tests, submodules
+from opsbuild.builder.checkout.request import HOST_LIBRARIES, Request
+from opsbuild.builder.checkout.steps import (
     CollectPackages,
     Configure,
     ExposeCompiler,
@@ -17,11 +17,7 @@ from opsbuild.builder.checkout.plan import (
     Make,
     Remove,
     Step,
-    UpstreamPlan,
-    chosen_unit_tests,
-    submodules,
 )
-from opsbuild.builder.checkout.request import HOST_LIBRARIES, Request
 from opsbuild.errors import UsageError
 from opsbuild.toolkit.soc import find_soc
 
