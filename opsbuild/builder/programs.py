@@ -23,7 +23,8 @@ from opsbuild.project.items import KernelLibrary, OwnProject, Program, Standalon
 from opsbuild.project.own_project import uses_older_rules
 from opsbuild.project.presets import preset_variables
 from opsbuild.project.program_settings import ProgramSettings
-from opsbuild.project.readme_recipe import Recipe, read_recipe
+from opsbuild.project.readme_recipe import read_recipe
+from opsbuild.project.recipe import Recipe
 from opsbuild.project.subprogram_recipe import read_subprogram_recipe
 from opsbuild.project.subprograms import program_names, switches
 from opsbuild.project.torch_use import finds_torch_npu

@@ -9,10 +9,9 @@ from opsbuild.project.cmake_text import Call, read_calls
 from opsbuild.project.discovery import SKIPPED_FOLDERS, cmake_text, read_source
 from opsbuild.project.includes import files_under
 from opsbuild.project.items import Operator, OwnProject
-from opsbuild.project.readme_recipe import read_readme
-from opsbuild.toolkit.soc import Soc, soc_of_chip
+from opsbuild.project.readme import read_readme
+from opsbuild.toolkit.soc import ARCH_NAME, Soc, soc_of_chip
 
-_ARCHITECTURE = re.compile(r"dav-\d{4}")
 # A row of a README's list of products, unless it marks the product as unsupported.
 _LISTS_950 = re.compile(r"^[|*-] *Ascend ?950(?!.*(不支持|not support|unsupported|[×✗]))", re.I | re.M)
 _VARIABLE = "CMAKE_ASC_ARCHITECTURES"
@@ -67,12 +66,12 @@ def read_architectures(folder: Path) -> Architectures:
     elif calls:
         # A default can be overridden, but a sample for one chip names no other anywhere.
         allowed = [name for call in calls for name in _named_in(call)]
-        readme = _ARCHITECTURE.findall(read_readme(folder))
+        readme = ARCH_NAME.findall(read_readme(folder))
         if not readme:
             return Architectures((), "")
         allowed += readme + ["dav-3510"] * bool(_LISTS_950.search(read_readme(folder)))
     else:
-        return Architectures(tuple(dict.fromkeys(_ARCHITECTURE.findall(read_readme(folder)))), "its README")
+        return Architectures(tuple(dict.fromkeys(ARCH_NAME.findall(read_readme(folder)))), "its README")
     first = (fixed or calls)[0]
     return Architectures(tuple(dict.fromkeys(allowed)), f"{first.file}:{first.line}")
 
@@ -102,7 +101,7 @@ def _unconditional(calls: list[Call]) -> Iterator[Call]:
 
 
 def _named_in(call: Call) -> list[str]:
-    return _ARCHITECTURE.findall(" ".join(call.arguments))
+    return ARCH_NAME.findall(" ".join(call.arguments))
 
 
 def _fixes_architecture(call: Call, looks_first: bool) -> bool:

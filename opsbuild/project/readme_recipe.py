@@ -10,9 +10,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from opsbuild.project.discovery import finds_asc, read_source
+from opsbuild.project.discovery import finds_asc
 from opsbuild.project.program_settings import ProgramSettings
+from opsbuild.project.readme import code_blocks, read_readme
 from opsbuild.project.recipe import (
+    ASSIGNMENT,
+    LONGEST_WORD,
     PYTHON,
     Command,
     Recipe,
@@ -23,15 +26,9 @@ from opsbuild.project.recipe import (
 )
 from opsbuild.project.script_recipe import read_run_script
 from opsbuild.project.torch_use import uses_npu
+from opsbuild.toolkit.soc import ARCH_NAME
 
-__all__ = ["Recipe", "code_blocks", "read_readme", "read_recipe"]
-
-_READMES = ("readme.md", "readme_en.md")
-_CODE_BLOCK = re.compile(r"^[ \t>]*(```|~~~)[^\n`]*\n(.*?)^[ \t>]*\1", re.MULTILINE | re.DOTALL)
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)")
 _REFERENCE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
-_ARCHITECTURE = re.compile(r"dav-\d{4}")
-_LONGEST_WORD = 4096
 _WRAPPING_TOOLS = ("msprof", "msopprof", "mssanitizer")
 _DATA_SCRIPT = "scripts/gen_data.py"
 _CHECK_SCRIPT = "scripts/verify_result.py"
@@ -48,17 +45,6 @@ _SAVES_OUTPUT = re.compile(
 )
 
 
-def read_readme(folder: Path) -> str:
-    files = sorted(file for file in folder.glob("*.[mM][dD]") if file.name.lower() in _READMES)
-    text = read_source(files[0]) if files else ""
-    # A web page or a Chinese keyboard leaves spaces that look like any other.
-    return re.sub(r"[^\S\n\t]", " ", "\n".join(text.splitlines()))
-
-
-def code_blocks(folder: Path) -> list[str]:
-    return [block for _, block in _CODE_BLOCK.findall(read_readme(folder))]
-
-
 def read_recipe(
     folder: Path,
     npu_arch: str,
@@ -72,7 +58,7 @@ def read_recipe(
     """
     settings = settings or ProgramSettings()
     readme = read_readme(folder).replace("\\\n", " ") if settings.commands is None else ""
-    blocks = [block for _, block in _CODE_BLOCK.findall(readme)]
+    blocks = code_blocks(readme)
     shell: dict[str, str] = {}
     recipe = _from_blocks(blocks, folder, npu_arch, overrides, shell)
     recipe.folders = _folders("".join(blocks))
@@ -125,7 +111,7 @@ def _from_blocks(
 
 
 def _is_for_another(block: str, npu_arch: str) -> bool:
-    return npu_arch not in block and bool(_ARCHITECTURE.search(block))
+    return npu_arch not in block and bool(ARCH_NAME.search(block))
 
 
 def _is_run(script: Path, commands: list[Command]) -> bool:
@@ -184,7 +170,7 @@ def _folders(text: str) -> list[Path]:
 
 def _expanded(word: str, shell: dict[str, str], npu_arch: str) -> str:
     word = _REFERENCE.sub(lambda match: shell.get(match[1] or match[2], match[0]), word)
-    return _ARCHITECTURE.sub(npu_arch, word[:_LONGEST_WORD])
+    return ARCH_NAME.sub(npu_arch, word[:LONGEST_WORD])
 
 
 def _parse(
@@ -195,11 +181,11 @@ def _parse(
     shell.update(overrides)
     for words in _commands(text):
         name, *arguments = (_expanded(word, shell, npu_arch) for word in words)
-        if name == "export" and arguments and (setting := _ASSIGNMENT.fullmatch(arguments[0])):
+        if name == "export" and arguments and (setting := ASSIGNMENT.fullmatch(arguments[0])):
             shell[setting[1]] = overrides.get(setting[1], setting[2])
             if "$" not in setting[2] and re.match("ASCEND_(?!.*PATH)|ASCEND_.*LOG", setting[1]):
                 recipe.environment[setting[1]] = setting[2]
-        elif all(settings := [_ASSIGNMENT.fullmatch(word) for word in (name, *arguments)]):
+        elif all(settings := [ASSIGNMENT.fullmatch(word) for word in (name, *arguments)]):
             shell.update({found[1]: overrides.get(found[1], found[2]) for found in filter(None, settings)})
         elif name.startswith(_WRAPPING_TOOLS) and not recipe.programs:
             recipe.programs += [(word,) for word in arguments if word.startswith("./")][-1:]

@@ -13,6 +13,9 @@ from opsbuild.project.program_settings import CommandLine, ProgramSettings
 Command = tuple[str, ...]
 
 PYTHON = re.compile(r"(?:.*/)?python[\d.]*|\$\{?PYTHON\w*\}?")
+ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)")
+# Variables that double each other in turn would otherwise fill the memory.
+LONGEST_WORD = 4096
 # opsbuild's own flags decide these.
 _OUR_VARIABLES = ("CMAKE_ASC_ARCHITECTURES", "CMAKE_ASC_RUN_MODE", "CMAKE_BUILD_TYPE", "ASCEND_COMPUTE_UNIT")
 _SHELL_OPERATORS = ("|", "||", "&&", ";", "&", ">", ">>", "<", "2>&1")

@@ -11,7 +11,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from opsbuild.project.discovery import read_source
-from opsbuild.project.recipe import PYTHON, Command, Recipe, cmake_definitions, folder_to_make, own_script
+from opsbuild.project.recipe import (
+    ASSIGNMENT,
+    LONGEST_WORD,
+    PYTHON,
+    Command,
+    Recipe,
+    cmake_definitions,
+    folder_to_make,
+    own_script,
+)
 
 SCRIPT_NAME = "run.sh"
 # Stands for the script's folder, in a form that paths keep.
@@ -24,9 +33,7 @@ _OWN_FOLDER = re.compile(
 _SUBSTITUTION = re.compile(r"\$\(([^()]*)\)|`([^`]*)`")
 _SEPARATORS = ";&|()<>"
 _KEYWORDS = ("if", "then", "else", "elif", "do", "!", "{", "time", "exec", "export", "local", "env")
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)")
 _REFERENCE = re.compile(r"\$\{(\w+)(?::?-([^}]*))?\}|\$(\w+)")
-_LONGEST_WORD = 4096
 
 
 def read_run_script(folder: Path, overrides: dict[str, str]) -> Recipe:
@@ -51,9 +58,9 @@ class ScriptReader:
         return self._variables["PWD"]
 
     def read(self, words: list[str]) -> None:
-        words = [_REFERENCE.sub(self._value, word)[:_LONGEST_WORD] for word in words]
-        while words and (words[0] in _KEYWORDS or _ASSIGNMENT.fullmatch(words[0])):
-            setting = _ASSIGNMENT.fullmatch(words.pop(0))
+        words = [_REFERENCE.sub(self._value, word)[:LONGEST_WORD] for word in words]
+        while words and (words[0] in _KEYWORDS or ASSIGNMENT.fullmatch(words[0])):
+            setting = ASSIGNMENT.fullmatch(words.pop(0))
             # What the command line would set keeps its default.
             if setting and "$" not in setting[2] and setting[1] not in self._overrides:
                 self._variables[setting[1]] = setting[2]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from opsbuild.project.items import Subprogram
 from opsbuild.project.program_settings import ProgramSettings
-from opsbuild.project.readme_recipe import code_blocks
+from opsbuild.project.readme import code_blocks, read_readme
 from opsbuild.project.recipe import Recipe, with_settings
 from opsbuild.project.script_recipe import ScriptReader, shell_commands
 from opsbuild.project.subprograms import program_names
@@ -15,7 +15,7 @@ def read_subprogram_recipe(
 ) -> Recipe:
     """It ends with the first block that runs the program."""
     reader = _ReadmeReader(program, overrides)
-    for block in code_blocks(program.folder) if settings.commands is None else ():
+    for block in code_blocks(read_readme(program.folder)) if settings.commands is None else ():
         reader.read_block(block)
         if reader.recipe.programs:
             break

@@ -4,13 +4,12 @@ import os
 import re
 from pathlib import Path
 
-from opsbuild.project.discovery import SKIPPED_FOLDERS, read_source
+from opsbuild.project.discovery import PROJECT_CALL, SKIPPED_FOLDERS, is_experimental, read_source
 from opsbuild.project.items import Subprogram
-from opsbuild.project.readme_recipe import read_readme
+from opsbuild.project.readme import read_readme
 
 # A project's own wrapper counts too.
 _ADDS_PROGRAM = re.compile(r"^[ \t]*\w*add_executable\w*\s*\(\s*([\w.+-]+)", re.IGNORECASE | re.MULTILINE)
-_IS_PROJECT = re.compile(r"^[ \t]*project\s*\(", re.IGNORECASE | re.MULTILINE)
 _SWITCHED_OFF = re.compile(
     r'^[ \t]*option\s*\(\s*(\w+)\s+"[^"]*"\s*(?:OFF\s*)?\)', re.IGNORECASE | re.MULTILINE
 )
@@ -28,11 +27,10 @@ def subprograms_of(top: Path, root: Path) -> list[Subprogram]:
         folders[:] = sorted(skips)
         if folder == top or "CMakeLists.txt" not in files:
             continue
-        if _IS_PROJECT.search(read_source(folder / "CMakeLists.txt")):
+        if PROJECT_CALL.search(read_source(folder / "CMakeLists.txt")):
             folders.clear()
         elif _readme_runs_program(folder):
-            is_experimental = folder.is_relative_to(root) and "experimental" in folder.relative_to(root).parts
-            found.append(Subprogram(folder.name, folder, is_experimental, top=top))
+            found.append(Subprogram(folder.name, folder, is_experimental(folder, root), top=top))
     return found if len(found) > 1 else []
 
 
@@ -40,7 +38,7 @@ def may_be_subprogram(folder: Path) -> bool:
     file = folder / "CMakeLists.txt"
     return (
         os.access(file, os.R_OK)
-        and not _IS_PROJECT.search(read_source(file))
+        and not PROJECT_CALL.search(read_source(file))
         and _readme_runs_program(folder)
     )
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from opsbuild.emulator import chips
 from opsbuild.errors import unknown_name
 
+ARCH_NAME = re.compile(r"dav-\d{4}")
+
 
 @dataclass(frozen=True)
 class Soc:
