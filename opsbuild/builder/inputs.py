@@ -17,13 +17,14 @@ from opsbuild.project.closure import CODE_SUFFIXES, Closure, Scanner
 from opsbuild.project.cmake_text import read_calls
 from opsbuild.project.config import FILE_NAME
 from opsbuild.project.declared_options import OPTIONS_TABLE
-from opsbuild.project.goldens import golden_files, with_imports
+from opsbuild.project.goldens import golden_files
 from opsbuild.project.includes import files_under
 from opsbuild.project.items import Item, KernelLibrary, Operator, OwnProject, Program, Standalone, Subprogram
 from opsbuild.project.library_sources import host_sources, own_search_path, scripts_above
 from opsbuild.project.own_project import operator_folders
 from opsbuild.project.program_settings import ProgramSettings
 from opsbuild.project.project import Project
+from opsbuild.project.python_imports import with_imports
 from opsbuild.project.subprograms import scripts_above_subprogram
 from opsbuild.workspace import BuildOptions
 

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from opsbuild.project.goldens import with_imports
 from opsbuild.project.includes import files_under
 from opsbuild.project.items import Item, KernelLibrary, Operator, OwnProject
 from opsbuild.project.own_project import operator_folders
 from opsbuild.project.project import Project
+from opsbuild.project.python_imports import with_imports
 
 _NAME = re.compile(r"test_.*\.py|.*_test\.py")
 _CONFIGURATIONS = ("pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
