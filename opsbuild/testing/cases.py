@@ -21,9 +21,10 @@ from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Executable, Outcome
 from opsbuild.testing import verdicts
 from opsbuild.testing.formats.yaml import read_cases
+from opsbuild.testing.labels import trial_from_label
 from opsbuild.testing.sweep import draw_trials, shrunk
 from opsbuild.testing.tilings import CHOICE_VARIABLE, with_choice
-from opsbuild.testing.trials import MAX_ELEMENTS, Case, Trial, blaming, trial_from_label, trials_of
+from opsbuild.testing.trials import MAX_ELEMENTS, Case, Trial, blaming, trials_of
 from opsbuild.testing.ttk.planning import plan_rows
 from opsbuild.testing.ttk.row import STANDARDS
 from opsbuild.toolkit.soc import DEFAULT_SOC, Soc

@@ -17,9 +17,10 @@ from opsbuild.testing.binding import bind
 from opsbuild.testing.cases import having_case
 from opsbuild.testing.compare import compare
 from opsbuild.testing.formats.yaml import read_cases
+from opsbuild.testing.labels import trial_from_label
 from opsbuild.testing.sweep import MAX_SWEPT_ELEMENTS, draw_trials, smaller_trials
 from opsbuild.testing.tolerances import allowance_for
-from opsbuild.testing.trials import Output, Refusal, trial_from_label, trials_of
+from opsbuild.testing.trials import Output, Refusal, trials_of
 
 PLAIN = "dtype: float16\nrtol: 0.001\ncases:\n  - shape: [2, 3]\n    range: [-0.01, 1000.0]\n"
 BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(40))
