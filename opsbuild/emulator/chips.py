@@ -23,6 +23,11 @@ class Arch(NamedTuple):
     def name(self) -> str:
         return f"dav-{self.number}"
 
+    @property
+    def has_vector_registers(self) -> bool:
+        """As OPSBUILD_ARCH_HAS_VECTOR_REGISTERS says in archs.h."""
+        return self.number == 3510
+
 
 class Model(NamedTuple):
     """The figures are 0 for a model that is not emulated."""

@@ -242,8 +242,12 @@ class _Build(_Folder):
         job = self.job
         toolkit = Toolkit(job.workspace.toolkit.home)
         step = CpuDebugCompile(toolkit, arch_of(job.soc.chip), [*job.compiler.command, *flags])
+        marking = [str(toolkit.home / "bin/marking_compiler")] if has_kernel and step.needs_marks else []
+        command = [*marking, *job.compiler.command]
         try:
-            objects = job.compiler.objects(sources, [*flags, *step.flags()], counted=has_kernel)
+            objects = job.compiler.objects(
+                sources, [*flags, *step.flags()], command=command, counted=has_kernel
+            )
         except BuildError as error:
             printed = error.log.read_text(encoding="utf-8", errors="replace")
             explained = "\n".join([printed, *explain(printed, toolkit.home)])

@@ -1,4 +1,4 @@
-"""tikicpulib's kernels are not rewritten, so nothing marks where a __simd_vf__ function starts."""
+"""tikicpulib's kernels go to the host's compiler, with a mark where each __simd_vf__ function starts."""
 
 from support.cli import write_files
 from support.programs import shell
@@ -6,24 +6,27 @@ from support.programs import shell
 SOURCE = """#include "tikicpulib.h"
 #include "kernel_operator.h"
 using namespace AscendC;
-__simd_vf__ void Count(__ubuf__ int32_t* to) {
-    Reg::RegTensor<int32_t> steps;
+__simd_vf__ void Count(__ubuf__ int32_t* to, bool waits) {
+    Reg::RegTensor<int32_t> steps, zeros;
     Reg::MaskReg all = Reg::CreateMask<int32_t>();
     Reg::Arange(steps, 10);
+    Reg::Duplicate(zeros, 0);
+    Reg::StoreAlign(to, zeros, all);
+    if (waits) Reg::LocalMemBar<Reg::MemType::VEC_STORE, Reg::MemType::VEC_STORE>();
     Reg::StoreAlign(to, steps, all);
 }
-__global__ __aicore__ void count(GM_ADDR z) {
+__global__ __aicore__ void count(GM_ADDR z, bool waits) {
     LocalTensor<int32_t> local(TPosition::VECCALC, 0, 64);
     GlobalTensor<int32_t> zGm;
     zGm.SetGlobalBuffer((__gm__ int32_t*)z, 64);
-    Count((__ubuf__ int32_t*)local.GetPhyAddr());
+    Count((__ubuf__ int32_t*)local.GetPhyAddr(), waits);
     PipeBarrier<PIPE_ALL>();
     DataCopy(zGm, local, 64);
 }
-int main() {
+int main(int words, char**) {
     auto* z = (uint8_t*)GmAlloc(256);
     SetKernelMode(KernelMode::AIV_MODE);
-    ICPU_RUN_KF(count, 1, z);
+    ICPU_RUN_KF(count, 1, z, words == 1);
     printf("%d\\n", ((int32_t*)z)[63]);
     GmFree(z);
 }
@@ -36,9 +39,11 @@ target_link_libraries(count tikicpulib::Ascend950PR_9599)
 """
 
 
-def test_a_vector_function_may_be_called_directly(tmp_path):
+def test_a_vector_function_that_is_called_directly_is_checked(tmp_path):
     write_files(tmp_path, {"count.cpp": SOURCE, "CMakeLists.txt": CMAKE})
     shell("cmake", "-G", "Ninja", "-B", "build")
     shell("cmake", "--build", "build")
     result = shell("build/count")
-    assert result.stdout.endswith("73\n") and "vector-function" not in result.stderr
+    assert result.stdout.endswith("73\n") and "error" not in result.stderr
+    errors = shell("build/count", "without a barrier", status=None).stderr
+    assert "count.cpp:11: error: " in errors and "[local-mem-bar]" in errors

@@ -1,6 +1,7 @@
 """cpu_debug_launcher COMMAND...: CMake's launcher for targets that link tikicpulib.
 
-CANN's CPU debugger gives kernels to the host's compiler as they are. So does this, with the checker's hooks.
+CANN's CPU debugger gives kernels to the host's compiler as they are. So does this, with the checker's hooks
+and its marks in vector functions.
 """
 
 import os
@@ -12,6 +13,7 @@ from pathlib import Path
 from opsbuild.emulator.chips import Arch
 from opsbuild.emulator.tools.driver.commands import CommandFailed, run
 from opsbuild.emulator.tools.driver.instrumenting import Instrumentation
+from opsbuild.emulator.tools.driver.marking_compiler import compile_marked
 from opsbuild.emulator.tools.driver.missing_names import print_explained
 from opsbuild.emulator.tools.driver.options import arch_of
 from opsbuild.emulator.tools.driver.toolkit import Toolkit, arch_macros
@@ -26,6 +28,7 @@ class CpuDebugCompile:
         """`command` is the compiler with the user's flags."""
         self._toolkit, self._arch, self._command = toolkit, arch, command
         self._instrumentation = Instrumentation(command, toolkit.is_clang)
+        self.needs_marks = arch.has_vector_registers
 
     def flags(self) -> list[str]:
         """What follows the user's own."""
@@ -39,6 +42,8 @@ class CpuDebugCompile:
             *toolkit.kernel_flags(),
             *(["-g2"] if has_variables else []),
             *self._instrumentation.flags,
+            # Otherwise GCC says that what the toolkit's macros expand to lies in the toolkit.
+            *(["-ftrack-macro-expansion=0"] if self.needs_marks and not toolkit.is_clang else []),
             # The hot loops are in the library. Warnings are off, as for every kernel.
             *("-O0", "-w"),
         ]
@@ -55,7 +60,12 @@ def main(command: Sequence[str]) -> int:
     try:
         toolkit = Toolkit()
         step = CpuDebugCompile(toolkit, arch_of(chip), command)
-        compiled = subprocess.run([*command, *step.flags()], stderr=subprocess.PIPE, check=False)
+        whole = [*command, *step.flags()]
+        if step.needs_marks:
+            compiled = compile_marked(whole)
+            sys.stdout.buffer.write(compiled.stdout)
+        else:
+            compiled = subprocess.run(whole, stderr=subprocess.PIPE, check=False)
         if compiled.returncode:
             print_explained(compiled.stderr.decode(errors="replace"), toolkit.home)
             return 1

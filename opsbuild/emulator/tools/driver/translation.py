@@ -25,7 +25,7 @@ from opsbuild.emulator.tools.driver.simt import prepare_simt
 from opsbuild.emulator.tools.driver.toolkit import Pass, Toolkit, arch_macros
 from opsbuild.emulator.tools.driver.ub_arrays import share_ub_arrays
 from opsbuild.emulator.tools.driver.unused_values import mark_unused_values
-from opsbuild.emulator.tools.driver.vector_functions import open_vector_scopes
+from opsbuild.emulator.tools.driver.vector_functions import mark_vector_functions
 from opsbuild.emulator.tools.precompiling.store import shortened
 
 _FOLDING = ("-O1", "-g", "-fno-inline", "-fno-sanitize=all", "-fno-semantic-interposition")
@@ -80,7 +80,7 @@ class Translator:
 
     def compile(self, source: Source, translate: Callable[[Sequence[str]], Source], output: str) -> None:
         """`source` is preprocessed and rewritten. `translate` makes it again, with more flags."""
-        source = source.rewritten(open_vector_scopes)
+        source = source.rewritten(mark_vector_functions)
         if not self._options.auto_sync:
             source = source.rewritten(mark_unused_values)
         source, flags = self._for_gcc(source.rewritten(defer_divisions_by_zero))

@@ -67,6 +67,54 @@ FAULTY = [
         if (fixed) LocalMemBar<MemType::SCALAR_STORE, MemType::VEC_LOAD>();
         LoadAlign(b, next);  // here
         StoreAlign(out, b, all);"""),
+    inside("store-after-a-scalar-load", "local-mem-bar", SILENT, """
+        const float first = out[3];  // other
+        Duplicate(a, 2.0F);
+        if (fixed) LocalMemBar<MemType::SCALAR_LOAD, MemType::VEC_STORE>();
+        StoreAlign(out, a, all);  // here
+        Duplicate(b, first);
+        StoreAlign(next, b, all);"""),
+    inside("store-that-does-not-need-the-scalar", "local-mem-bar", SILENT, """
+        const float first = out[3];  // other
+        LoadAlign(a, in);
+        Muls(a, a, fixed ? first : 2.0F, all);
+        StoreAlign(out, a, all);  // here"""),
+    # Each twin loads the same bytes, and leaves out the lanes that the store changes.
+    *(inside(f"store-over-later-lanes-{name}", "local-mem-bar", SILENT, f"""
+        MaskReg some = First(fixed ? 32 : 33), few = First(8);
+        Duplicate(b, 2.0F);
+        LoadAlign(a, next);  // other
+        {before}
+        StoreAlign(next + 32, b, few);  // here
+        {after}""") for name, before, after in [
+            ("that-are-stored", "StoreAlign(out, a, some);", ""),
+            ("that-will-be-stored", "", "Exp(a, a, all); StoreAlign(out, a, some);"),
+            ("that-are-summed", "Reduce<ReduceType::SUM>(a, a, some);", "StoreAlign(out, a, few);"),
+            ("of-a-count", "", "Store(out, a, fixed ? 32 : 33);")]),
+    inside("store-over-later-lanes-of-a-late-turn", "local-mem-bar", SILENT, """
+        MaskReg few = First(8);
+        for (uint16_t turn = 0; turn < 6; ++turn) {
+            MaskReg some = First(fixed && turn == 5 ? 8 : 64);
+            LoadAlign(a, row + 64 * turn);  // other
+            StoreAlign(out, a, some);
+        }
+        Duplicate(b, 2.0F);
+        StoreAlign(row + 328, b, few);  // here""", before="ROW(Ones(512));"),
+    inside("five-unaligned-loads", "unaligned-registers", SILENT, """
+        UnalignReg rows[5];
+        for (int row = 0; row < (fixed ? 4 : 5); ++row) LoadUnAlignPre(rows[row], next + row);
+        for (int row = 0; row < 5; ++row) {
+            if (fixed && row == 4) LoadUnAlignPre(rows[row], next + row);
+            LoadUnAlign(a, rows[row], next + row);  // here
+        }"""),
+    inside("five-unaligned-stores", "unaligned-registers", SILENT, """
+        UnalignReg rows[4];
+        float* ends[4] = {next, next + 8, next + 16, next + 24};
+        LoadAlign(a, in);
+        for (int row = 0; row < 4; ++row) StoreUnAlign(ends[row], a, rows[row], 3);
+        if (!fixed) Store(out, a, 3);
+        for (int row = 0; row < 4; ++row) StoreUnAlignPost(ends[row], rows[row], 0);  // here
+        Store(out, a, 3);"""),
     inside("post-elsewhere", "unaligned-store", WARNING, """
         LoadAlign(a, in);
         StoreUnAlign(out, a, held, 16);
@@ -124,6 +172,16 @@ FAULTY = [
         MaskReg some = First(32);
         for (uint16_t turn = 0; turn < (fixed ? 3 : 4); ++turn) LoadAlign(a, in + 32 * turn);  // here
         StoreAlign(out, a, some);"""),
+    inside("leap-into-the-next-buffer", "tensor-bounds", SILENT, """
+        LoadAlign(a, in + (fixed ? 32 : 104));  // here
+        StoreAlign(out, a, all);"""),
+    inside("pointer-into-the-next-buffer", "tensor-bounds", SILENT, """
+        float* const row = next + 128 - 64 * fixed;
+        Duplicate(a, 2.0F);
+        StoreAlign(row, a, all);  // here"""),
+    inside("offset-into-the-next-buffer", "tensor-bounds", SILENT, """
+        Duplicate(a, 2.0F);
+        StoreAlign(next, a, CreateAddrReg<float>(fixed ? 1 : 2, 64), all);  // here"""),
     inside("last-vector", "tensor-bounds/last-vector", SILENT, """
         MaskReg some = First(fixed ? 32 : 33);
         Duplicate(a, 2.0F);

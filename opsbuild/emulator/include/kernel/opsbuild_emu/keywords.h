@@ -30,7 +30,7 @@
 #define __simd_callee__ __simd_callee__
 #define __simt_vf__ __simt_vf__
 #define __simt_callee__ __simt_callee__
-#define __callee__ __aicore__
+#define __callee__ __simd_callee__ __simt_callee__
 #define __launch_bounds__(threads) __launch_bounds__(threads)
 #define __maxnreg__(registers) __maxnreg__(registers)
 #define __global__ __global__
@@ -48,7 +48,11 @@
 #define __aicore__
 #define __host__
 #define __host_aicore__
+#ifdef OPSBUILD_EMU_MARKING_PASS
+#define __simd_vf__ __simd_vf__
+#else
 #define __simd_vf__
+#endif
 #define __simd_callee__
 #define __simt_vf__
 #define __simt_callee__

@@ -114,8 +114,16 @@ public:
     const bool runs;  // A cube core skips it.
 };
 
-// Without the compiler driver, a __simd_vf__ function that is called directly opens no Scope.
+// Without the driver or tikicpulib's launcher, a __simd_vf__ function that is called directly opens no Scope.
 extern OPSBUILD_EMU_API bool hasUnmarkedFunctions;
+
+// The pointer that the next load's or store's address was made from, if the driver can tell (vector_functions.py).
+extern OPSBUILD_EMU_API __thread const volatile void* origin __attribute__((tls_model("initial-exec")));
+
+template <typename T>
+__attribute__((always_inline)) inline void NoteOrigin(T pointer) {
+    if constexpr (std::is_pointer_v<T>) origin = pointer;
+}
 
 // Sources may be the destination. A null mask has every bit set.
 using In = const Register*;

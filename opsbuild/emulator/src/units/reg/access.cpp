@@ -19,6 +19,7 @@ Bytes Transfer::LoadLast(int64_t at, uint32_t bytes, Result& spare) {
     const uint32_t inside = std::max<int64_t>(Capacity() - at, 0);
     memset(spare.bytes, kGarbage, bytes);
     if (inside != 0) Read(at, inside, spare, 0);
+    if (inside != 0 && stream_ != nullptr) stream_->NoteLanes(at, bytes);
     if (running.checks) {
         spare.AddMark(inside, bytes - inside,
                       NewMark(rules::kTensorBounds, Format("%s reads past the end of UB", api_.name),

@@ -1,6 +1,8 @@
 // One instruction's way to UB.
 #pragma once
 
+#include <utility>
+
 #include "machine/core.h"
 #include "units/reg/values.h"
 #include "units/reg/watch.h"
@@ -18,7 +20,11 @@ public:
         start = static_cast<int32_t>(whole) + offset;
         if (inUb + kWindowBytes >= 2 * kWindowBytes && whole >= kWindowBytes) RefusePointer();
         if ((start & (alignment - 1)) != 0) RefuseAddress(alignment);
-        if (running.checks || running.counts) stream_ = &Follow(api, own, kind, start);
+        if (running.checks || running.counts) {
+            const Address base = origin != nullptr ? std::exchange(origin, nullptr) : pointer;
+            stream_ = &Follow(api, own, kind, start,
+                              base != nullptr ? static_cast<int32_t>(reinterpret_cast<uintptr_t>(base)) : start);
+        }
     }
 
     // A step that the pointer takes afterwards.
@@ -30,6 +36,7 @@ public:
     Bytes Load(int64_t at, uint32_t bytes, Result& spare) {
         if (at < 0 || at + bytes > Capacity()) return LoadLast(at, bytes, spare);
         const bool isMarked = stream_ != nullptr && WatchLoad(*stream_, counted_, at, bytes, spare, 0);
+        if (stream_ != nullptr) stream_->NoteLanes(at, bytes);
         return {Ub() + at, isMarked ? spare.Marks() : nullptr, Loads()};
     }
     void Read(int64_t at, uint32_t bytes, Result& to, uint32_t offset) {

@@ -40,6 +40,7 @@ public:
         const Active whole(api_, mask_, stride);
         const Counted counted(api_, &whole);
         const uint32_t step = isDense ? toSize : stride;
+        whole.Narrow(source.loads);
         Result result(source.loads | bits_.loads);
         result.Zero(0, BytesOf(to_));
         CopyPieces(result.bytes + toSlot_, step, dense, toSize, toSize, lanes);

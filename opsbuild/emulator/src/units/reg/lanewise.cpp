@@ -155,6 +155,7 @@ void ComputeGenerally(const Api& api, Form form, Register* dst, const Bytes& lef
     Result result(left.loads | right.loads);
     if (form.op == Op::kSelect) {
         const uint32_t size = form.size;
+        active.Narrow(left.loads & ~right.loads);
         result.Take(0, left, BytesOf(form));
         active.ForEachRun(false, [&](uint32_t first, uint32_t end) {
             result.Take(first * size, right.From(first * size), (end - first) * size);
@@ -218,6 +219,7 @@ void Compare(const Api& api, Form form, Predicate& dst, const Bytes& left, const
         WithInteger(form.type, [&](auto zero) { Order<decltype(zero)>(left.bytes, right.bytes, lanes, orders); });
     }
     const uint8_t accepted = kAccepted[static_cast<int>(form.op) - static_cast<int>(Op::kLess)];
+    active.Narrow(left.loads | right.loads);
     Bits result(left.loads | right.loads | active.loads);
     for (uint32_t lane = 0; lane < lanes; ++lane) {
         const bool holds = (orders[lane] & accepted) != 0;

@@ -50,6 +50,7 @@ void Spread(const Api& api, Form form, Register* dst, In src, Mask mask) {
     const Counted counted(api, &active);
     Result result;
     result.Take(0, form.size, Source(api, src, form), 0, form.size, LanesOf(form));
+    NarrowLoads(result.loads, 1, LanesOf(form));
     result.Commit(api, dst, form, active);
 }
 
@@ -61,9 +62,10 @@ void Sequence(const Api& api, Form form, Register* dst, uint64_t least, bool des
                api.name);
     }
     const uint32_t lanes = LanesOf(form);
-    Result result;
+    const Source first(least, form);
+    Result result(first.loads);
     if (IsFloating(form.type)) {
-        Floats values(Source(least, form).bytes, form.type, lanes);
+        Floats values(first.bytes, form.type, lanes);
         for (uint32_t lane = 0; lane < lanes; ++lane) values[lane] += descends ? lanes - 1 - lane : lane;
         values.Narrow(result.bytes);
     } else {
@@ -114,6 +116,7 @@ void Compress(const Api& api, Form form, bool counts, Register* dst, In src, Mas
     const Active active(api, mask, form.size);
     const Counted counted(api, &active);
     const Source source(api, src, form);
+    active.Spend(source.loads);
     Result result(active.loads);
     result.Zero(0, kBytes);
     uint32_t bytes = 0;
@@ -148,6 +151,7 @@ void CountValues(const Api& api, uint32_t least, bool accumulates, Register* dst
     const Active active(api, mask, 1);
     const Counted counted(api, &active);
     const Source source(api, src, form), old(api, dst, form);
+    active.Spend(source.loads);
     uint16_t counts[kBytes] = {};
     Mark doubt = 0;
     for (uint32_t lane = 0; lane < kBytes; ++lane) {
@@ -169,6 +173,7 @@ void ReduceLanes(const Api& api, Form to, Form from, uint32_t group, Register* d
     const Counted counted(api, &active);
     const Source source(api, src, from), neutral(Neutral(to.op, to.type), FormOfSize(to.size, true));
     const uint32_t lanes = LanesOf(from), size = to.size;
+    active.Spend(source.loads);
     Result result(source.loads | active.loads);
     uint8_t* const values = result.bytes;
     Convert(values, to.type, source.bytes, from.type, lanes);

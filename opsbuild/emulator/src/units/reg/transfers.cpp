@@ -66,6 +66,7 @@ void LayOut(Spacing spacing, Register* dst, Register* dst1, const Bytes& from) {
 // Of the lanes from `firstLane`, which goes to `at`, up to `endLane`.
 void StoreActive(Transfer& transfer, int64_t at, Bytes from, uint32_t size, const Active& active, uint32_t firstLane,
                  uint32_t endLane) {
+    active.Narrow(from.loads);
     from.loads |= active.loads;
     for (uint32_t first = active.Next(firstLane, true), end; first < endLane; first = active.Next(end, true)) {
         end = std::min(active.Next(first, false), endLane);
@@ -145,6 +146,7 @@ __attribute__((noinline)) void StoreAnyhow(Spacing spacing, Address to, In src, 
     source.loads |= active.loads;
     const bool isWhole = spacing.layout == Layout::kWhole;
     if (spacing.layout == Layout::kFirst || (isWhole && active.isFull && active.mark == 0)) {
+        if (spacing.layout == Layout::kFirst) NarrowLoads(source.loads, 1, lanes);
         transfer.Write(transfer.start, source, bytes);
         if (bytes == kBytes) transfer.OfferRun();
         return;
@@ -172,6 +174,8 @@ inline uint8_t* ShortCut(Spacing spacing, In own, Kind kind, Address pointer, in
     if (!running.checks && !running.counts) return ub + at;
     const Stream* const stream = GoOn(own, kind, at);
     if (stream == nullptr) return nullptr;
+    origin = nullptr;
+    running.spentLoads = kind == Kind::kLoad ? running.spentLoads & ~stream->bit : running.spentLoads | own->loads;
     loads = stream->bit;
     return ub + at;
 }
@@ -284,6 +288,7 @@ void ScatterElements(Form form, Form ofIndex, Address base, In src, In index, Ma
     NoteBase(api, transfer);
     const Indices indices(api, index, ofIndex);
     Source source(api, src, form);
+    active.Narrow(source.loads | indices.loads);
     source.loads |= indices.loads | active.loads;
     const auto place = [&](uint32_t lane) { return transfer.start + indices.Offset(lane, size); };
     for (uint32_t lane = 0; lane < active.Lanes(); ++lane) {

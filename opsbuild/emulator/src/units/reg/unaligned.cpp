@@ -1,6 +1,7 @@
 // Loads and stores at any element. UB moves only whole blocks, so a register holds the part of one between two calls.
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "machine/findings.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
@@ -17,6 +18,46 @@ struct Squeezed {
     Taint taint = 0;
     int32_t waiting = -1;  // The bytes of the last Squeeze, until a store takes them.
 };
+
+// Counts the unaligned registers of one kind that hold something at the same time, as a compiler would.
+class InUse {
+public:
+    // `goesOn` if the instruction needs what the register's last one left. A null register is the call's own.
+    void Note(const Api& api, const Alignment* held, bool goesOn) {
+        if (!running.checks) return;
+        if (std::exchange(life_, running.life) != running.life) uses_.clear();
+        auto last = std::find_if(uses_.begin(), uses_.end(), [&](const Use& use) { return use.held == held; });
+        uint32_t carried = 0;
+        if (last != uses_.end()) {
+            uint32_t most = 0;
+            for (auto later = last + 1; goesOn && later != uses_.end(); ++later) most = std::max(most, ++later->most);
+            if (most == kRegisters + 1) ReportTooMany(api);
+            carried = last->most;
+            last = uses_.erase(last);
+            if (last != uses_.end()) last->most = std::max(last->most, std::exchange(carried, 0));
+        }
+        uses_.push_back({held, std::max(carried, 1U)});
+    }
+
+private:
+    static constexpr uint32_t kRegisters = 4;
+
+    struct Use {
+        const Alignment* held;
+        uint32_t most;  // In use at once, from the entry before up to this one.
+    };
+
+    static void ReportTooMany(const Api& api) {
+        Report(rules::kUnalignedRegisters,
+               "Split the vector function, or finish with one register before starting another.",
+               "%s needs a fifth unaligned register, and a device has %u for loads and %u for stores", api.name,
+               kRegisters, kRegisters);
+    }
+
+    uint32_t life_ = 0;
+    std::vector<Use> uses_;  // Each register's last, in order.
+};
+InUse &loading = *new InUse, &storing = *new InUse;
 
 int32_t BlockOf(int64_t address) { return address & -int64_t{kBlockBytes}; }
 bool Waits(const Alignment& held) { return held.first != held.end; }
@@ -40,6 +81,7 @@ bool GoesOn(const Api& api, Alignment& held, int64_t address) {
 void Append(const Api& api, Transfer& transfer, Alignment& held, const Bytes& from, uint32_t bytes) {
     const int64_t end = transfer.start + bytes;
     const bool goesOn = GoesOn(api, held, transfer.start);
+    storing.Note(api, &held, held.block >= 0);
     const int64_t first = goesOn ? held.block + held.first : transfer.start,
                   kept = std::max<int64_t>(BlockOf(end), first);
     NoteHeld(held, kept != end);
@@ -64,7 +106,9 @@ void StoreBytes(Form form, Address to, int64_t offset, In src, Alignment* held, 
                static_cast<unsigned long long>(bytes / form.size), LanesOf(form));
     }
     const Source source(api, src, form);
+    NarrowLoads(source.loads, bytes, BytesOf(form));
     if (held != nullptr) return Append(api, transfer, *held, source, bytes);
+    storing.Note(api, nullptr, false);
     if (bytes != 0) transfer.Write(transfer.start, source, bytes);
 }
 
@@ -81,6 +125,7 @@ Squeezed& Cleared(const Api& api) {
 
 void PrepareLoad(Alignment& held, Address from, int64_t offset) {
     const Counted counted(apis::kRegLoadUnAlignPre);
+    loading.Note(apis::kRegLoadUnAlignPre, &held, false);
     held.block = BlockOf(static_cast<int32_t>(reinterpret_cast<uintptr_t>(from)) + offset);
 }
 
@@ -88,6 +133,7 @@ void LoadUnaligned(Form form, Register* dst, Alignment* held, Address from, int6
     const Api& api = held != nullptr ? apis::kRegLoadUnAlign : apis::kRegLoad;
     Transfer transfer(api, dst, Kind::kLoad, from, offset, std::min<uint32_t>(form.size, 4));
     const int64_t start = transfer.start;
+    loading.Note(api, held, held != nullptr && held->block >= 0);
     Result result, spare;
     // A pair is two loads, and the second starts after the step or after the first, whichever is less.
     for (uint32_t part = 0; part < BytesOf(form); part += kBytes) {
@@ -122,13 +168,18 @@ void StoreMaskUnaligned(uint32_t stride, Address to, Mask src, Alignment& held) 
 
 void FinishStore(Alignment& held, Address to, int64_t offset) {
     const Api& api = apis::kRegStoreUnAlignPost;
-    if (!Waits(held)) return void(Counted(api));
+    storing.Note(api, &held, held.block >= 0);
+    if (!Waits(held)) {
+        held.block = -1;
+        return void(Counted(api));
+    }
     // The pointer may be at the very end of its buffer, so the transfer starts at the bytes themselves.
     const int64_t address = static_cast<int32_t>(reinterpret_cast<uintptr_t>(to)) + offset;
     Transfer transfer(api, held.own, Kind::kStore, nullptr, held.block + held.first, 1);
     if (GoesOn(api, held, address)) WriteHeld(transfer, held, held.loads);
     NoteHeld(held, false);
     held.first = held.end;
+    held.block = -1;
 }
 
 void NoteSqueezed(const Api& api, uint32_t bytes, Taint taint) {

@@ -88,6 +88,12 @@ uint32_t Active::Count() const {
     return count;
 }
 
+uint32_t Active::End() const {
+    uint32_t last = 0;
+    ForEachRun(true, [&](uint32_t, uint32_t end) { last = end; });
+    return last;
+}
+
 void Counted::Open(const Api& api, const Active* active) {
     instruction.emplace(api);
     instruction->repeats = 1;
@@ -97,6 +103,7 @@ void Counted::Open(const Api& api, const Active* active) {
 }
 
 Source::Source(uint64_t value, Form form) : Bytes{joined_, nullptr, 0} {
+    if (running.hasScalarLoads) loads = LoadsOfScalar(value, form.size);
     if (form.size < sizeof(value)) value &= (1ULL << 8 * form.size) - 1;
     for (uint32_t bits = 8 * form.size; bits < 64; bits *= 2) value |= value << bits;
     for (uint32_t word = 0; word < BytesOf(form) / sizeof(value); ++word) SetElement(joined_, word, value);
@@ -154,6 +161,7 @@ void Result::TakeBits(const Active& active) {
 
 void Result::ApplyMask(const Api& api, Form form, In dst, const Active& active) {
     const uint32_t size = form.size;
+    active.Narrow(form.merges && dst->life == running.life ? loads & ~dst->loads : loads);
     loads |= active.loads;
     if (!active.isFull && form.merges) {
         const Source old(api, dst, form);

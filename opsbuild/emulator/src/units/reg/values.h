@@ -18,6 +18,8 @@ struct Running {
     uint32_t life = 1;
     bool checks = false;
     bool counts = false;  // For the profile, which needs each instruction by itself.
+    bool hasScalarLoads = false;
+    uint64_t spentLoads = 0;  // Those whose latest values have been stored or reduced.
 };
 extern __attribute__((visibility("hidden"))) Running running;
 
@@ -30,6 +32,11 @@ Mark WorseOfTwo(Mark one, Mark other);
 inline Mark Worse(Mark one, Mark other) {
     return one == 0 ? other : other == 0 || other == one ? one : WorseOfTwo(one, other);
 }
+
+// The scalar loads that may have given an instruction this operand.
+uint64_t LoadsOfScalar(uint64_t value, uint32_t size);
+// A contiguous load has no mask, so later instructions show which of its lanes matter: here `used` of `lanes`.
+void NarrowLoads(uint64_t loads, uint32_t used, uint32_t lanes);
 
 // For one that this vector function has not written.
 void Revive(const Api& api, const Register& stale);
@@ -99,6 +106,15 @@ public:
     // The first lane from `lane` on that is active, or that is not, or else the number of lanes.
     uint32_t Next(uint32_t lane, bool active) const;
     uint32_t Count() const;
+    // Of a source. A mask that was computed from data might have had other lanes.
+    void Narrow(uint64_t sourceLoads) const {
+        if (!isFull && loads == 0 && sourceLoads != 0) NarrowLoads(sourceLoads, End(), Lanes());
+    }
+    // The same for an instruction after which lanes are no longer where they were loaded.
+    void Spend(uint64_t sourceLoads) const {
+        Narrow(sourceLoads);
+        if (running.checks) running.spentLoads |= sourceLoads;
+    }
     uint32_t Lanes() const { return kBytes >> __builtin_ctz(stride); }
 
     template <typename Visit>
@@ -115,6 +131,8 @@ public:
     uint64_t loads = 0;
 
 private:
+    uint32_t End() const;
+
     Mask mask_;
 };
 

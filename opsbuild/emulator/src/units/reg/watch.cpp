@@ -51,6 +51,13 @@ struct Held {
     Site site;
 };
 
+// A store over the later lanes of a stream's last load, which a mask may yet leave out.
+struct Overwrite {
+    const Stream* load;
+    const Stream* store;
+    int32_t address;
+};
+
 struct Function {
     bool isOpen;
     Stream streams[kMostStreams];
@@ -61,8 +68,10 @@ struct Function {
     uint32_t barriers;
     uint32_t lastBarrier[4][4];  // By the earlier kind and the later one.
     Shadow stored;
-    // A load has no mask to say which of its lanes matter, so only its first byte counts.
+    // A load's first byte always counts. Its other lanes do until a mask leaves them out.
     Shadow loaded;
+    Shadow lanes;
+    std::vector<Overwrite> overwrites;
     bool hasUnannouncedStores;
     std::vector<Held> held;
 };
@@ -121,16 +130,20 @@ inline void Gather(Stream& stream, Counted& counted, Range range) {
 // From here on, no earlier access is known.
 void ForgetTouches() {
     if (function.nextTouch > INT16_MAX / 2) {
-        for (Shadow* shadow : {&function.stored, &function.loaded}) std::fill_n(shadow->touches, kLargestUb, 0);
+        for (Shadow* shadow : {&function.stored, &function.loaded, &function.lanes}) {
+            std::fill_n(shadow->touches, kLargestUb, 0);
+        }
         function.nextTouch = 1;
     }
     function.firstTouch = function.nextTouch;
-    function.stored.hull = function.loaded.hull = {};
+    function.stored.hull = function.loaded.hull = function.lanes.hull = {};
     for (uint16_t index = 0; index < function.streamCount; ++index) function.streams[index].touch = 0;
 }
 
 void ForgetStreams() {
     function.streamCount = runs.count = 0;
+    function.overwrites.clear();
+    running.hasScalarLoads = false;
     ForgetTouches();
 }
 
@@ -153,6 +166,14 @@ void Close(Run& run, bool hasEnded = false) {
     if (hasEnded) return;
     if (Stores(stream.kind)) return function.stored.Note(done, TouchOf(stream));
     for (int32_t at = done.start; at < done.end; at += kBytes) function.loaded.Note({at, at + 1}, TouchOf(stream));
+    function.lanes.Note(done, TouchOf(stream));
+    stream.NoteLanes(stream.last, kBytes);
+}
+
+void CloseRunsOf(const Stream& stream) {
+    for (uint32_t index = runs.count; index-- != 0;) {
+        if (runs.open[index].stream == &stream) Close(runs.open[index]);
+    }
 }
 
 // Before another access to these bytes. A run that is cut short would only be so again.
@@ -179,8 +200,6 @@ bool IsOrdered(int16_t touch, const Stream& now, uint64_t loads) {
         return function.lastBarrier[static_cast<int>(before.kind)][static_cast<int>(later)] > barriers;
     };
     if (before.own == now.own || isBarred(now.kind)) return true;
-    // Where a scalar's value goes is not known.
-    if (before.kind == Kind::kScalarLoad) return true;
     return Stores(before.kind) ? loads != 0 && isBarred(Kind::kLoad) : (loads & before.bit) != 0;
 }
 
@@ -223,6 +242,25 @@ void ReportHazard(const Stream& now, int32_t address, const Stream& before) {
     if (RecordAgain(rules::kLocalMemBar, now.site, before.site)) return;
     Record(rules::kLocalMemBar, runningCore, HazardText(now, address, before), HazardFix(now, before), now.site,
            before.site);
+}
+
+void NoteOverwrite(const Stream& store, int32_t address, const Stream& load) {
+    if (!load.used.Holds({address, address + 1})) return ReportHazard(store, address, load);
+    for (Overwrite& known : function.overwrites) {
+        if (known.load == &load && known.store == &store) return void(known.address = std::min(known.address, address));
+    }
+    function.overwrites.push_back({&load, &store, address});
+}
+
+// Those of one load, or of all. No mask can excuse them any more.
+void ReportOverwrites(const Stream* load) {
+    std::vector<Overwrite>& all = function.overwrites;
+    const auto settle = [&](const Overwrite& each) {
+        if (load != nullptr && each.load != load) return false;
+        if (each.address < each.load->used.end) ReportHazard(*each.store, each.address, *each.load);
+        return true;
+    };
+    all.erase(std::remove_if(all.begin(), all.end(), settle), all.end());
 }
 
 // Marks the bytes that an earlier store may still change. A store passes `from`: the same values do no harm.
@@ -280,8 +318,13 @@ void MarkUnwritten(Stream& stream, Counted& counted, Range range, Result& to, ui
     }
 }
 
-void FindBuffer(Stream& stream, int64_t start) {
-    const BufferSlot* const slot = BufferBehind(Ub() + start);
+// An address belongs where its base does. But a base near a buffer's end may have been moved back from the next.
+void FindBuffer(Stream& stream, int64_t start, int64_t base) {
+    const BufferSlot* slot = base < start ? BufferBehind(Ub() + base) : nullptr;
+    if (slot == nullptr || base < slot->address ||
+        (base != slot->address && base + kBytes > slot->address + slot->bytes)) {
+        slot = BufferBehind(Ub() + start);
+    }
     const int32_t first = slot != nullptr ? slot->address : 0;
     stream.buffer = {first, static_cast<int32_t>(slot != nullptr ? first + slot->bytes : ThisCore().capacity[kUb])};
     stream.written = {};
@@ -301,13 +344,14 @@ __attribute__((always_inline)) inline uintptr_t CurrentPlace() {
     return place;
 }
 
-Stream& FindStream(const Api& api, uintptr_t place, const void* own, Kind kind, int64_t start) {
+Stream& FindStream(const Api& api, uintptr_t place, const void* own, Kind kind, int64_t start, int64_t base) {
     for (uint16_t index = 0; index < function.streamCount; ++index) {
         Stream& stream = function.streams[index];
         if (stream.place == place && stream.own == own && stream.kind == kind) return stream;
     }
     if (function.streamCount == kMostStreams) {
         AnnounceAccesses();
+        ReportOverwrites(nullptr);
         ForgetStreams();
     }
     Stream& stream = function.streams[function.streamCount];
@@ -315,7 +359,7 @@ Stream& FindStream(const Api& api, uintptr_t place, const void* own, Kind kind, 
     stream = {place, own, &api, kind, 1ULL << function.streamCount++ % 64, CurrentSite(), {}, {},
               start, 0,   0,    true, std::move(stream.unannounced)};
     stream.function = RunningCFunction();
-    FindBuffer(stream, start);
+    FindBuffer(stream, start, base);
     return stream;
 }
 
@@ -324,7 +368,12 @@ Stream& FindStream(const Api& api, uintptr_t place, const void* own, Kind kind, 
 void TakePointer(const void* address, size_t bytes, bool writes) {
     const uintptr_t at = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(Ub());
     // All scalar accesses are in order, as if they shared a register.
-    Stream& stream = Follow(kPointer, nullptr, writes ? Kind::kScalarStore : Kind::kScalarLoad, at);
+    Stream& stream = Follow(kPointer, nullptr, writes ? Kind::kScalarStore : Kind::kScalarLoad, at, at);
+    if (!writes) {
+        stream.scalar = 0;
+        memcpy(&stream.scalar, address, std::min(bytes, sizeof(stream.scalar)));
+        running.hasScalarLoads = true;
+    }
     Counted counted(kPointer);
     Result unused;
     for (uint32_t done = 0; done < bytes; done += kBytes) {
@@ -368,24 +417,23 @@ class Launches final : public Observer {
 
 bool hasUnmarkedFunctions = false;
 Runs runs;
+__thread const volatile void* origin __attribute__((tls_model("initial-exec")));
 
-Stream& Follow(const Api& api, const void* own, Kind kind, int64_t start) {
+Stream& Follow(const Api& api, const void* own, Kind kind, int64_t start, int64_t base) {
     if (!function.isOpen) RunOutside(api);
     const uintptr_t place = CurrentPlace();
     uint16_t& guess = function.recent[(place + reinterpret_cast<uintptr_t>(own)) * 0x9e3779b97f4a7c15ULL >> 56];
     Stream* stream = &function.streams[guess];
     if (guess >= function.streamCount || stream->place != place || stream->own != own) {
-        stream = &FindStream(api, place, own, kind, start);
+        stream = &FindStream(api, place, own, kind, start, base);
         guess = stream - function.streams;
     }
-    for (uint32_t index = runs.count; index-- != 0;) {
-        if (runs.open[index].stream == stream) Close(runs.open[index]);
-    }
+    CloseRunsOf(*stream);
     const int64_t step = start - stream->last;
     if (step != 0 && (start < stream->buffer.start || start >= stream->buffer.end)) {
         // A loop that keeps its step has overrun. Any other change of buffer is meant.
         const bool keepsStep = stream->step != 0 ? step == stream->step : step > 0 && step <= kBytes;
-        if (!keepsStep) FindBuffer(*stream, start);
+        if (!keepsStep) FindBuffer(*stream, start, base);
     }
     stream->last = start;
     stream->step = step;
@@ -401,7 +449,7 @@ void OfferRun(Stream& stream) {
         if (free.Meets(used)) free.end = used.start;
     };
     avoid(function.stored.hull);
-    if (stores) avoid(function.loaded.hull);
+    if (stores) avoid(function.lanes.hull);
     for (const Run* run = runs.open; run != runs.open + runs.count; ++run) {
         if (stores || Stores(run->kind)) avoid({run->first, run->limit});
     }
@@ -413,6 +461,9 @@ bool WatchLoad(Stream& stream, Counted& counted, int32_t at, uint32_t bytes, Res
     const Range whole{at, static_cast<int32_t>(at + bytes)};
     if (!running.checks) return Gather(stream, counted, whole), false;
     CloseRuns(whole, false);
+    if (!function.overwrites.empty()) ReportOverwrites(&stream);
+    running.spentLoads &= ~stream.bit;
+    stream.lanes = stream.used = {};
     Range range = whole;
     if (!stream.written.Holds(whole)) {
         range = {std::clamp(stream.buffer.start, at, whole.end), std::clamp(stream.buffer.end, at, whole.end)};
@@ -430,6 +481,7 @@ bool WatchLoad(Stream& stream, Counted& counted, int32_t at, uint32_t bytes, Res
     }
     if (function.stored.hull.Meets(range)) MarkHazards(stream, range, nullptr, to, offset);
     function.loaded.Note({range.start, range.start + 1}, TouchOf(stream));
+    function.lanes.Note(range, TouchOf(stream));
     Gather(stream, counted, range);
     return to.View().marks != nullptr;
 }
@@ -442,6 +494,12 @@ void WatchStore(Stream& stream, Counted& counted, int32_t at, const Bytes& from,
     if (!stream.buffer.Holds(range)) MarkOverrun(stream, range, doubts);
     ForEachHazard(function.loaded, range, stream, from.loads,
                   [&](int32_t offset, const Stream& before) { ReportHazard(stream, at + offset, before); });
+    const Stream* named = nullptr;
+    ForEachHazard(function.lanes, range, stream, from.loads, [&](int32_t offset, const Stream& before) {
+        const bool isFirstByte = function.loaded.touches[at + offset] == function.lanes.touches[at + offset];
+        if (std::exchange(named, &before) != &before && !isFirstByte) NoteOverwrite(stream, at + offset, before);
+    });
+    running.spentLoads |= from.loads;
     if (function.stored.hull.Meets(range)) MarkHazards(stream, range, &from, doubts, 0);
     function.stored.Note(range, TouchOf(stream));
     function.hasUnannouncedStores = true;
@@ -450,6 +508,31 @@ void WatchStore(Stream& stream, Counted& counted, int32_t at, const Bytes& from,
         for (uint32_t first = 0, end; marks != nullptr && first < bytes; first = end) {
             for (end = first; end < bytes && marks[end] == marks[first];) ++end;
             if (marks[first] != 0) SpoilBytes(at + first, end - first, marks[first]);
+        }
+    }
+}
+
+uint64_t LoadsOfScalar(uint64_t value, uint32_t size) {
+    uint64_t loads = 0;
+    for (uint16_t index = 0; index < function.streamCount; ++index) {
+        const Stream& stream = function.streams[index];
+        if (stream.kind == Kind::kScalarLoad && memcmp(&stream.scalar, &value, size) == 0) loads |= stream.bit;
+    }
+    return loads;
+}
+
+void NarrowLoads(uint64_t loads, uint32_t used, uint32_t lanes) {
+    for (loads &= running.checks ? ~running.spentLoads : 0; loads != 0; loads &= loads - 1) {
+        for (uint16_t index = __builtin_ctzll(loads); index < function.streamCount; index += 64) {
+            Stream& stream = function.streams[index];
+            if (stream.kind != Kind::kLoad) continue;
+            CloseRunsOf(stream);
+            const int32_t end =
+                stream.lanes.start + ((stream.lanes.end - stream.lanes.start) * used + lanes - 1) / lanes;
+            if (end >= stream.used.end) continue;
+            int16_t* const touches = function.lanes.touches;
+            const auto within = [&](int32_t address) { return touches + std::min<size_t>(address, kLargestUb); };
+            std::replace(within(end), within(std::exchange(stream.used.end, end)), stream.touch, int16_t{0});
         }
     }
 }
@@ -480,6 +563,7 @@ Scope::Scope() : runs(!ThisCore().cube) {
     OwnVectorFunction().printedBytes = 0;
     if (!ThisCore().observed) return;
     function.isOpen = true;
+    origin = nullptr;
     if (running.checks) ++running.life;
     TakeUbPointers(TakePointer);
     ForgetStreams();
@@ -490,6 +574,8 @@ Scope::~Scope() {
     if (--OwnVectorFunction().depth != 0 || !ThisCore().observed) return;
     function.isOpen = false;
     AnnounceAccesses();
+    ReportOverwrites(nullptr);
+    running.hasScalarLoads = false;
     for (const Held& each : function.held) ReportHeld(each.site);
     function.held.clear();
     function.streamCount = 0;

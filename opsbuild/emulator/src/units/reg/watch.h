@@ -29,6 +29,7 @@ struct Range {
 // The accesses of one place in the code, through one register.
 struct Stream {
     const char* Name() const { return function != nullptr ? function : api->name; }
+    void NoteLanes(int32_t at, uint32_t bytes) { lanes = used = {at, static_cast<int32_t>(at + bytes)}; }
 
     uintptr_t place;
     const void* own;
@@ -44,6 +45,9 @@ struct Stream {
     bool mayRun;
     std::vector<Range> unannounced;
     const char* function = nullptr;  // Of the C API.
+    Range lanes{};                   // Of its last load, if that had no mask, and the part that may matter.
+    Range used{};
+    uint64_t scalar = 0;  // What a scalar load read last.
 };
 
 // A stream that takes one whole register after another. Up to `limit`, nothing can be wrong with the next.
@@ -74,7 +78,8 @@ inline const Stream* GoOn(const void* own, Kind kind, int64_t at) {
 // After a load or store of a whole register.
 void OfferRun(Stream& stream);
 
-Stream& Follow(const Api& api, const void* own, Kind kind, int64_t start);
+// `base` is an address that `start` was made from.
+Stream& Follow(const Api& api, const void* own, Kind kind, int64_t start, int64_t base);
 // Returns whether it has marked any of the bytes, which are at `offset` in `to`.
 bool WatchLoad(Stream& stream, Counted& counted, int32_t at, uint32_t bytes, Result& to, uint32_t offset);
 // Before the bytes change.

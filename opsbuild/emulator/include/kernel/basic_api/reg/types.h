@@ -18,7 +18,7 @@ struct Vector : Register {
     using ActualT = T;
     static constexpr int REG_NUM = 1;
 
-#ifdef OPSBUILD_EMU_CPU_DEBUG
+#if defined(OPSBUILD_EMU_CPU_DEBUG) && !defined(OPSBUILD_EMU_MARKING_PASS)
     Vector() { hasUnmarkedFunctions = true; }
 #endif
 };

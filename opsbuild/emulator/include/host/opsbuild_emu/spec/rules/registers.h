@@ -17,6 +17,8 @@ inline constexpr Rule kUnalignedStore{"unaligned-store", Weight::kFault, Effect:
     "A StoreUnAlign whose last bytes no StoreUnAlignPost writes, or a call that does not go on where the last one ended."};
 inline constexpr Rule kUnalignedLoad{"unaligned-load", Weight::kFault, Effect::kNeedsChecker,
     "A LoadUnAlign from an address for which neither LoadUnAlignPre nor the last load has prepared its register."};
+inline constexpr Rule kUnalignedRegisters{"unaligned-registers", Weight::kFault, Effect::kNeedsChecker,
+    "More than 4 unaligned loads, or stores, under way at once. CANN's compiler refuses the vector function."};
 inline constexpr Rule kUnsetRegister{"unset-register", Weight::kFault, Effect::kNeedsChecker,
     "A result computed from a register that this vector function has not written."};
 inline constexpr Rule kScatterIndex{"scatter-index", Weight::kFault, Effect::kNeedsChecker,
