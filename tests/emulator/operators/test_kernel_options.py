@@ -2,6 +2,8 @@
 
 import pytest
 
+from opsbuild.emulator.tools.driver.kernels import drop_c_linkage
+from opsbuild.emulator.tools.driver.scanning import Source
 from opsbuild.emulator.tools.operators.kernel_compiler import read_options
 from opsbuild.emulator.tools.operators.kernel_source import tiling_structs
 from opsbuild.errors import OpsbuildError
@@ -46,3 +48,20 @@ def test_the_toolkits_structs_are_not_declared_again_under_any_prefix_map(tmp_pa
     text, default = tiling_structs({"Op": outer}, "Op", tmp_path)
     assert default == "Mine"
     assert text.count("struct ") == 1 and "Theirs inner;" in text
+
+
+@pytest.mark.parametrize(
+    ("written", "compiled"),
+    [
+        ('extern "C" __global__ void abs();', 'extern "C++" __global__ void abs();'),
+        ('__global__ extern "C" void abs();', '__global__ extern "C++" void abs();'),
+        (
+            'extern "C" { int f(); __global__ void abs(); }',
+            'extern "C" { int f(); extern "C++" __global__ void abs(); }',
+        ),
+        ("static __global__ void abs();", "static __global__ void abs();"),
+    ],
+)
+def test_only_a_kernel_loses_its_c_linkage(written, compiled):
+    marker = '# 1 "abs.cpp"\n# 1 "abs.cpp"\n'
+    assert Source(marker + written).rewritten(drop_c_linkage).text == marker + compiled

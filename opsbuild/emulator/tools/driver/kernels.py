@@ -23,6 +23,8 @@ _KEYWORD = re.compile(
     r"|__attribute__\s*\(\(\s*(ai[cv])\s*\)\)|\[\[\s*bisheng::core_ratio\s*\(([^()]*)\)\s*\]\]"
 )
 _NAMED = re.compile(r"(?!const \w+$)(.*[ *&>])(\w+)")
+_GLOBAL = re.compile(r"\b__global__\b")
+_C_LINKAGE = re.compile(r'\bextern\s*"C"')
 _NOT_NAMES = {"__mix__", "__schedmode__", "__attribute__", "alignas", "decltype"}
 
 
@@ -41,6 +43,17 @@ class Kernel(NamedTuple):
     parameters: list[tuple[str, str]]
     # After the body, or 0 for a declaration.
     end: int
+
+
+def drop_c_linkage(source: Source) -> None:
+    """A device has no C library, so a kernel may be called floor or abs. Here it must overload those."""
+    for entry in source.find_in_users(_GLOBAL):
+        start = source.statement_start(entry.start())
+        head = source.code[start : source.find_outside_groups("(", entry.end())]
+        if linkage := _C_LINKAGE.search(source.text, start, start + len(head)):
+            source.replace(*linkage.span(), 'extern "C++"')
+        elif not re.search(r"\b(static|extern|template)\b", head):
+            source.insert(start + len(head) - len(head.lstrip()), 'extern "C++" ')
 
 
 def describe_kernels(source: Source, auto_sync: bool, workspace_from_end: int = 0) -> list[Kernel]:

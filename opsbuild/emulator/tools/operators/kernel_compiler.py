@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from opsbuild.emulator.tools.driver.commands import CommandFailed, run
+from opsbuild.emulator.tools.driver.kernels import drop_c_linkage
 from opsbuild.emulator.tools.driver.launches import drop_launches
 from opsbuild.emulator.tools.driver.options import Options, arch_of, parse
 from opsbuild.emulator.tools.driver.scanning import Source
@@ -123,6 +124,7 @@ class KernelCompiler:
 
         def rewrite(source: Source) -> None:
             drop_launches(source)
+            drop_c_linkage(source)
             if ONLY_ITS_KEY in macros:
                 drop_other_keys(source)
 

@@ -50,6 +50,10 @@ namespace AscendC {}
 
 #elif defined(ASCENDC_TPL_KERNEL)
 
+#if defined(__CCE_AICORE__)
+#include "opsbuild_emu/type_from_id.h"
+#endif
+
 #define ASCENDC_TPL_ARGS_DECL(...)
 #define ASCENDC_TPL_SEL(...)
 
