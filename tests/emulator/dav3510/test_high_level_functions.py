@@ -180,6 +180,61 @@ CASES = [
     ),
 ]
 
+INF, NAN, TINY = math.inf, math.nan, 1e-40
+# What CANN's steps give at the edges, as their divisions, powers and logarithms take subnormals for zero.
+EDGES = {
+    np.float32: {
+        "Log(@, x)": {TINY: -INF, -TINY: -INF, 1e-37: math.log(1e-37)},
+        "Log2(@, x)": {TINY: -INF},
+        "Log10(@, x)": {TINY: -INF},
+        "Sigmoid(@, x)": {-87: math.exp(-87), -88: 0},
+        "Silu(@, x, #)": {TINY: 0, 1e-37: 5e-38},
+        "Gelu(@, x, #)": {TINY: 0},
+        "Exp<float, 0>(@, x, #)": {-88: 0},
+        "Exp<float, 10>(@, x, #)": {-88: 0, -INF: 0, INF: INF},
+        "Cosh(@, x)": {-88: INF, 88: math.cosh(88)},
+        "Sinh(@, x)": {-88: -INF},
+        "Asinh(@, x)": {INF: INF, -INF: -INF},
+        "Acosh(@, x)": {INF: INF},
+        "Asin(@, x)": {1e-20: 0},
+        "Erfc(@, x)": {9.5: 0},
+        "Lgamma(@, x, #)": {TINY: INF},
+        "Power(@, x, 2.0F)": {1e-20: 0},
+        "Power(@, -2.0F, x)": {1e-10: NAN},
+    },
+    np.float16: {
+        "Log(@, x)": {1e-5: -INF},
+        "Log10(@, x)": {2**-20: math.log10(2**-20)},
+        "Sigmoid(@, x)": {-12: 1 / (1 + math.exp(12))},
+        "Silu(@, x, #)": {1e-4: 0},
+        "Exp<half, 0>(@, x, #)": {-12: 0},
+    },
+}
+
+
+def edges(dtype):
+    calls, pairs = [], []
+    for call, values in EDGES[dtype].items():
+        at = len(pairs)
+        call = call.replace("@", f"z[{at}]").replace(", x", f", x[{at}]").replace("#", "16")
+        calls.append(call if "16)" in call else f"{call[:-1]}, 16)")
+        pairs += [*values.items()][:1] * (16 - len(values)) + [*values.items()]
+    x, z = np.array(pairs).T.astype(dtype, order="C")
+    return Case(f"edges-{type_name(dtype)}", ";".join(calls) + ";", {"x": x}, {"z": z}, 1e-3)
+
+
+SOFTMAX = """SoftMaxTiling tiling; SoftMax<float>(z, x, tiling, {1, 8, 1, 8});"""
+AT_EDGES = [
+    *map(edges, EDGES),
+    Case(
+        "softmax-edges",
+        SOFTMAX,
+        {"x": np.float32([0, -87, *[-88] * 6])},
+        {"z": np.float32([1, math.exp(-87), *[0] * 6])},
+        1e-5,
+    ),
+]
+
 SOME = {
     "x": np.full(128, -3e30, np.float32),
     "y": np.full(128, 7, np.float32),
@@ -195,12 +250,18 @@ MISTAKES = [
     Case("temporary-size", "SinCos(y, z, x, Scratch<uint8_t>(512), 128);", SOME),
     Case("unwritten-data", "Fma(z, x, y, Scratch<float>(128), 128); DataCopy(zGm, z, 128);", SOME),
 ]
-TABLE = Table([*CASES, *MISTAKES], flags=("--npu-arch=dav-3510",))
+TABLE = Table([*CASES, *AT_EDGES, *MISTAKES], flags=("--npu-arch=dav-3510",))
 
 
 @Table(CASES).each
 def test_agrees_with_numpy(case):
     TABLE.check(case, OPSBUILD_EMU_CHECK="1")
+
+
+@Table(AT_EDGES).each
+def test_subnormals_count_as_zero(case):
+    # Some of these values are outside their domains.
+    TABLE.check(case, OPSBUILD_EMU_CHECK="0")
 
 
 @Table(MISTAKES).each

@@ -124,6 +124,19 @@ def older_names():
     return Case("older-names", code, {"x": x, "q": q, "s": s, "o": o, "t": t}, expected)
 
 
+def offset_width():
+    """Transposed, CANN's code takes offsetWidth for the number of rows, or else the offsets' own height."""
+    q, s, o = samples.whole(np.int8, (4, 32), -8, 7), *(samples.whole(np.float16, (4, 1), 1, 4) for _ in "so")
+    code = """AscendAntiQuant<int8_t, half, true>(z, q, o, s, 32, {0, 3, 4, 1});
+        const uint32_t shape[] = {4, 1};
+        o.SetShapeInfo(ShapeInfo(2, shape));
+        AscendAntiQuant<int8_t, half, true>(w, q, o, s, 32);"""
+    w = (q.astype(np.float16) + o) * s
+    return Case(
+        "offset-width", code, {"q": q, "s": s, "o": o}, {"z": np.pad(w[:3], ((0, 1), (0, 0))), "w": w}
+    )
+
+
 def whole(rounded):
     return lambda values: np.clip(rounded(values), -128, 127).astype(np.int8)
 
@@ -144,6 +157,7 @@ CASES = [
     antiquantize("columns", "fp8_e5m2_t", E5M2),
     from_four_bits(),
     older_names(),
+    offset_width(),
 ]
 SOME = {"x": np.ones(256, np.float32), "z": np.zeros(256, np.int8)}
 GROUPED = "static constexpr QuantizeConfig c{{QuantizePolicy::PER_GROUP}}; Quantize<c>(z, x, {}, x, {{{}}});"
@@ -151,6 +165,8 @@ TWO_GROUPS = """auto h = As<half>(x);
     AscendAntiQuant<int8_t, half, true>(Scratch<half>(256), z, h, h, 128, {2, 2, 2, 2});"""
 MISTAKES = {
     TWO_GROUPS: "argument",
+    TWO_GROUPS.replace("2, 2, 2, 2", ""): "argument",
+    TWO_GROUPS.replace("2, 2, 2, 2", "2, 1, 2, 1"): "unlike-page",
     GROUPED.format("x", "2, 48, 32"): "argument",
     GROUPED.format("x", "2, 64, 0"): "argument",
     GROUPED.format("x", "2, 64, 16"): "argument-undocumented",

@@ -314,7 +314,7 @@ def quantization_cases():
             AscendAntiQuant<int8_t, {name}, true>(w, xt, ot, st, 64, {{32, 1, 32, 1}});
             AscendAntiQuant<int4b_t, {name}, false>(v, n.ReinterpretCast<int4b_t>(), {name}(1), {name}(3),
             64);
-            AscendAntiQuant<int8_t, {name}, false>(u, x, s, t, 64);"""
+            AscendAntiQuant<int8_t, {name}, false>(u, x, s, t, 64, {{0, 0, 2, 32}});"""
         given = {
             "x": x,
             "s": scale,

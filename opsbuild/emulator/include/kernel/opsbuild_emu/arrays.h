@@ -116,8 +116,12 @@ OPSBUILD_EMU_API void Quantize(const Array& dst, const Array& src, const Factor&
 // Stops after `count` elements of the source, which may be in the middle of a row.
 OPSBUILD_EMU_API void Dequantize(const Array& dst, const Array& src, const Factor& scale, const Rows& rows,
                                  uint32_t count, const Scratch& temporary);
-// The factors have `groups` entries along the axis of length `k`, or if that is 0 as many as their size allows.
+// Each is the AntiQuantShapeInfo's, or else the tensor's own, or else 0.
+struct FactorShapes {
+    uint32_t offsetHeight, offsetWidth, scaleHeight, scaleWidth;
+    uint32_t channels;  // As the code for vector registers finds them.
+};
 OPSBUILD_EMU_API void AntiQuantize(const Array& dst, const Array& src, const Factor& scale, const Factor& offset,
-                                   uint32_t k, bool transposed, uint32_t groups, const Scratch& temporary);
+                                   uint32_t k, bool transposed, const FactorShapes& shapes, const Scratch& temporary);
 
 }  // namespace opsbuild::emu::advanced

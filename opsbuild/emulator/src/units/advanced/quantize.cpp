@@ -46,6 +46,56 @@ AntiQuantWork PlanAntiQuant(const Array& dst, const Factor& scale, bool offsets,
             wholeRows};
 }
 
+// The source is `channels` runs of k elements, or k runs of `channels`. Each channel has `groups` scales.
+struct AntiQuantShape {
+    size_t channels, groups;
+};
+
+uint32_t Known(uint32_t size, const char* field) {
+    if (size != 0) return size;
+    Report(rules::kArgument, "Pass an AntiQuantShapeInfo, or call SetShapeInfo on the scales and the offsets.",
+           "AscendAntiQuant reads %s, which neither its AntiQuantShapeInfo nor the tensor gives", field);
+    __builtin_unreachable();
+}
+
+AntiQuantShape ShapeInRegisters(const Array& scales, bool transposed, const FactorShapes& shapes) {
+    const size_t channels = Known(shapes.channels, "offsetWidth");
+    if (transposed && channels < shapes.offsetHeight) {
+        Report(rules::kUnlikePage, "Leave offsetWidth 0, and give the offsets a ShapeInfo.",
+               "transposed, AscendAntiQuant takes offsetWidth for its rows, and so converts %zu of %u", channels,
+               shapes.offsetHeight);
+    }
+    const size_t groups = transposed ? shapes.scaleWidth : shapes.scaleHeight;
+    return {channels, groups != 0 && groups * channels <= scales.size ? groups : 1};
+}
+
+// Each of CANN's paths reads other fields, and takes the rest from the source's size.
+AntiQuantShape ShapeOf(const Array& dst, const Array& src, const Factor& scale, bool offsets, uint32_t k,
+                       bool transposed, const FactorShapes& shapes, uint64_t room) {
+    if (!Given(scale.array)) return {1, 1};
+    if (offsets && InRegisters()) return ShapeInRegisters(scale.array, transposed, shapes);
+    if (!offsets && !transposed)
+        return {Known(shapes.scaleWidth, "scaleWidth"), Known(shapes.scaleHeight, "scaleHeight")};
+    const size_t n = src.size / k;
+    const bool isHalf = dst.type == DType::kHalf;
+    if (!transposed) {
+        const bool isFast = isHalf || room >= 2 * kFloat * scale.array.size + k * kRepeatBytes;
+        return {n, isFast ? std::max(shapes.scaleHeight, 1U) : Known(shapes.scaleHeight, "scaleHeight")};
+    }
+    const size_t rows = isHalf ? Known(shapes.scaleHeight, "scaleHeight") : n;
+    if (!PlanAntiQuant(dst, scale, offsets, k, rows, k, true, room).takesRowAtOnce) {
+        return {n, offsets ? Known(shapes.offsetWidth, "offsetWidth") : Known(shapes.scaleWidth, "scaleWidth")};
+    }
+    // With half, it spreads the scales of eight rows at a time.
+    const size_t spread = isHalf ? RoundDown(rows, 8) : n;
+    if (spread < n) {
+        Report(rules::kArgumentValue, "Give the source's rows as scaleHeight, and pad them to a multiple of 8.",
+               "AscendAntiQuant converts %zu rows with the scales of %zu", n, spread);
+    }
+    const bool countsScales = !isHalf && src.type == DType::kInt4;
+    return {countsScales ? Known(shapes.scaleHeight, "scaleHeight") : n, std::max(shapes.scaleWidth, 1U)};
+}
+
 }  // namespace
 
 // The device works in half, whatever the source's type.
@@ -103,26 +153,28 @@ void Dequantize(const Array& dst, const Array& src, const Factor& scale, const R
 }
 
 void AntiQuantize(const Array& dst, const Array& src, const Factor& scale, const Factor& offset, uint32_t k,
-                  bool transposed, uint32_t groups, const Scratch& temporary) {
+                  bool transposed, const FactorShapes& shapes, const Scratch& temporary) {
     if (!HasPipe(Pipe::kVector) || src.size == 0) return;
     const Api& api = apis::kAscendAntiQuant;
     Validate(api, Converts{src.type, dst.type}, Argument{"source's bytes % 32", src.size % PerBlock(src)},
              Argument{"transposed row's bytes % 32", transposed ? k % PerBlock(src) : 0});
     // One scale serves every element, so the shape doesn't matter.
     if (!Given(scale.array)) k = src.size;
-    const size_t n = k != 0 ? src.size / k : 0;
-    if (groups == 0 && n != 0) groups = scale.array.size / n;
-    if (n == 0 || groups == 0 || k % groups != 0) {
-        Report(rules::kArgument, "Check k, the source's size and the scale's shape.",
-               "AscendAntiQuant cannot split %u elements with k = %u into %u groups", src.size, k, groups);
-    }
     TracedCall call(api, temporary);
+    const auto [n, groups] =
+        k == 0 ? AntiQuantShape{}
+               : ShapeOf(dst, src, scale, Given(offset.array), k, transposed, shapes, call.Buffer().bytes);
+    if (n == 0 || k % groups != 0) {
+        Report(rules::kArgument, "Check k, the source's size and the scale's shape.",
+               "AscendAntiQuant cannot split %u elements with k = %u into %zu groups", src.size, k, groups);
+    }
+    call.RequireRoom(src, n * k);
     const size_t groupSize = k / groups;
     const AntiQuantWork work =
         PlanAntiQuant(dst, scale, Given(offset.array), k, n, transposed || !Given(scale.array) ? groupSize : n,
                       transposed, call.Buffer().bytes);
-    if (work.takesRowAtOnce || (InRegisters() && Given(offset.array) && src.type != DType::kInt4)) {
-        Validate(api, Argument{"groups, where it takes a row of scales at once", groups});
+    if (work.takesRowAtOnce || (InRegisters() && Given(offset.array))) {
+        Validate(api, Argument{"groups, where it takes a row of scales at once", static_cast<int64_t>(groups)});
     }
     call.RequireApart(dst, n * k, src, n * k, InPlace::kWrong);
     Values values = call.Load(src, n * k);

@@ -51,7 +51,7 @@ float LogGammaError(float x) {
 
 // Eight terms of Taylor's series. Past 45 degrees it is the complement's, which is always summed in float.
 float ArcSine(float x, const Steps& steps) {
-    const float size = steps.type == DType::kHalf ? fabsf(x) : sqrtf(x * x);
+    const float size = steps.type == DType::kHalf ? fabsf(x) : sqrtf(steps.Flush(x * x));
     const float angle = size < steps.Round(M_SQRT1_2) ? SumTerms(kArcSine, kArcSine.size(), size, steps)
                                                       : kPi / 2 - SumTerms(kArcSine, kArcSine.size(), sqrtf(1 - x * x));
     return angle * steps.QuotientSign(x);

@@ -10,6 +10,11 @@
 
 namespace opsbuild::emu::advanced {
 
+// Where the vector unit has registers, CANN's code is another, which keeps far less in UB.
+inline bool InRegisters() { return kArchs[ThisCore().arch].vectorRegisterBytes != 0; }
+// The operand or the result of a division, a root, a power or a logarithm.
+inline float Flushed(float x) { return fabsf(x) < 0x1p-126F && InRegisters() ? copysignf(0, x) : x; }
+
 struct Traced {
     Traced(float number = 0, Taint from = 0) : value(number), taint(from) {}
 
@@ -22,9 +27,11 @@ inline Taint Either(Traced one, Traced other) { return one.taint != 0 ? one.tain
 inline Traced operator+(Traced left, Traced right) { return {left.value + right.value, Either(left, right)}; }
 inline Traced operator-(Traced left, Traced right) { return {left.value - right.value, Either(left, right)}; }
 inline Traced operator*(Traced left, Traced right) { return {left.value * right.value, Either(left, right)}; }
-inline Traced operator/(Traced left, Traced right) { return {left.value / right.value, Either(left, right)}; }
-inline Traced ExpOf(Traced power) { return {expf(power.value), power.taint}; }
-inline Traced InverseRoot(Traced square) { return {1 / sqrtf(square.value), square.taint}; }
+inline Traced operator/(Traced left, Traced right) {
+    return {Flushed(Flushed(left.value) / Flushed(right.value)), Either(left, right)};
+}
+inline Traced ExpOf(Traced power) { return {Flushed(expf(power.value)), power.taint}; }
+inline Traced InverseRoot(Traced square) { return {1 / sqrtf(Flushed(square.value)), square.taint}; }
 inline Traced Rounded(DType type, Traced exact) { return {RoundTo(type, exact.value), exact.taint}; }
 inline Traced Extreme(Reduction reduction, Traced first, Traced second) {
     return {Beats(reduction, second.value, first.value) ? second.value : first.value, Either(first, second)};
@@ -56,9 +63,6 @@ struct OPSBUILD_EMU_API Elements {
     Bytes bytes;
     std::vector<Taint> taints;  // Empty if all are written.
 };
-
-// Where the vector unit has registers, CANN's code is another, which keeps far less in UB.
-inline bool InRegisters() { return kArchs[ThisCore().arch].vectorRegisterBytes != 0; }
 
 inline uint32_t PerBlock(const Array& array) { return 8 * kBlockBytes / BitsOf(array.type); }
 constexpr uint64_t RoundDown(uint64_t value, uint64_t unit) { return value / unit * unit; }

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "units/advanced/series.h"
+#include "units/advanced/traced.h"
 
 namespace opsbuild::emu::advanced {
 namespace {
@@ -13,14 +14,20 @@ constexpr float kLn2 = M_LN2;
 // The tanh form of GELU is x times the sigmoid of kGeluScale * (x + kGeluCubic * x^3).
 constexpr double kGeluScale = 1.5957691216, kGeluCubic = 0.044715;
 
-float Acosh(float x) {
+float Acosh(float x, const Steps& in) {
     const float sum = x + sqrtf(x * x - 1);
-    return sum == 0 || isinf(sum) ? NAN : logf(sum);
+    return !in.inRegisters && (sum == 0 || isinf(sum)) ? NAN : logf(sum);
 }
 
-float Cosh(float x) {
-    const float rising = expf(x - kLn2);
-    return rising + 0.25F / rising;
+float Asinh(float x, const Steps& in) {
+    const float size = logf(sqrtf(x * x + 1) + fabsf(x));
+    return in.inRegisters ? (x < 0 ? -size : size) : size * kInFloat.QuotientSign(x);
+}
+
+// Cosh with a `sign` of 1, and Sinh with -1.
+float Hyperbolic(float x, float sign, const Steps& in) {
+    const float rising = in.Exp(x - kLn2);
+    return rising + sign * (sign < 0 && !in.inRegisters ? expf(-x - kLn2) : in.Over(0.25F, rising));
 }
 
 float Tanh(float x) {
@@ -48,21 +55,21 @@ float Digamma(float argument, DType type) {
 }
 
 // The series covers only the fraction, and an infinity's is NaN.
-float TaylorExp(float x, int terms) {
-    if (terms == 0) return expf(x);
+float TaylorExp(float x, int terms, const Steps& in) {
+    if (terms == 0 || (in.inRegisters && isinf(x))) return in.Exp(x);
     const float whole = floorf(x);
     float term = 1;
     float sum = 1;
     for (int order = 1; order <= terms; ++order) sum += term *= (x - whole) / order;
-    return expf(whole) * sum;
+    return in.InFloat().Exp(whole) * sum;
 }
 
 // Signs and special values are those of powf. The magnitude goes through a logarithm, so 3 squared is not exactly 9.
-float Power(float base, float exponent) {
-    // The least exponents count as whole numbers, so a negative base may take them.
-    const float exact = powf(fabsf(exponent) < 1e-8F ? fabsf(base) : base, exponent);
+float Power(float base, float exponent, const Steps& in) {
+    // Without registers, the least exponents count as whole numbers, so a negative base may take them.
+    const float exact = powf(fabsf(exponent) < 1e-8F && !in.inRegisters ? fabsf(base) : base, exponent);
     if (exact != exact || exponent == 0 || fabsf(base) == 1) return exact;
-    return copysignf(expf(exponent * logf(fabsf(base))), exact);
+    return copysignf(in.Exp(exponent * in.Log(fabsf(base))), exact);
 }
 
 // `x` times the sigmoid of `gate`. These stay in the element type.
@@ -76,9 +83,8 @@ float Gelu(const Steps& in, float x) {
 }
 
 // The same gate, factored another way. That shows where the gate is far below zero.
-float GeluOfGate(float x) {
-    return Gated(kInFloat, x,
-                 (x * x + static_cast<float>(1 / kGeluCubic)) * x * static_cast<float>(kGeluScale * kGeluCubic));
+float GeluOfGate(const Steps& in, float x) {
+    return Gated(in, x, (x * x + static_cast<float>(1 / kGeluCubic)) * x * static_cast<float>(kGeluScale * kGeluCubic));
 }
 
 // The page's sign is (x + 1e-12) / |x + 1e-12|. Half has no 1e-12, so there it is NaN for zero.
@@ -92,53 +98,57 @@ float FasterGeluV2(const Steps& in, float x) {
 // `y` is the element of the second source, and `c` the constant.
 using RealFunction = float (*)(float x, float y, float c, const Steps& steps);
 
-#define OPSBUILD_CASE(formula, expression)                                     \
-    case Formula::formula:                                                     \
-        return [](float x, [[maybe_unused]] float y, [[maybe_unused]] float c, \
-                  [[maybe_unused]] const Steps& steps) -> float { return expression; }
+// An expression computes in the element type with `steps`, in float with `wide`, and with `widened` in float only
+// where there are registers.
+#define OPSBUILD_CASE(formula, expression)                                                                    \
+    case Formula::formula:                                                                                    \
+        return [](float x, [[maybe_unused]] float y, [[maybe_unused]] float c, const Steps& steps) -> float { \
+            [[maybe_unused]] const Steps wide = steps.InFloat(), widened = steps.inRegisters ? wide : steps;  \
+            return expression;                                                                                \
+        }
 
 RealFunction RealFunctionOf(Formula formula) {
     switch (formula) {
         OPSBUILD_CASE(kAcos, -(ArcSine(x, steps) - static_cast<float>(M_PI_2)));
-        OPSBUILD_CASE(kAcosh, Acosh(x));
+        OPSBUILD_CASE(kAcosh, Acosh(x, steps));
         OPSBUILD_CASE(kAsin, ArcSine(x, steps));
-        OPSBUILD_CASE(kAsinh, logf(sqrtf(x * x + 1) + fabsf(x)) * kInFloat.QuotientSign(x));
+        OPSBUILD_CASE(kAsinh, Asinh(x, steps));
         OPSBUILD_CASE(kAtan, ArcTangent(x));
         OPSBUILD_CASE(kAtanh, 0.5F * logf((1 + x) / (1 - x)));
         OPSBUILD_CASE(kCeil, ceilf(x));
         OPSBUILD_CASE(kCos, cosf(x));
-        OPSBUILD_CASE(kCosh, Cosh(x));
-        OPSBUILD_CASE(kDigamma, Digamma(x, steps.type));
-        OPSBUILD_CASE(kErf, erff(x));
-        OPSBUILD_CASE(kErfc, erfcf(AtMost(x, 10)));
+        OPSBUILD_CASE(kCosh, Hyperbolic(x, 1, wide));
+        OPSBUILD_CASE(kDigamma, Digamma(wide.Flush(x < 0 ? x * M_PI : x) == 0 ? 0 * x : x, steps.type));
+        OPSBUILD_CASE(kErf, wide.Flush(erff(x)));
+        OPSBUILD_CASE(kErfc, wide.Flush(erfcf(AtMost(x, 10))));
         OPSBUILD_CASE(kFloor, floorf(x));
         OPSBUILD_CASE(kFrac, x - truncf(x));
-        OPSBUILD_CASE(kLgamma, LogGamma(x, steps.type));
-        OPSBUILD_CASE(kLog, logf(x));
-        OPSBUILD_CASE(kLog2, logf(x) * static_cast<float>(M_LOG2E));
-        OPSBUILD_CASE(kLog10, steps.Times(steps.Round(logf(x)), M_LOG10E));
+        OPSBUILD_CASE(kLgamma, LogGamma(wide.Flush(x), widened.type));
+        OPSBUILD_CASE(kLog, steps.Log(x));
+        OPSBUILD_CASE(kLog2, wide.Log(x) * static_cast<float>(M_LOG2E));
+        OPSBUILD_CASE(kLog10, widened.Times(widened.Log(x), M_LOG10E));
         OPSBUILD_CASE(kRound, nearbyintf(x));
         OPSBUILD_CASE(kSign, (x > 0) - (x < 0));
         OPSBUILD_CASE(kSin, x == 0 ? 0 : sinf(x));
-        OPSBUILD_CASE(kSinh, expf(x - kLn2) - expf(-x - kLn2));
-        OPSBUILD_CASE(kTan, x == 0 ? 0 : tanf(x));
+        OPSBUILD_CASE(kSinh, Hyperbolic(x, -1, wide));
+        OPSBUILD_CASE(kTan, x == 0 ? 0 : wide.Flush(tanf(x)));
         OPSBUILD_CASE(kTanh, Tanh(x));
         OPSBUILD_CASE(kTrunc, truncf(x));
-        OPSBUILD_CASE(kSigmoid, Gated(steps, 1, x));
+        OPSBUILD_CASE(kSigmoid, Gated(widened, 1, x));
         OPSBUILD_CASE(kGelu, Gelu(steps, x));
         OPSBUILD_CASE(kFasterGelu, Swish(steps, x, 1.702F));
         OPSBUILD_CASE(kFasterGeluV2, FasterGeluV2(steps, x));
-        OPSBUILD_CASE(kExp, TaylorExp(x, c));
+        OPSBUILD_CASE(kExp, TaylorExp(x, c, steps));
         OPSBUILD_CASE(kSwish, Swish(steps, x, c));
         OPSBUILD_CASE(kClampMin, AtLeast(x, c));
         OPSBUILD_CASE(kClampMax, AtMost(x, c));
-        OPSBUILD_CASE(kPowerOfScalar, Power(c, x));
-        OPSBUILD_CASE(kScalarPower, Power(x, c));
-        OPSBUILD_CASE(kPower, Power(x, y));
+        OPSBUILD_CASE(kPowerOfScalar, Power(c, x, wide));
+        OPSBUILD_CASE(kScalarPower, Power(x, c, wide));
+        OPSBUILD_CASE(kPower, Power(x, y, wide));
         OPSBUILD_CASE(kFmod, x - truncf(x / y) * y);
-        OPSBUILD_CASE(kGeGLU, x * GeluOfGate(y));
+        OPSBUILD_CASE(kGeGLU, x * GeluOfGate(wide, y));
         OPSBUILD_CASE(kReGlu, x * AtLeast(y, 0));
-        OPSBUILD_CASE(kSwiGLU, x * Swish(kInFloat, y, c));
+        OPSBUILD_CASE(kSwiGLU, x * Swish(wide, y, c));
         OPSBUILD_CASE(kAxpy, x * c + y);
         case Formula::kXor:
             break;
@@ -176,7 +186,8 @@ int32_t IntegerResult(Formula formula, int32_t x, int32_t y) {
 
 void ComputeReals(const Function& function, DType type, float* x, const float* y, size_t count) {
     const RealFunction compute = RealFunctionOf(function.formula);
-    const Steps steps{function.mode == apis::Mode::kHighPrecision ? DType::kFloat : type, function.dividesByReciprocal};
+    const Steps steps{function.mode == apis::Mode::kHighPrecision ? DType::kFloat : type, function.dividesByReciprocal,
+                      InRegisters()};
     for (size_t at = 0; at < count; ++at) x[at] = compute(x[at], y != nullptr ? y[at] : 0, function.constant, steps);
 }
 

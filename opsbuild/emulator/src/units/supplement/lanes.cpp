@@ -40,7 +40,7 @@ uint64_t IntegerPower(uint64_t base, uint64_t exponent, bool isSigned) {
 // The quotient is rounded, so the result may be off by the divisor.
 float FusedFmod(float x, float y) {
     if (isinf(y)) return isinf(x) ? NAN : x;
-    return x == 0 && y != 0 && !isnan(y) ? x : fmaf(truncf(x / y), -y, x);
+    return x == 0 && y != 0 && !isnan(y) ? x : fmaf(truncf(Flushed(x) / Flushed(y)), -y, x);
 }
 
 // Rounded once. A double holds the exact product, and the sum nearly always.
@@ -89,7 +89,7 @@ float OnReals(LaneOp op, float x, float y, float z, DType type) {
         OPSBUILD_CASE(kLogicalNot, x == 0);
         OPSBUILD_CASE(kClamp, AtMost(AtLeast(x, y), z));
         OPSBUILD_CASE(kSign, (x > 0) - (x < 0));
-        OPSBUILD_CASE(kPower, powf(x, y));
+        OPSBUILD_CASE(kPower, Flushed(powf(x, y)));
         OPSBUILD_CASE(kIsInf, isinf(x) != 0);
         OPSBUILD_CASE(kIsNan, isnan(x) != 0);
         OPSBUILD_CASE(kIsFinite, isfinite(x) != 0);

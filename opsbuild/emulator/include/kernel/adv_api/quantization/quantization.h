@@ -104,13 +104,24 @@ void Dequantize(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, cons
                          temporary);
 }
 
+template <typename Source>
+constexpr bool kTakesOffsets = !kInRegisters || !std::is_same_v<Source, int4b_t>;
+
 template <typename T, typename U, typename Offset>
 void AntiQuantize(const LocalTensor<T>& dst, const LocalTensor<U>& src, const Offset& offset,
                   const LocalTensor<T>& scale, uint32_t k, bool transposed, const AntiQuantShapeInfo& shape,
                   const advanced::Scratch& temporary) {
-    const uint32_t groups = transposed ? shape.scaleWidth : shape.scaleHeight;
+    const ShapeInfo scales = scale.GetShapeInfo();
+    ShapeInfo offsets;
+    if constexpr (!std::is_same_v<Offset, float>) {
+        static_assert(kTakesOffsets<U>, "with an offset, this chip takes no int4b_t");
+        offsets = offset.GetShapeInfo();
+    }
     advanced::AntiQuantize(ArrayOf(dst), ArrayOf(src), FactorOf(scale), FactorOf(offset), k, transposed,
-                           groups != 0 ? groups : scale.GetShapeInfo().shape[transposed], temporary);
+                           {shape.offsetHeight ?: offsets.shape[0], shape.offsetWidth ?: offsets.shape[1],
+                            shape.scaleHeight ?: scales.shape[0], shape.scaleWidth ?: scales.shape[1],
+                            shape.offsetWidth ?: offsets.shape[!transposed]},
+                           temporary);
 }
 
 }  // namespace detail
@@ -170,8 +181,9 @@ OPSBUILD_WITH_AND_WITHOUT_TEMPORARY(OPSBUILD_DEQUANT)
     template <typename U, typename T, bool isTranspose>                                                               \
     void AscendAntiQuant(const LocalTensor<T>& dst, const LocalTensor<U>& src, const T offset, const T scale,         \
                          __VA_ARGS__ uint32_t k, const AntiQuantShapeInfo& = {}) {                                    \
+        static_assert(detail::kTakesOffsets<U>, "with an offset, this chip takes no int4b_t");                        \
         detail::advanced::AntiQuantize(detail::ArrayOf(dst), detail::ArrayOf(src), detail::FactorOf(scale),           \
-                                       detail::FactorOf(offset), k, isTranspose, 1, scratch);                         \
+                                       detail::FactorOf(offset), k, isTranspose, {}, scratch);                        \
     }
 OPSBUILD_WITH_AND_WITHOUT_TEMPORARY(OPSBUILD_ANTIQUANT)
 #undef OPSBUILD_ANTIQUANT
@@ -185,7 +197,8 @@ void AscendAntiQuant(const LocalTensor<T>& dst, const LocalTensor<U>& src, const
 template <typename U, typename T, bool isTranspose>
 void AscendAntiQuant(const LocalTensor<T>& dst, const LocalTensor<U>& src, const T scale,
                      const detail::Temporary& temporary, uint32_t k, const AntiQuantShapeInfo& = {}) {
-    AscendAntiQuant<U, T, isTranspose>(dst, src, T(0), scale, temporary, k);
+    detail::advanced::AntiQuantize(detail::ArrayOf(dst), detail::ArrayOf(src), detail::FactorOf(scale),
+                                   detail::FactorOf(0.0F), k, isTranspose, {}, detail::ScratchOf(temporary));
 }
 
 }  // namespace AscendC
