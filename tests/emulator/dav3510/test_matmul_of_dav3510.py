@@ -195,7 +195,7 @@ FAULTS = {
     "rows of 280 bytes": halved("ragged-rows", "IntoUb<MatmulPolicy, Of<half>, ND>"),
 }
 CASES = [*small_float_cases(), *scaled_cases(), *column_cases(), *halved_cases()]
-TABLE = Table([*CASES, *FAULTS.values()], PRELUDE, ("--npu-arch=dav-3510",))
+TABLE = Table([*CASES, *FAULTS.values()], PRELUDE, ("--npu-arch=dav-3510", "-DENABLE_CV_COMM_VIA_SSBUF=true"))
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)

@@ -33,9 +33,21 @@ FORMS = [
     ("{ LocalTensor<int16_t> t; Power(t, t, t, 8); }", OLDER),
     ("{ LocalTensor<int64_t> t; Power(t, t, int64_t{2}, 8); }", BOTH),
     ("{ LocalTensor<bfloat16_t> t; Power(t, t, t, 8); }", BOTH),
+    ("{ LocalTensor<half> t; AscendAntiQuant<int4b_t, half, false>(t, {}, t, t, 8); }", NEWER),
+    (
+        "Matmul<Scaled, Scaled, Sums, Sums, CFG_NORM, MatmulCallBackFunc<>, Mx>().SetTensorScaleA(scales);",
+        BOTH,
+    ),
 ]
 HEAD = """#include "kernel_operator.h"
+#include "lib/matmul_intf.h"
 using namespace AscendC;
+#if __NPU_ARCH__ == 3510
+using Scaled = MatmulTypeWithScale<TPosition::GM, TPosition::GM, CubeFormat::ND, fp8_e5m2_t>;
+using Sums = MatmulType<TPosition::GM, CubeFormat::ND, float>;
+#define Mx Impl::Detail::MatmulWithScalePolicy
+extern GlobalTensor<fp8_e8m0_t> scales;
+#endif
 __aicore__ void Forms(LocalTensor<float> local, GlobalTensor<float> global) {
 """
 

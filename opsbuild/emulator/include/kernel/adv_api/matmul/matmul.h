@@ -101,16 +101,16 @@ public:
     void SetTensorB(SrcBT value) { SetScalar(state_.b, static_cast<float>(value)); }
 #if OPSBUILD_ARCH_HAS_MX
     void SetTensorScaleA(const GlobalTensor<fp8_e8m0_t>& scales, bool transposed = false) {
-        SetInput(state_.scaleA, scales.AsOperand(), 0, transposed);
+        SetScales(state_.scaleA, scales.AsOperand(), 0, transposed);
     }
     void SetTensorScaleB(const GlobalTensor<fp8_e8m0_t>& scales, bool transposed = true) {
-        SetInput(state_.scaleB, scales.AsOperand(), 0, transposed);
+        SetScales(state_.scaleB, scales.AsOperand(), 0, transposed);
     }
     void SetTensorScaleA(const LocalTensor<fp8_e8m0_t>& scales, bool transposed = false) {
-        SetInput(state_.scaleA, scales.AsOperand(), scales.GetLength(), transposed);
+        SetScales(state_.scaleA, scales.AsOperand(), scales.GetLength(), transposed);
     }
     void SetTensorScaleB(const LocalTensor<fp8_e8m0_t>& scales, bool transposed = true) {
-        SetInput(state_.scaleB, scales.AsOperand(), scales.GetLength(), transposed);
+        SetScales(state_.scaleB, scales.AsOperand(), scales.GetLength(), transposed);
     }
 #endif
     void SetBias(const GlobalTensor<BiasT>& bias) { SetInput(state_.bias, bias.AsOperand(), 0); }
@@ -202,6 +202,14 @@ public:
 protected:
     static constexpr bool kBuffersNine = Policy::POLICY_TYPE == PolicyType::MATMUL_NBUFFER_33;
     static constexpr bool kDualMaster = client && kKind.constants.cfg.enableMixDualMaster;
+
+    template <typename Input>
+    void SetScales(Input& input, const opsbuild::emu::Operand& scales, uint32_t bytes, bool transposed) {
+#if !ENABLE_CV_COMM_VIA_SSBUF
+        static_assert(!client, "a vector core can set a Matmul's scales only with -DENABLE_CV_COMM_VIA_SSBUF=true");
+#endif
+        SetInput(input, scales, bytes, transposed);
+    }
 
     static void RequireGetTensorC() {
         static_assert(!kDualMaster, "GetTensorC does not work with enableMixDualMaster");
