@@ -59,3 +59,39 @@ def test_the_profile_names_the_manuals_calls_at_their_lines():
     lines = enumerate(kernel.splitlines(), 1)
     calls = {(number, found[0]) for number, line in lines if (found := re.search(r"asc_(copy|add)\w+", line))}
     assert {(int(line), json.loads(api)) for line, api in tallies} == calls and len(calls) == 4
+
+
+def errors_at(source):
+    Path("a.asc").write_text(source)
+    errors = shell("bisheng", "--npu-arch=dav-3510", "-c", "a.asc", status=None).stderr
+    return {int(line): text for line, text in re.findall(r"a\.asc:(\d+):(?:\d+:)? error: (.*)", errors)}
+
+
+def test_the_cpp_api_needs_its_own_header():
+    source = """#include "tensor_api/tensor.h"
+        // #include "kernel_operator.h"
+        using namespace AscendC;
+        __global__ __vector__ void k(__gm__ int* out) {
+            if ASC_IS_AIV out[AscendC::AIV] = asc_get_block_idx() + Te::MakeLayout(Te::MakeShape(2)).Size();
+            out[1] = GetBlockIdx();
+            TPipe pipe;
+            out[2] = AscendC::ONE_BLK_SIZE;
+        }"""
+    errors = errors_at(source)
+    assert {6, 7, 8} <= errors.keys() <= {6, 7, 8, 9} and "GetBlockIdx is not part of the C API" in errors[6]
+    assert not errors_at(source.replace("// ", ""))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "asc_copy_l12l0a(b, l1 + 256, 0, 0, 1, 1, 1, 1)",
+        "asc_copy_l12l0b_sync(b, (__ubuf__ half*)0, 0, 0, 1, 1, 1, 1)",
+        "asc_mmad((__cc__ float*)0, b, b, 16, 16, 16, 0, true, false, true)",
+    ],
+)
+def test_a_pointer_in_another_address_space_is_refused(call):
+    source = (
+        f'#include "c_api/asc_simd.h"\n__aicore__ void f(__cb__ half* b, __cbuf__ half* l1) {{\n{call}; }}'
+    )
+    assert re.search("must be __(ca|cbuf)__", errors_at(source)[3])

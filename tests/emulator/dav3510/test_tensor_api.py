@@ -216,7 +216,29 @@ def vector_cases():
     yield case("through-l1", code, {"a": x}, x, "__mix__(1, 2)")
 
 
-CASES = [*route_cases(), *leaving_cases(), batch_case(), *scaled_cases(), *vector_cases()]
+def offset_case():
+    """Each pointer's memory shows in a cast, a declaration or a parameter."""
+    a, b = draw((16, 16)), draw((16, 16))
+    code = """const auto nz = Te::MakeFrameLayout<NZ, half>(16, 16);
+        LocalTensor<half> kept(TPosition::A1, 1024, 256);
+        auto a1 = Te::MakeTensor(Te::MakeMemPtr((__cbuf__ half*)kept.GetPhyAddr()), nz);
+        auto* start = reinterpret_cast<__cbuf__ half*>(2048);
+        auto b1 = Te::MakeTensor(Te::MakeMemPtr(start + 256), nz);
+        __ca__ half* left = nullptr;
+        { __cb__ half* left = nullptr; }
+        auto a = Te::MakeTensor(Te::MakeMemPtr(left), nz);
+        auto b = [](__cb__ half* left) {
+            return Te::MakeTensor(Te::MakeMemPtr(left), Te::MakeFrameLayout<ZN, half>(16, 16));
+        }(nullptr);
+        auto c = Te::MakeTensor(Te::MakeMemPtr((__cc__ float*)0), Te::MakeFrameLayout<NZ>(16, 16));
+        static_assert(std::is_same_v<Te::GetMemLocation<decltype(a)>, Te::Location::L0A>);
+        Move(Te::CopyGM2L1{}, a1, Over<ND>(aGm, 16, 16)); Move(Te::CopyL12L0A{}, a, a1);
+        Move(Te::CopyGM2L1{}, b1, Over<ND>(bGm, 16, 16)); Move(Te::CopyL12L0B{}, b, b1);
+        Multiply(16, 16, 16, c, a, b); Move(Te::CopyL0C2GM{}, Over<ND>(cGm, 16, 16), c);"""
+    return case("plain-offsets", code, {"a": a, "b": b}, product(a, b))
+
+
+CASES = [*route_cases(), *leaving_cases(), batch_case(), offset_case(), *scaled_cases(), *vector_cases()]
 TABLE = Table(CASES, PRELUDE + LAYOUTS, ("--npu-arch=dav-3510",))
 
 

@@ -2,6 +2,7 @@
 
 import ml_dtypes
 import numpy as np
+import pytest
 from support.kernels import Case, Table, type_name
 
 random = np.random.default_rng(4)
@@ -61,10 +62,29 @@ def system_cases():
         z(4) = ASC_UB_SIZE; z(5) = ASC_BT_SIZE;"""
     yield Case("settings", code, {}, {"z": np.int32([0, 1, 4, 248 << 10, 248 << 10, 4 << 10])})
     code = """auto* shared = static_cast<__ssbuf__ int32_t*>(GetSsbufBaseAddr());
-        if ASCEND_IS_AIC { shared[760] = 40 + GetBlockIdx(); CrossCoreSetFlag<2, PIPE_FIX>(1); return; }
-        CrossCoreWaitFlag(1); WriteGmByPassDCache(zGm.GetPhyAddr(GetBlockIdx()), shared[760]);"""
+        if ASCEND_IS_AIC {
+            shared[760] = 40 + GetBlockIdx();
+            CrossCoreSetFlag<4, PIPE_S>(1); CrossCoreSetFlag<4, PIPE_S>(17); return;
+        }
+        CrossCoreWaitFlag<4, PIPE_S>(1); WriteGmByPassDCache(zGm.GetPhyAddr(GetBlockIdx()), shared[760]);"""
     z = np.int32([40, 40, 41, 41])
     yield Case("ssbuffer", code, {}, {"z": z}, blocks=2, cores="__mix__(1, 2)", staged=False)
+    code = """auto* shared = static_cast<volatile __ssbuf__ uint32_t*>(GetSsbufBaseAddr());
+        if (GetSubBlockIdx() == 1) return;
+        if ASCEND_IS_AIC { shared[0] = shared[1] = 0; CrossCoreSetFlag<4, PIPE_S>(1); }
+        else CrossCoreWaitFlag<4, PIPE_S>(1);
+        for (uint32_t turn = 1; turn <= 100; ++turn) {
+            if ASCEND_IS_AIV {
+                shared[2] = turn * turn; shared[0] = turn;
+                while (shared[1] != turn) {}
+                continue;
+            }
+            while (shared[0] != turn) {}
+            WriteGmByPassDCache(zGm.GetPhyAddr(turn - 1), uint32_t{shared[2]});
+            shared[1] = turn;
+        }"""
+    z = np.arange(1, 101, dtype=np.uint32) ** 2
+    yield Case("polled-ssbuffer", code, {}, {"z": z}, cores="__mix__(1, 2)", staged=False)
 
 
 DUMP = Case(
@@ -73,7 +93,7 @@ DUMP = Case(
     DumpTensor(x.ReinterpretCast<fp8_e8m0_t>(), 3, 1); AscendC::printf("<%f>", fp8_e5m2_t(-1.5F));""",
     {"x": np.append(np.uint8(0x2E), np.array([-2.5], ml_dtypes.float8_e4m3fn).view(np.uint8))},
 )
-PAST_SSBUFFER = Case("past-ssbuffer", "static_cast<volatile char*>(GetSsbufBaseAddr())[1024] = 1;")
+PAST_SSBUFFER = Case("past-ssbuffer", "static_cast<volatile int*>(GetSsbufBaseAddr())[256] = 1;")
 VALUES = Table([*reduction_cases(), *moving_cases(), *system_cases()])
 TABLE = Table([*VALUES.cases, DUMP, PAST_SSBUFFER], flags=("--npu-arch=dav-3510",))
 
@@ -97,5 +117,11 @@ def test_small_floats_are_printed_by_value():
         assert text in run.stdout
 
 
-def test_a_core_alone_has_one_kilobyte_of_ssbuffer():
-    assert TABLE.run(PAST_SSBUFFER).faulted
+@pytest.mark.parametrize("checks", "01")
+def test_a_core_alone_has_one_kilobyte_of_ssbuffer(checks):
+    run = TABLE.run(PAST_SSBUFFER, OPSBUILD_EMU_CHECK=checks)
+    assert run.faulted and [finding["rule"] for finding in run.findings] == ["local-capacity"]
+
+
+def test_cores_poll_the_ssbuffer_without_the_checker_too():
+    TABLE.check(next(case for case in TABLE.cases if case.name == "polled-ssbuffer"), OPSBUILD_EMU_CHECK="0")

@@ -5,6 +5,7 @@
 #include "machine/findings.h"
 #include "machine/heap_local.h"
 #include "machine/sites.h"
+#include "opsbuild_emu/c_calls.h"
 #include "opsbuild_emu/spec/apis/copies.h"
 #include "opsbuild_emu/spec/rules/extended.h"
 #include "opsbuild_emu/spec/rules/sync.h"
@@ -15,13 +16,19 @@ namespace {
 // Past this many pieces, a copy runs off UB or repeats itself, and listing them would take too long.
 constexpr size_t kMostPieces = 1 << 20;
 
-// For stores, then for loads.
+enum Route { kOutOfUb, kIntoUb, kIntoL1, kRoutes };
+
 struct LoopRegisters {
-    CopyLoops loops[2];
-    Site setAt[2];
+    CopyLoops loops[kRoutes];
+    Site setAt[kRoutes];
 };
 
 bool RunsOnce(const CopyLoops& loops) { return loops.inner.count == 1 && loops.outer.count == 1; }
+
+void Keep(Route route, const CopyLoops& loops) {
+    HeapLocal<LoopRegisters>().loops[route] = loops;
+    if (ThisCore().observed && !RunsOnce(loops)) HeapLocal<LoopRegisters>().setAt[route] = CurrentSite();
+}
 
 }  // namespace
 
@@ -58,14 +65,25 @@ void SetCopyLoops(bool loads, const CopyLoops& loops) {
         Report(rules::kCopyRange, "Give strides in bytes, and round those in UB up to a multiple of 32.",
                "SetLoopModePara is given a stride of %lld bytes in UB", static_cast<long long>(local));
     }
-    HeapLocal<LoopRegisters>().loops[loads] = loops;
-    if (ThisCore().observed && !RunsOnce(loops)) HeapLocal<LoopRegisters>().setAt[loads] = CurrentSite();
+    Keep(loads ? kIntoUb : kOutOfUb, loops);
+}
+
+void SetCopyLoopsIntoL1(const CopyLoops& loops) {
+    if (!ThisCore().cube) return;
+    for (const CopyLoop& loop : {loops.inner, loops.outer}) {
+        Validate(apis::kSetLoopModePara, Argument{"loop size", loop.count});
+        if (loop.count <= 1 || loop.destinationStride % kBlockBytes == 0) continue;
+        Report(rules::kCopyRange, "Give strides in bytes, and round those in L1 up to a multiple of 32.",
+               "%s leaves a loop with a stride of %lld bytes in L1", RunningCFunction(),
+               static_cast<long long>(loop.destinationStride));
+    }
+    Keep(kIntoL1, loops);
 }
 
 CopyLoops LoopsAround(const char* api, Memory from, Memory to, Loop bursts, int64_t length) {
-    const bool loads = from == Memory::kGlobal && to == Memory::kUb;
+    const bool loads = from == Memory::kGlobal && (to == Memory::kUb || to == Memory::kL1);
     if (!loads && (from != Memory::kUb || to != Memory::kGlobal)) return {};
-    const CopyLoops loops = HeapLocal<LoopRegisters>().loops[loads];
+    const CopyLoops loops = HeapLocal<LoopRegisters>().loops[!loads ? kOutOfUb : to == Memory::kUb ? kIntoUb : kIntoL1];
     const bool combines = !loads && ThisCore().registers.atomic != Atomic::kNone;
     if (RunsOnce(loops) || !ThisCore().observed || combines || loops.inner.count * loops.outer.count == 0) return loops;
     std::vector<Loop> nest{bursts};
@@ -87,10 +105,12 @@ void RefuseCopyLoops(const Api& api, Memory from, Memory to) {
 
 void FinishCopyLoops() {
     const LoopRegisters& registers = HeapLocal<LoopRegisters>();
-    for (const bool loads : {false, true}) {
-        if (RunsOnce(registers.loops[loads])) continue;
+    for (const Route route : {kOutOfUb, kIntoUb, kIntoL1}) {
+        if (RunsOnce(registers.loops[route])) continue;
         Record(rules::kModeLeftOn, runningCore, "the kernel ends in loop mode, which the core keeps for the next",
-               "Call ResetLoopModePara after the last copy.", registers.setAt[loads]);
+               route == kIntoL1 ? "Call asc_set_gm2l1_loop_size(1, 1) after the last copy."
+                                : "Call ResetLoopModePara after the last copy.",
+               registers.setAt[route]);
     }
 }
 

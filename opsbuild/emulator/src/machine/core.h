@@ -16,6 +16,9 @@ using Site = uint32_t;
 // Each local memory has a window of this size. The part past its capacity is closed, so a stray pointer faults.
 constexpr size_t kWindowBytes = 2 << 20;
 
+// The SSBuffer ends in the middle of its window, where the closed part starts.
+constexpr size_t kSsbufferReach = kWindowBytes / 4;
+
 struct Core : CoreState {
     enum class Status : uint8_t { kReady, kWaiting, kDone };
 
@@ -28,6 +31,7 @@ struct Core : CoreState {
     const uint8_t* stackTop;
     uint8_t* ownUb;
     uint8_t* ownL1;
+    uint8_t* ownSsbufferEnd;
 
     bool (*ready)(const void*);
     const void* readyContext;
@@ -40,6 +44,7 @@ struct Core : CoreState {
     const uint8_t* lastGlobalRead;
     bool hasFlushed;
     bool skipsLastFlush;
+    bool ownsSpareUb;           // The kernel was built to keep the APIs out of it.
     uint32_t modesSet;          // The set of KeptMode that the kernel has switched on or off.
     GlobalBuffer recent[2][4];  // The allocations that it read last, and those that it wrote last.
     uint32_t nextRecent[2];
@@ -48,6 +53,12 @@ struct Core : CoreState {
 };
 
 inline Core& RunningCore() { return static_cast<Core&>(ThisCore()); }
+
+// Or so near it that the kernel can have meant nothing else.
+inline bool IsInSsbuffer(const CoreState& core, const void* address) {
+    const uint8_t* const first = core.base[static_cast<int>(Memory::kSsbuffer)] - kSsbufferReach;
+    return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(first) < 2 * kSsbufferReach;
+}
 
 inline uintptr_t CacheLineOf(const volatile void* address) { return reinterpret_cast<uintptr_t>(address) / 64; }
 inline SyncToken LineToken(uintptr_t line) { return {nullptr, line}; }

@@ -55,6 +55,8 @@ void RecordCrash(const Core& core, const Crash& crash, Site site) {
         Record(rules::kLocalCapacity, &core,
                Format("a pointer reaches address %zu of UB, which has %u bytes", inUb, core.capacity[ub]),
                "Check the index, and that the buffers fit.", site);
+    } else if (IsInSsbuffer(core, crash.address)) {
+        Record(rules::kLocalCapacity, &core, "a pointer reaches outside the SSBuffer", "Check the index.", site);
     } else {
         Record(rules::kCrash, &core, "the kernel used an address that is in no memory of the device",
                "Check the pointer and its index, and that nothing recurses without end.", site);

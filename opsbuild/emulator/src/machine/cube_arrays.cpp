@@ -4,7 +4,11 @@
 #include <list>
 
 #include "machine/heap.h"
+#include "machine/ub_plan.h"
 #include "opsbuild_emu/buffers.h"
+#include "opsbuild_emu/c_calls.h"
+#include "opsbuild_emu/debug.h"
+#include "opsbuild_emu/spec/rules/arguments.h"
 
 namespace opsbuild::emu {
 namespace {
@@ -39,6 +43,17 @@ void* StaticCubeArray(Memory memory, const void* key, size_t bytes, size_t align
     slot.memory = memory, slot.state = SlotState::kPlain;
     slot.address = address, slot.bytes = arrays.ends[index] - address;
     return ThisCore().base[index] + address;
+}
+
+void RequireArrayIn(Memory memory, uint64_t address) {
+    if (address <= UINT32_MAX) return;
+    const Memory found = MemoryAt(reinterpret_cast<const void*>(address));
+    if (found == memory || found == Memory::kGlobal) return;
+    // On a vector core, asc_get_phy_buf_addr gives an address in UB for every memory.
+    if (found == Memory::kUb && CurrentUbPlan().lowestOffset) return;
+    Report(rules::kPosition, "Check the order of the pointers, and where each array is declared.",
+           "%s needs a pointer into %s, and has one into %s", RunningCFunction() ?: "an instruction", NameOf(memory),
+           NameOf(found));
 }
 
 BufferSlot* CubeArrayAt(Memory memory, uint32_t address) {

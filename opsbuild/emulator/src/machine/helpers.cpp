@@ -61,7 +61,7 @@ void CheckAxes(const Slice& slice, uint32_t axes, uint64_t length) {
 Spare SpareUb(const Arena* arena) {
     if (arena == nullptr) Report(rules::kNoPipe, "Make a TPipe first.", "PopStackBuffer is called with no TPipe");
     constexpr int kUb = static_cast<int>(Memory::kUb);
-    const uint32_t end = ThisCore().capacity[kUb] - CurrentChip().arch.stackGuardBytes;
+    const uint32_t end = CurrentChip().arch.ubBytes - CurrentChip().arch.stackGuardBytes;
     return {arena->used[kUb], end > arena->used[kUb] ? end - arena->used[kUb] : 0};
 }
 

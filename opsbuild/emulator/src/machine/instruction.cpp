@@ -81,7 +81,8 @@ const char* NameOf(Memory memory) {
                                       "the bias buffer",
                                       "the fixpipe buffer",
                                       "L0A's scale buffer",
-                                      "L0B's scale buffer"};
+                                      "L0B's scale buffer",
+                                      "the SSBuffer"};
     return kNames[static_cast<int>(memory)];
 }
 

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -36,6 +37,7 @@ constexpr int kVectorCoreException = 507035;
 constexpr int kAiCoreException = 507015;
 constexpr uint32_t kMaxBlocks = 65535;
 constexpr size_t kStackBytes = 8 << 20;
+constexpr int kSsbuffer = static_cast<int>(Memory::kSsbuffer);
 
 thread_local int deviceError = 0;
 
@@ -122,11 +124,13 @@ Core* NewCore() {
     for (int memory = 1; memory < kMemories; ++memory) core->base[memory] = windows + (memory - 1) * kWindowBytes;
     core->ownUb = core->base[static_cast<int>(Memory::kUb)];
     core->ownL1 = core->base[static_cast<int>(Memory::kL1)];
+    core->ownSsbufferEnd = core->base[kSsbuffer] + kWindowBytes / 2;
+    mprotect(core->ownSsbufferEnd - getpagesize(), getpagesize(), PROT_READ | PROT_WRITE);
     return core;
 }
 
 void SizeMemories(Core& core, const Chip& chip) {
-    const uint64_t capacities[kMemories] = {0,
+    const uint64_t capacities[kSsbuffer] = {0,
                                             chip.ubBytes,
                                             chip.l1Bytes,
                                             chip.l0aBytes,
@@ -138,11 +142,19 @@ void SizeMemories(Core& core, const Chip& chip) {
                                             chip.arch.scaleBytes};
     core.base[static_cast<int>(Memory::kUb)] = core.ownUb;
     core.base[static_cast<int>(Memory::kL1)] = core.ownL1;
-    for (int memory = 1; memory < kMemories; ++memory) {
+    for (int memory = 1; memory < kSsbuffer; ++memory) {
         if (core.capacity[memory] == capacities[memory]) continue;
+        mprotect(core.base[memory], core.capacity[memory], PROT_NONE);
         core.capacity[memory] = capacities[memory];
         mprotect(core.base[memory], capacities[memory], PROT_READ | PROT_WRITE);
     }
+}
+
+void PlaceSsbuffer(Core& core, const Core& firstOfBlock, CoreRatio ratio) {
+    constexpr uint32_t kSharers = 3;
+    const bool isShared = ratio.cube != 0 && ratio.vector != 0;
+    core.capacity[kSsbuffer] = CurrentArch().ssbufferBytes * (isShared ? kSharers : 1);
+    core.base[kSsbuffer] = (isShared ? firstOfBlock : core).ownSsbufferEnd - core.capacity[kSsbuffer];
 }
 
 void PrepareBlocks(uint32_t first, uint32_t count) {
@@ -159,6 +171,7 @@ void PrepareBlocks(uint32_t first, uint32_t count) {
         core.thread = kNoThread;
         SizeMemories(core, *device.launch.chip);
         core.base[static_cast<int>(Memory::kL1)] = device.cores[index - place]->ownL1;
+        PlaceSsbuffer(core, *device.cores[index - place], request.ratio);
         core.cube = place < request.ratio.cube;
         core.observed = !device.listeners.empty();
         core.index = index;
@@ -171,7 +184,7 @@ void PrepareBlocks(uint32_t first, uint32_t count) {
         core.registers.systemWorkspace = static_cast<uint8_t*>(request.systemWorkspace);
         core.status = Core::Status::kReady;
         core.work = core.polls = core.modesSet = 0;
-        core.hasFlushed = core.skipsLastFlush = false;
+        core.hasFlushed = core.skipsLastFlush = core.ownsSpareUb = false;
         core.lastGlobalRead = nullptr;
         for (auto& recent : core.recent) std::fill(std::begin(recent), std::end(recent), GlobalBuffer{});
     }

@@ -62,7 +62,8 @@ struct InMachine {
 };
 
 Memory LocalMemoryOf(const Core& core, const void* address) {
-    for (int memory = 1; memory < kMemories; ++memory) {
+    if (IsInSsbuffer(core, address)) return Memory::kSsbuffer;
+    for (int memory = 1; memory < static_cast<int>(Memory::kSsbuffer); ++memory) {
         if (Holds({core.base[memory], kWindowBytes}, address)) return static_cast<Memory>(memory);
     }
     return Memory::kGlobal;
@@ -81,7 +82,7 @@ bool IsWatchedGlobal(const void* address, bool writes) {
 
 void CheckLocal(const Core& core, const Span& span, bool writes) {
     const int memory = static_cast<int>(span.memory);
-    if (span.memory != Memory::kUb) {
+    if (span.memory != Memory::kUb && span.memory != Memory::kSsbuffer) {
         Report(rules::kPosition, "Copy the data through global memory or UB.",
                "a pointer is used in %s, and the scalar unit reaches only GM and UB", NameOf(span.memory));
     }
@@ -90,7 +91,13 @@ void CheckLocal(const Core& core, const Span& span, bool writes) {
                "a pointer reaches address %td of %s, which has %u bytes", span.start - core.base[memory],
                NameOf(span.memory), core.capacity[memory]);
     }
-    if (Checking()) CheckOrigin(span, writes);
+    if (!Checking()) return;
+    if (span.memory == Memory::kUb) return CheckOrigin(span, writes);
+    // Its page speaks of 32 bytes, and CANN's own code goes by words of 32 bits.
+    if ((reinterpret_cast<uintptr_t>(span.start) | span.bytes) % sizeof(uint32_t) == 0) return;
+    Report(rules::kAlignmentWord, "Use aligned fields of 32 or 64 bits.",
+           "a pointer takes %zu bytes at address %td of the SSBuffer, which are not whole words", span.bytes,
+           span.start - core.base[memory]);
 }
 
 void AnnounceStore(Core& core, Place& place) {
@@ -193,6 +200,7 @@ void NotePointerAccess(Core& core, const void* address, size_t bytes, bool write
         BeforeGlobalWrite(span);
     } else if (!writes && !isReference) {
         NoteGlobalRead(operand, bytes);
+        if (memory == Memory::kSsbuffer) NotePolling();
         Instruction(kPointer).Read(operand, 0, bytes);
     }
     if (!writes) NoteLoad(span);

@@ -24,7 +24,11 @@ __attribute__((always_inline)) inline void NoteForThread(ThreadHooks& threads, c
 
 __attribute__((always_inline)) inline void Note(const void* address, size_t bytes, bool writes, bool isScalar = false) {
     if (runningThreads != nullptr) return NoteForThread(*runningThreads, address, bytes, writes, isScalar);
-    if (runningCore == nullptr || !runningCore->observed) return;
+    if (runningCore == nullptr) return;
+    if (!runningCore->observed) {
+        if (IsInSsbuffer(*runningCore, address)) NotePolling();
+        return;
+    }
     Core& core = static_cast<Core&>(*runningCore);
     const bool onStack = address < core.stackTop && address > __builtin_frame_address(0);
     if (!onStack) NotePointerAccess(core, address, bytes, writes);

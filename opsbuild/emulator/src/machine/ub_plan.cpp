@@ -1,5 +1,7 @@
 #include "machine/ub_plan.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -13,6 +15,7 @@
 #include "opsbuild_emu/spec/rules/arguments.h"
 #include "opsbuild_emu/spec/rules/buffers.h"
 #include "opsbuild_emu/spec/rules/memory.h"
+#include "opsbuild_emu/sync.h"
 #include "opsbuild_emu/ub_arrays.h"
 
 namespace opsbuild::emu {
@@ -32,7 +35,8 @@ struct LastPlacement {
 };
 
 uint64_t LowestArray(const UbPlan& plan) {
-    return plan.arrays.empty() ? ThisCore().capacity[kUb] - CurrentArch().spareUbBytes : plan.arrays.back().address;
+    const uint32_t spare = RunningCore().ownsSpareUb ? 0 : CurrentArch().spareUbBytes;
+    return plan.arrays.empty() ? ThisCore().capacity[kUb] - spare : plan.arrays.back().address;
 }
 
 uint64_t DynamicEnd(const UbPlan& plan) {
@@ -71,6 +75,19 @@ const UbPlan& CurrentUbPlan() { return CoreLocal<UbPlan>(); }
 std::optional<uint64_t> DynamicUbBytes() { return dynamicBytes; }
 void NoteDynamicUb(uint64_t bytes) { nextDynamicBytes = bytes; }
 void TakeDynamicUb() { dynamicBytes = std::exchange(nextDynamicBytes, std::nullopt); }
+
+void ReleaseReservedUb(uint32_t bytes, bool ofApis) {
+    Core& core = RunningCore();
+    const uint32_t usual = CurrentArch().ubBytes;
+    core.ownsSpareUb = ofApis;
+    if (std::exchange(core.capacity[kUb], usual + bytes) == usual + bytes) return;
+    // A cube core starts first, and may write to its vector cores' UB before they have started.
+    for (uint32_t place = core.cube; place < (core.cube ? 1 + core.ratio.vector : 1); ++place) {
+        uint8_t* const ub = CurrentLaunch().cores[core.index + place]->ownUb;
+        mprotect(ub, usual + bytes, PROT_READ | PROT_WRITE);
+        if (core.cube || core.ratio.cube == 0) StartUnwritten(ub + usual, bytes);
+    }
+}
 
 void NoteUbBuffers(uint64_t end) {
     UbPlan& plan = CoreLocal<UbPlan>();

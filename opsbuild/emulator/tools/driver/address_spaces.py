@@ -11,16 +11,13 @@ from typing import NamedTuple
 
 from opsbuild.emulator.tools.driver.outline import SIDE_KEYWORD, Declaration, outline
 from opsbuild.emulator.tools.driver.scanning import Source, SourceError
+from opsbuild.emulator.tools.driver.spaces_in_calls import QUALIFIER, settle_calls, space_in
 
-_QUALIFIER = re.compile(r"__(?<!\w__)(gm|ubuf|local_mem|cbuf|ca|cb|cc|fbuf|biasbuf|ssbuf)__\b")
-_SPACES = {"local_mem": "ubuf", "ssbuf": "unknown"}
 _INDIRECT = re.compile(r"[*&\[]")
 _NAMED = re.compile(r"(.*[\s*&>])(?<!const )(\w+)\s*((?:\[[^\]]*\]\s*)*)|(.*\bconst )(\w+)()", re.DOTALL)
 _LABELS = re.compile(r"(?:\s*(?:public|protected|private)\s*:)*")
 _NO_TYPE = re.compile(r"\b(?:inline|__inline__|static)\b|__attribute__\s*\(\(\w*\)\)")
 _TRAIT = re.compile(r"(?:struct|class)\s+(\w+)\s*(?=<)")
-_DUMP = re.compile(r"\basc_dump(?=\s*(?:<[^;(){}]*>\s*)?(\())")
-_DUMPS_BY_SPACE = {"cbuf": "asc_dump_l1buf", "cc": "asc_dump_cbuf"}
 _COMPARISON = re.compile(r"(?:is_same(?:_v)?|IsSameType(?:V)?)\s*(?=<)")
 
 
@@ -44,47 +41,30 @@ def without_address_spaces(source: Source) -> Source:
 
 def _settle(source: Source) -> None:
     own = source.only_users()
-    if any(own.find_in_users(_QUALIFIER)):
+    if any(own.find_in_users(QUALIFIER)):
         _settle_traits(own)
         _settle_overloads(own)
-        _settle_dumps(own)
+        settle_calls(own)
     source.take_edits(own)
 
 
 def _remove(source: Source) -> None:
-    for found in _QUALIFIER.finditer(source.code):
+    for found in QUALIFIER.finditer(source.code):
         source.replace(*found.span())
 
 
 def _erased(code: str) -> str:
-    return "".join(_QUALIFIER.sub("", code).split())
-
-
-def _space_in(code: str) -> str:
-    found = _QUALIFIER.search(code)
-    return _SPACES.get(found[1], found[1]) if found else "plain"
-
-
-def _settle_dumps(source: Source) -> None:
-    """`asc_dump` is overloaded on the space, which a cast or the variable's latest declaration shows."""
-    for call in source.find_in_users(_DUMP):
-        for first, last in list(source.items(call.start(1), source.after_group(call.start(1))))[:1]:
-            shown = source.code[first:last]
-            if name := re.match(r"\s*(\w+)\s*(?:[+-]|$)", shown):
-                declared = re.findall(rf"[;{{(,]([^;{{(,]*[*&]\s*{name[1]})\s*[=,)]", source.code[:first])
-                shown = declared[-1] if declared else ""
-            if function := _DUMPS_BY_SPACE.get(_space_in(shown)):
-                source.replace(*call.span(), function)
+    return "".join(QUALIFIER.sub("", code).split())
 
 
 def _settle_traits(source: Source) -> None:
     """Specialisations that say the same for every address space need only one of them."""
     code = source.code
     for found in source.find_in_users(_COMPARISON):
-        if _QUALIFIER.search(code, found.end(), source.after_angles(found.end())):
+        if QUALIFIER.search(code, found.end(), source.after_angles(found.end())):
             raise _refusal(found.start(), "comparing types by their address spaces")
     heads = ((found, source.after_angles(found.end())) for found in source.find_in_users(_TRAIT))
-    marked = {found[1]: found.start() for found, end in heads if _QUALIFIER.search(code, found.end(), end)}
+    marked = {found[1]: found.start() for found, end in heads if QUALIFIER.search(code, found.end(), end)}
     for name, position in marked.items():
         definitions = list(_definitions(source, name))
         has_general = any(not arguments for _, _, arguments, _ in definitions)
@@ -95,7 +75,7 @@ def _settle_traits(source: Source) -> None:
             parameters = re.findall(r"(\w+)\s*(?:=[^,>]*)?[,>]", code[start:].partition(name)[0])
             alike[_erased(arguments) or f"<{','.join(parameters)}>"].append(definition)
         for group in alike.values():
-            is_plain = [not _QUALIFIER.search(arguments) for _, _, arguments, _ in group]
+            is_plain = [not QUALIFIER.search(arguments) for _, _, arguments, _ in group]
             differs = len({_erased(body) for *_, body in group}) > 1 or (has_general and not any(is_plain))
             if differs and is_used:
                 raise _refusal(position, f"specialising {name} for an address space")
@@ -138,7 +118,7 @@ def _settle_overloads(source: Source) -> None:
     for function in (each for each in declarations if each.name):
         namesakes[function.scope, function.owner, function.name].append(function)
     for functions in (each for each in namesakes.values() if len(each) > 1):
-        if any(_QUALIFIER.search(source.code, each.name_end, each.body or each.end) for each in functions):
+        if any(QUALIFIER.search(source.code, each.name_end, each.body or each.end) for each in functions):
             _settle_namesakes(source, [_read(source, function) for function in functions])
 
 
@@ -150,10 +130,10 @@ def _read(source: Source, function: Declaration) -> _Overload:
         text = code[first:last].partition("=")[0].strip()
         named = _NAMED.fullmatch(text)
         kind, name = (named[1] + named[3], named[2]) if named and named[1] else (text, "")
-        parameters.append(_Parameter(_erased(kind), name, _space_in(kind) if _INDIRECT.search(kind) else ""))
+        parameters.append(_Parameter(_erased(kind), name, space_in(kind) if _INDIRECT.search(kind) else ""))
     # A member function may have one for its object.
     tail = code[function.after_parameters : function.body or function.end - 1]
-    parameters.append(_Parameter("*", "this", _space_in(tail.partition(":")[0])))
+    parameters.append(_Parameter("*", "this", space_in(tail.partition(":")[0])))
     head = _erased(_NO_TYPE.sub("", SIDE_KEYWORD.sub("", code[start:opening])))
     return _Overload(function, start, (head, *(each.type for each in parameters), _erased(tail)), parameters)
 

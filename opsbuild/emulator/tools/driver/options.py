@@ -45,6 +45,12 @@ UNMODELLED = {
     "--aicore-only": "device-only binaries (--aicore-only)",
     "--cce-aicore-only": "device-only binaries (--cce-aicore-only)",
 }
+OWNS_APIS_UB = "__ASC_DISABLE_RESERVED_UBUF__"
+# Each with the macro by which headers know of it.
+RELEASES_UB = {
+    "--cce-disable-asc-reserved-ubuf": OWNS_APIS_UB,
+    "--cce-disable-vf-stack-reserved-ubuf": "__ASC_DISABLE_VF_STACK_RESERVED__",
+}
 # These steer the device's code generation, or are Clang's own. None changes what a kernel computes.
 DEVICE_ONLY = re.compile(
     r"--(cce|asc|npu)-.*|--sanitizer|--run-mode=.*|--gcc-toolchain=.*|-X(aicore|host)-(start|end)|-mllvm=.*"
@@ -107,6 +113,8 @@ def parse(arguments: Sequence[str]) -> Options:
             options.preprocessor.append("-D__NPU_COMPILER_INTERNAL_PURE_SIMT__")
         elif flag == "--cce-no-dcache-flush":
             options.preprocessor.append("-DOPSBUILD_NO_DCACHE_FLUSH")
+        elif flag in RELEASES_UB:
+            options.preprocessor.append(f"-D{RELEASES_UB[flag]}")
         elif stack := _STACK_SIZE.fullmatch(
             value or "" if flag == "-mllvm" else flag.removeprefix("-mllvm=")
         ):

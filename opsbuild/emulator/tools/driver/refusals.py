@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
+from opsbuild.emulator.chips import Arch
 from opsbuild.emulator.tools.driver.assembly import Call, Place
 from opsbuild.emulator.tools.driver.casts import ASSIGNED_BRACES
 from opsbuild.emulator.tools.driver.commands import without_colours
@@ -12,6 +12,8 @@ from opsbuild.emulator.tools.driver.device_code import DeviceCode
 from opsbuild.emulator.tools.driver.host_calls import host_calls
 from opsbuild.emulator.tools.driver.outline import Declaration
 from opsbuild.emulator.tools.driver.stack import overflowing
+from opsbuild.emulator.tools.driver.toolkit import Toolkit
+from opsbuild.emulator.tools.driver.unincluded import unincluded_names
 
 Refusal = tuple[Place, str]
 
@@ -56,6 +58,8 @@ class Limits(NamedTuple):
     is_clang: bool
     # The user's headers that were found as system headers. Clang lets those narrow.
     system_headers: set[str]
+    # Set if the APIs may not use this architecture's reserved UB.
+    without_reserved_ub: Arch | None
 
     def warning_flags(self) -> list[str]:
         narrowing = "c++11-narrowing" if self.is_clang else "narrowing"
@@ -84,7 +88,7 @@ class _Warning(NamedTuple):
 Optimiser = Callable[[Callable[[DeviceCode], str]], Compiled | None]
 
 
-def refusals(compiled: Compiled, limits: Limits, toolkit: Path, optimised: Optimiser) -> list[str]:
+def refusals(compiled: Compiled, limits: Limits, toolkit: Toolkit, optimised: Optimiser) -> list[str]:
     """Error messages for an unoptimised compile.
 
     CANN's compiler meets casts of bfloat16_t and large frames only after it has optimised. Where there may be
@@ -96,7 +100,11 @@ def refusals(compiled: Compiled, limits: Limits, toolkit: Path, optimised: Optim
     calls = code.calls(assembly)
     with_variables = {place for place, text, _ in warnings if "opsbuild-variable-argument" in text}
     found = [*_from_warnings(code, warnings, limits), *host_calls(code, assembly, calls, with_variables)]
-    found += _virtual_functions(code)
+    found += [*_virtual_functions(code), *unincluded_names(code, assembly, calls)]
+    if limits.without_reserved_ub:
+        from opsbuild.emulator.tools.driver.reserved_ub import reserved_ub_users
+
+        found += reserved_ub_users(code, calls, limits.without_reserved_ub, toolkit)
     casts = _bfloat_casts(code, calls, warnings)
     promotions = {place for place, _, flag in warnings if flag == "-Wdouble-promotion"}
     doubles = set(filter(code.is_device, promotions | assembly.double_operations()))
@@ -110,9 +118,9 @@ def refusals(compiled: Compiled, limits: Limits, toolkit: Path, optimised: Optim
         if doubles and (folded := optimised(lambda code: code.with_inexact_literals(doubles))):
             remaining = folded.code.read(folded.assembly).double_operations()
             found += [(place, _DOUBLE) for place in doubles & remaining]
-        if casts and (folded := optimised(lambda code: code.inlined(toolkit, casts))):
+        if casts and (folded := optimised(lambda code: code.inlined(toolkit.home, casts))):
             found += _remaining_casts(folded, casts)
-        if large and (folded := optimised(lambda code: code.inlined(toolkit, []))):
+        if large and (folded := optimised(lambda code: code.inlined(toolkit.home, []))):
             found += _overflows(folded, limits.stack_bytes)
     return [f"{file}:{line}: error: {text}" for (file, line), text in sorted(set(found))[:MAX_SHOWN]]
 

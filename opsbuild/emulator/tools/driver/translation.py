@@ -18,7 +18,7 @@ from opsbuild.emulator.tools.driver.divisions import defer_divisions_by_zero
 from opsbuild.emulator.tools.driver.headers import with_true_owners
 from opsbuild.emulator.tools.driver.instrumenting import Instrumentation
 from opsbuild.emulator.tools.driver.lenience import rewrite_for_gcc
-from opsbuild.emulator.tools.driver.options import Options
+from opsbuild.emulator.tools.driver.options import OWNS_APIS_UB, Options
 from opsbuild.emulator.tools.driver.refusals import Compiled, Limits, refusals
 from opsbuild.emulator.tools.driver.scanning import Source
 from opsbuild.emulator.tools.driver.simt import prepare_simt
@@ -54,7 +54,8 @@ class Translator:
         self._compiler = [*compiler, "-std=c++17", *toolkit.kernel_flags(), *options.common]
         self._instrumentation = Instrumentation(self._compiler, toolkit.is_clang)
         allows_narrowing = any(flag.endswith("narrowing") for flag in options.warnings)
-        self._limits = Limits(options.stack_bytes, allows_narrowing, toolkit.is_clang, set())
+        confined = arch if f"-D{OWNS_APIS_UB}" in options.preprocessor else None
+        self._limits = Limits(options.stack_bytes, allows_narrowing, toolkit.is_clang, set(), confined)
         self._checking = self._limits.warning_flags()
         # The hot loops are in the library, so more optimisation would only slow the build.
         self._level = "-O1" if options.optimize else "-O0"
@@ -94,7 +95,7 @@ class Translator:
                 return self._to_assembly(code, form(code), [*flags, *_FOLDING], output)
             return None
 
-        if errors := refusals(compiled, self._limits, self._toolkit.home, optimised):
+        if errors := refusals(compiled, self._limits, self._toolkit, optimised):
             raise Refused("".join(f"{error}\n" for error in errors))
         if self._options.optimize or self._shows_warnings:
             stage = ["-fsyntax-only"] if self._options.goal == "syntax" else ["-c", "-o", output]

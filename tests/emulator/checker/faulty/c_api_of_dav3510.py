@@ -51,4 +51,14 @@ FAULTY = [
     plain("asc_copy_gm2l1_nd2nz-of-no-matrix", "copy-range/count", WARNING, """
         if (FIXED) asc_set_gm2l1_nz_para(1 | 1 << 16 | 16UL << 32);
         asc_copy_gm2l1_nd2nz(At<float>(0), P(xGm), 32, 0, 8, 8, 0, false);  // here""", cores="__cube__"),
+    plain("loop-mode-into-l1-left-on", "mode-left-on", SILENT, """
+        asc_set_gm2l1_loop_size(2, 1);  // here
+        if (FIXED) asc_set_gm2l1_loop_size(1, 1);""", cores="__cube__"),
+    plain("asc_copy_gm2l1_align-in-a-loop-that-is-still-on", "copy-overlap", SILENT, """
+        asc_set_gm2l1_loop1_stride(32, 32); asc_set_gm2l1_loop_size(FIXED ? 1 : 2, 1);
+        asc_copy_gm2l1_align(At<float>(0), P(xGm), 1, 64, 0, 0, false, 0, 0, 0);  // here
+        asc_set_gm2l1_loop_size(1, 1);""", cores="__cube__"),
+    plain("asc_copy_l12l0a-from-ub", "position", FAULT, """
+        __ubuf__ half inUb[256]; __cbuf__ half inL1[256]; __ca__ half a[256];
+        asc_copy_l12l0a(a, FIXED ? inL1 : inUb, 0, 0, 1, 1, 1, 1);  // here""", cores="__cube__"),
 ]  # fmt: skip

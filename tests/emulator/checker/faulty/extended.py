@@ -3,14 +3,22 @@
 from support.faulty import FAULT, SILENT, WARNING, faulty
 
 FLAGS = ("--npu-arch=dav-3510",)
-PRELUDE = """
+PRELUDE = r"""
 constexpr DataCopyMVType kIn = DataCopyMVType::OUT_TO_UB;
 template <pipe_t pipe>
 void Pass(MutexID id) {
     Mutex::Lock<pipe>(id);
     Mutex::Unlock<pipe>(id);
 }
+void Tell(int id) { CrossCoreSetFlag<4, PIPE_S>(id); }
+void Hear(int id) { CrossCoreWaitFlag<4, PIPE_S>(id); }
+#define SHARED auto* shared = static_cast<volatile __ssbuf__ uint32_t*>(GetSsbufBaseAddr());
+// The first word starts as 0 for the cube core and the first vector core.
+#define CLEARED SHARED if (GetSubBlockIdx() == 1) return; \
+    if ASCEND_IS_AIC { shared[0] = 0; Tell(1); } else Hear(1);
+#define KEEP(value) WriteGmByPassDCache((uint32_t*)spaceGm.GetPhyAddr(), uint32_t{value})
 """
+PAIR = {"cores": "__mix__(1, 2)"}
 FAULTY = [
     faulty("locked-twice", "mutex-unpaired", SILENT, """
         Mutex::Lock<PIPE_MTE2>(0);  // other
@@ -105,4 +113,33 @@ FAULTY = [
         Subs(b, a, FIXED ? a[1] : scalars[1], 8);  // here
         PipeBarrier<PIPE_ALL>();
         DataCopy(zGm, b, 8);"""),
+    faulty("past-the-ssbuffer", "local-capacity", FAULT, """
+        SHARED if ASCEND_IS_AIC shared[FIXED ? 767 : 768] = 1;  // here""", **PAIR),
+    faulty("ssbuffer-by-bytes", "alignment/word", SILENT, """
+        SHARED if (FIXED) shared[1] = 1;
+        else reinterpret_cast<volatile __ssbuf__ uint8_t*>(shared)[5] = 1;  // here"""),
+    faulty("ssbuffer-never-written", "unwritten-data", SILENT, """
+        SHARED if (FIXED) shared[3] = 1;
+        KEEP(shared[3]);  // here"""),
+    faulty("ssbuffer-with-no-flag", "core-race", SILENT, """
+        CLEARED if ASCEND_IS_AIC {
+            shared[0] = 5;  // other
+            if (FIXED) Tell(2);
+            return;
+        }
+        if (FIXED) Hear(2);
+        KEEP(shared[0]);  // here""", **PAIR),
+    faulty("ssbuffer-from-both-vector-cores", "core-race", SILENT, """
+        SHARED if ASCEND_IS_AIC return;
+        if (GetSubBlockIdx() == 0) shared[0] = 1;  // other
+        else shared[FIXED] = 2;  // here""", **PAIR),
+    faulty("ssbuffer-message-after-its-flag", "core-race", SILENT, """
+        CLEARED if ASCEND_IS_AIC {
+            if (!FIXED) shared[0] = 1;
+            shared[1] = 7;  // other
+            if (FIXED) shared[0] = 1;
+            return;
+        }
+        while (shared[0] == 0) {}
+        KEEP(shared[1]);  // here""", **PAIR),
 ]  # fmt: skip

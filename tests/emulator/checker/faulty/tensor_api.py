@@ -38,4 +38,7 @@ FAULTY = [
         COPY(CopyGM2L1, On<NZ>(a, 16, 16), SOURCE);  // other
         if (FIXED) Drain();
         COPY(CopyL12L0A, On<NZ>(b, 16, 16), On<NZ>(a, 16, 16));  // here"""),
+    cube("offset-in-no-named-memory", "unsupported", FAULT, """
+        if (FIXED) COPY(CopyGM2L1, (In<Te::Location::L1, NZ, half>(16, 16)), SOURCE);
+        else COPY(CopyGM2L1, On<NZ>((__ca__ half*)512, 16, 16), SOURCE);  // here"""),
 ]  # fmt: skip

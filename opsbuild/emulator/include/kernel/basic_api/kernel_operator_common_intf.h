@@ -51,7 +51,7 @@ void Async(Arguments... arguments) {
 
 #if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 constexpr uint32_t GetVecLen() { return opsbuild::emu::kKernelArch.vectorRegisterBytes; }
-inline uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
+static inline uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE + opsbuild::emu::kUbFromStack; }
 #endif
 
 }  // namespace AscendC

@@ -6,14 +6,12 @@
 #if OPSBUILD_ARCH_HAS_VECTOR_REGISTERS
 #include "basic_api/kernel_type.h"
 #include "opsbuild_emu/control.h"
-#include "opsbuild_emu/extended.h"
 #include "utils/debug/asc_time.h"
 
 namespace AscendC {
 
-template <int = 0>
-__ssbuf__ void* GetSsbufBaseAddr() {
-    return opsbuild::emu::extended::ScalarSharedBuffer();
+inline __ssbuf__ void* GetSsbufBaseAddr() {
+    return opsbuild::emu::ThisCore().base[static_cast<int>(opsbuild::emu::Memory::kSsbuffer)];
 }
 
 namespace detail {

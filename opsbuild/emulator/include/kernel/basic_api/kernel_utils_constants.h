@@ -4,7 +4,8 @@
 #include "basic_api/kernel_type.h"
 
 // Without what the device keeps for itself.
-constexpr uint64_t ASC_UB_SIZE = AscendC::TOTAL_UB_SIZE - opsbuild::emu::kKernelArch.cubeMessageBytes;
+constexpr uint64_t ASC_UB_SIZE =
+    AscendC::TOTAL_UB_SIZE - opsbuild::emu::kKernelArch.cubeMessageBytes + opsbuild::emu::kReleasedUbBytes;
 constexpr uint64_t ASC_L1_SIZE = AscendC::TOTAL_L1_SIZE;
 constexpr uint64_t ASC_BT_SIZE = opsbuild::emu::kKernelArch.biasBytes;
 constexpr uint64_t ASC_L0A_SIZE = AscendC::TOTAL_L0A_SIZE;

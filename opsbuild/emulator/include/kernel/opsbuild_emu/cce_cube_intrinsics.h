@@ -9,6 +9,7 @@ namespace opsbuild::emu::cce {
 
 // What a device would hold for an address: the host's, of an array in that memory, becomes its offset.
 inline uint64_t DeviceAddress(Memory memory, uint64_t address) {
+    RequireArrayIn(memory, address);
     const uint64_t offset = address - reinterpret_cast<uintptr_t>(ThisCore().base[static_cast<int>(memory)]);
     return static_cast<uint32_t>(offset) <= ThisCore().capacity[static_cast<int>(memory)] && offset >> 48 == 0
                ? offset

@@ -9,5 +9,7 @@ namespace opsbuild::emu {
 OPSBUILD_EMU_API void* StaticCubeArray(Memory memory, const void* key, size_t bytes, size_t alignment);
 // The array that holds this address, or null.
 OPSBUILD_EMU_API BufferSlot* CubeArrayAt(Memory memory, uint32_t address);
+// For an instruction's pointer, which may be a plain offset: faults if it is the address of another memory.
+OPSBUILD_EMU_API void RequireArrayIn(Memory memory, uint64_t address);
 
 }  // namespace opsbuild::emu

@@ -52,7 +52,4 @@ OPSBUILD_EMU_API void CopyAxes(const Operand& to, const Operand& from, DType typ
                                const uint64_t* constant);
 OPSBUILD_EMU_API void DropAxesCache();
 
-// The running block's SSBuffer.
-OPSBUILD_EMU_API void* ScalarSharedBuffer();
-
 }  // namespace opsbuild::emu::extended

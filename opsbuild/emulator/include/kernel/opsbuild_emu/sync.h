@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opsbuild_emu/machine.h"
+#include "opsbuild_emu/spec/archs.h"
 
 namespace opsbuild::emu {
 
@@ -20,11 +21,29 @@ constexpr void MarkUnusedValue(bool begins) {
 
 // The kernel ends without writing the scalar cache back.
 OPSBUILD_EMU_API void SkipLastFlush();
+
+// What the compiler's flags add to UB.
+#ifdef __ASC_DISABLE_RESERVED_UBUF__
+constexpr bool kOwnsApisUb = true;
+#else
+constexpr bool kOwnsApisUb = false;
+#endif
+#ifdef __ASC_DISABLE_VF_STACK_RESERVED__
+constexpr uint32_t kUbFromStack = kKernelArch.stackReservedUbBytes;
+#else
+constexpr uint32_t kUbFromStack = 0;
+#endif
+constexpr uint32_t kReleasedUbBytes = (kOwnsApisUb ? kKernelArch.apiReservedUbBytes : 0) + kUbFromStack;
+OPSBUILD_EMU_API void ReleaseReservedUb(uint32_t bytes, bool ofApis);
+
 // Each kernel starts with this. Its compiler's flags decide what it does.
 static inline void BeginKernel() {
 #ifdef OPSBUILD_NO_DCACHE_FLUSH
     if (runningCore != nullptr) SkipLastFlush();
 #endif
+    if constexpr (kOwnsApisUb || kReleasedUbBytes != 0) {
+        if (runningCore != nullptr) ReleaseReservedUb(kReleasedUbBytes, kOwnsApisUb);
+    }
 }
 
 // Writes back and drops the scalar cache's line at this address, or the whole cache.

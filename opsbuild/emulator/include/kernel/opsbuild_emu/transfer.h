@@ -47,6 +47,8 @@ struct CopyLoops {
 
 // Loop mode: from now on, each copy of bursts from GM to UB, or each the other way, runs inside these loops.
 OPSBUILD_EMU_API void SetCopyLoops(bool loads, const CopyLoops& loops);
+// The same for a cube core's copies from GM to L1.
+OPSBUILD_EMU_API void SetCopyLoopsIntoL1(const CopyLoops& loops);
 
 OPSBUILD_EMU_API void CopyElements(const Operand& to, const Operand& from, uint32_t count, uint32_t bits, DType type);
 // The length and the gaps count blocks.

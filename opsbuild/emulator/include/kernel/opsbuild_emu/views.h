@@ -33,6 +33,7 @@ struct ViewSide {
 struct View {
     const void* start;  // The host's address, or a device's, which counts from the start of the memory.
     Memory memory;      // Where the operation takes it to be.
+    bool namesMemory;   // Its type says so too.
     DType type;
     Pattern pattern;
     ViewSide rows, columns;

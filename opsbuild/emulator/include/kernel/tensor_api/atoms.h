@@ -98,6 +98,7 @@ View ViewOf(const Tensor& tensor) {
                   "the tensor's layout has no pattern. Use MakeFrameLayout, or _1 for a stride of 1");
     const View view{tensor.Data().Get(),
                     Expected::kMemory,
+                    std::is_same_v<Where, Expected>,
                     opsbuild::emu::kDType<typename Tensor::valueType>,
                     Kind::kPattern,
                     {},

@@ -64,7 +64,8 @@ void Polling::ForEachLine(const Span& span, Visit visit) {
 
 bool Polling::Read(const Core& core, Pipe pipe, const Span& span, Site site) {
     // Most kernels never flush, and so cannot read one address afresh in a loop.
-    if (pipe == Pipe::kScalar && !core.hasFlushed && !IsPoll(site)) return false;
+    const bool isCached = pipe == Pipe::kScalar && span.memory == Memory::kGlobal;
+    if (isCached && !core.hasFlushed && !IsPoll(site)) return false;
     Waiter& waiter = waiters_[core.index];
     if (waiter.reads.size() > kMostFlagsPolled) waiter.reads.clear();
     Reread& reread = waiter.reads.try_emplace(span.start, Reread{site, 0, 0}).first->second;

@@ -1,4 +1,4 @@
-// Cores that wait for each other by reading a flag in global memory until it changes.
+// Cores that wait for each other by reading a flag in global memory or the SSBuffer until it changes.
 //
 // One read of a flag looks like any read that races. What tells a poll is that it reads again while the flag has not
 // come, and in the serial order it has often come already. So a read that races with a flag's write first gets the

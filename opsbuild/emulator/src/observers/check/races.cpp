@@ -80,8 +80,10 @@ struct Race {
                       wrote ? "writing" : "reading");
     }
 
-    std::string Fix() const {
+    std::string Fix(Memory memory) const {
         const char* to = NameOf(now.moment.pipe);
+        if (memory == Memory::kSsbuffer)
+            return "Put a flag of mode 4 on PIPE_S between them, or wait in a loop for a word that is stored last.";
         if (!InOneCore())
             return "Give each core its own bytes (DataCopyPad for a tail), use an atomic mode, or put SyncAll between "
                    "them.";
@@ -98,6 +100,7 @@ struct Suspect {
     Race race;
     Culprit culprit;
     std::string message;
+    std::string fix;
     uint64_t count;
 };
 
@@ -205,11 +208,11 @@ public:
         if (access.kind == Access::Kind::kUnknown && span.bytes <= sizeof(reference_.held)) {
             reference_ = {&core, span, now, {}};
         }
-        if (span.memory != Memory::kGlobal) {
+        if (span.memory != Memory::kGlobal && span.memory != Memory::kSsbuffer) {
             if (writes) polling_.NoteCopy(access);
             if (writes) RequireValuesRead(core, now, span);
             if (!writes && instruction.pipe == Pipe::kScalar) unused_[core.index].last = {span, now};
-        } else if (ReadsOwnStore(core, instruction, access)) {
+        } else if (span.memory == Memory::kGlobal && ReadsOwnStore(core, instruction, access)) {
             return;
         } else if (WatchFlags(core, instruction, access, now)) {
             return SeeFlags(core, now, span);
@@ -217,7 +220,7 @@ public:
         if (writes) return Write(core, now, span, access.values);
         if (now.moment.isScalarGlobal && IsScalarAtomic(instruction)) OrderAtomic(core, now, span);
         const bool raced = Read(core, now, span);
-        if (raced && now.mayPoll && (instruction.pipe != Pipe::kScalar || ReadsAfresh(instruction))) {
+        if (raced && now.mayPoll && PassesCache(instruction, span)) {
             polling_.HoldBack(core, instruction.pipe, span);
         }
     }
@@ -230,13 +233,17 @@ private:
         return &instruction.row == &apis::kWriteGmByPassDCache;
     }
 
+    static bool PassesCache(const Instruction& read, const Span& span) {
+        return read.pipe != Pipe::kScalar || span.memory == Memory::kSsbuffer || ReadsAfresh(read);
+    }
+
     // Returns whether the access is a poll.
     bool WatchFlags(const Core& core, const Instruction& instruction, const Access& access, Touch& now) {
         const Span& span = access.span;
         const bool writes = access.kind == Access::Kind::kWrite || access.kind == Access::Kind::kAtomic;
         const bool scalar = instruction.pipe == Pipe::kScalar;
         now.mayPoll = scalar ? !writes : Polling::MayPoll(instruction, access);
-        if (now.mayPoll && (!scalar || ReadsAfresh(instruction) || polling_.HasPolled(core, span))) {
+        if (now.mayPoll && (PassesCache(instruction, span) || polling_.HasPolled(core, span))) {
             return polling_.Read(core, instruction.pipe, span, now.site);
         }
         polling_.NoteProgress(core, access);
@@ -269,14 +276,16 @@ private:
     }
 
     void SeeFlags(const Core& core, const Touch& poll, const Span& span) {
-        global_.Update(span.start, span.start + span.bytes, [&](auto start, auto end, History& history) {
-            Touch& write = history.write;
-            const bool unordered = IsUnordered(write, core, poll);
-            if (unordered && !write.mayBeFlag) return Report(core, {poll, false, write, true}, Part(start, end, span));
-            if (unordered && !write.isKept && write.moment.run != core.run)
-                order_.LearnAll(core, poll.moment.pipe, write.moment);
-            write.isFlag = write.mayBeFlag;
-        });
+        Histories(core, span.memory)
+            .Update(span.start, span.start + span.bytes, [&](auto start, auto end, History& history) {
+                Touch& write = history.write;
+                const bool unordered = IsUnordered(write, core, poll);
+                if (unordered && !write.mayBeFlag)
+                    return Report(core, {poll, false, write, true}, Part(start, end, span));
+                if (unordered && !write.isKept && write.moment.run != core.run)
+                    order_.LearnAll(core, poll.moment.pipe, write.moment);
+                write.isFlag = write.mayBeFlag;
+            });
     }
 
     // Returns whether it races.
@@ -353,10 +362,11 @@ private:
     void Report(const Core& core, const Race& race, const Span& span) {
         if (race.MayBePoll()) {
             const auto [entry, isNew] = suspects_.try_emplace({race.now.site, race.before.site});
-            if (isNew) entry->second = {race, CulpritOf(&core), race.Message(core, span), 0};
+            if (isNew) entry->second = {race, CulpritOf(&core), race.Message(core, span), race.Fix(span.memory), 0};
             ++entry->second.count;
         } else if (!RecordAgain(race.Broken(), race.now.site, race.before.site)) {
-            Record(race.Broken(), &core, race.Message(core, span), race.Fix(), race.now.site, race.before.site);
+            Record(race.Broken(), &core, race.Message(core, span), race.Fix(span.memory), race.now.site,
+                   race.before.site);
         }
     }
 
@@ -364,7 +374,7 @@ private:
         for (const auto& [sites, suspect] : suspects_) {
             const Race& race = suspect.race;
             if (polling_.IsPoll(race.writes ? race.before.site : race.now.site)) continue;
-            Record(race.Broken(), suspect.culprit, suspect.message, race.Fix(), sites.first, sites.second);
+            Record(race.Broken(), suspect.culprit, suspect.message, suspect.fix, sites.first, sites.second);
             for (uint64_t count = 1; count < suspect.count; ++count)
                 RecordAgain(race.Broken(), sites.first, sites.second);
         }
@@ -375,7 +385,7 @@ private:
         if (memory == Memory::kGlobal) return global_;
         const uint32_t place = core.index % (core.ratio.cube + core.ratio.vector);
         if (memory == Memory::kUb && core.cube) return local_[OwnerOfUb(core).index];
-        return local_[memory == Memory::kL1 ? core.index - place : core.index];
+        return local_[memory == Memory::kL1 || memory == Memory::kSsbuffer ? core.index - place : core.index];
     }
 
     Order order_;

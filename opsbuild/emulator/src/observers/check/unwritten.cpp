@@ -112,7 +112,8 @@ public:
             Refill(local_, CurrentLaunch().cores[core.index + place]->ownUb,
                    core.capacity[static_cast<int>(Memory::kUb)]);
         }
-        for (int memory = static_cast<int>(Memory::kL1); core.cube && memory < kMemories; ++memory) {
+        const Memory first = core.cube ? Memory::kL1 : Memory::kSsbuffer;
+        for (int memory = static_cast<int>(first); memory < kMemories; ++memory) {
             if (core.capacity[memory] != 0) Refill(local_, core.base[memory], core.capacity[memory]);
         }
     }

@@ -43,7 +43,10 @@ Operand Place(const char* api, const View& view) {
     const CoreState& core = ThisCore();
     const auto address = reinterpret_cast<uintptr_t>(view.start);
     uint8_t* const base = core.base[static_cast<int>(view.memory)];
-    if (view.memory != Memory::kGlobal && address <= UINT32_MAX) return {base + address, view.memory};
+    if (view.memory != Memory::kGlobal && address <= UINT32_MAX) {
+        if (view.namesMemory) return {base + address, view.memory};
+        Unsupported(api, "with a plain offset whose memory is not named, as in MakeMemPtr<Location::L1>(pointer)");
+    }
     // Kernels find the scales' address by dividing that of their matrix.
     if (view.memory == Memory::kL0aScales || view.memory == Memory::kL0bScales) {
         const Memory factor = view.memory == Memory::kL0aScales ? Memory::kL0a : Memory::kL0b;

@@ -23,7 +23,10 @@ struct Arch {
     uint32_t biasBytes;
     uint32_t fixpipeBytes;  // The part of the fixpipe buffer that holds quantisation parameters.
     uint32_t wholeFixpipeBytes;
-    uint32_t scaleBytes;           // Beside each of L0A and L0B, for the scales of MX products.
+    uint32_t scaleBytes;          // Beside each of L0A and L0B, for the scales of MX products.
+    uint32_t ssbufferBytes;       // Each core's part. The cores of a mixed block share all three.
+    uint32_t apiReservedUbBytes;  // Past ubBytes. A flag of the compiler gives each of these two to the kernel.
+    uint32_t stackReservedUbBytes;
     uint32_t spareUbBytes;         // The end of UB, which some instructions use for themselves.
     uint32_t cubeMessageBytes;     // What tiling functions are not offered of UB and L1.
     uint32_t stackGuardBytes;      // What PopStackBuffer leaves of the end of UB.
@@ -74,6 +77,9 @@ constexpr Arch kArchs[kArchCount] = {
         .fixpipeBytes = 2 << 10,
         .wholeFixpipeBytes = 7 << 10,
         .scaleBytes = 0,
+        .ssbufferBytes = 0,
+        .apiReservedUbBytes = 0,
+        .stackReservedUbBytes = 0,
         .spareUbBytes = 8 << 10,
         .cubeMessageBytes = 256,
         .stackGuardBytes = 128,
@@ -119,6 +125,9 @@ constexpr Arch kArchs[kArchCount] = {
         .fixpipeBytes = 4 << 10,
         .wholeFixpipeBytes = 16 << 10,
         .scaleBytes = 4 << 10,
+        .ssbufferBytes = 1 << 10,
+        .apiReservedUbBytes = 2 << 10,
+        .stackReservedUbBytes = 6 << 10,
         .spareUbBytes = 0,
         .cubeMessageBytes = 0,
         .stackGuardBytes = 0,

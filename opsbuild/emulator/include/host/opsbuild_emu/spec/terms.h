@@ -11,12 +11,12 @@ namespace emu {
 enum ArchId : uint8_t { kDav2201, kDav3510, kArchCount };
 
 enum class Pipe : uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kFixpipe, kAll };
-enum class Memory : uint8_t { kGlobal, kUb, kL1, kL0a, kL0b, kL0c, kBias, kFixpipe, kL0aScales, kL0bScales };
+enum class Memory : uint8_t { kGlobal, kUb, kL1, kL0a, kL0b, kL0c, kBias, kFixpipe, kL0aScales, kL0bScales, kSsbuffer };
 constexpr int kPipes = 7;
-constexpr int kMemories = 10;
+constexpr int kMemories = 11;
 
 // Where an operand in each memory must start, unless its API's row says otherwise.
-constexpr uint32_t kMemoryAlignment[kMemories] = {1, 32, 32, 512, 512, 64, 64, 64, 32, 32};
+constexpr uint32_t kMemoryAlignment[kMemories] = {1, 32, 32, 512, 512, 64, 64, 64, 32, 32, 1};
 
 enum class DType : uint8_t {
     kBool,

@@ -127,17 +127,21 @@ inline void asc_set_l0c2gm_relu_alpha(uint64_t) {}
 inline void asc_set_gm2l1_pad(uint32_t) {}
 
 inline void asc_set_gm2l1_loop_size(uint64_t inner, uint64_t outer) {
+    OPSBUILD_C_CALL;
     CopyLoops& loops = CoreLocal<c::CubeSettings>().loops;
     loops.inner.count = inner, loops.outer.count = outer;
+    SetCopyLoopsIntoL1(loops);
 }
-inline void asc_set_gm2l1_loop1_stride(uint64_t srcStride, uint64_t dstStride) {
-    CopyLoop& loop = CoreLocal<c::CubeSettings>().loops.inner;
-    loop.sourceStride = srcStride, loop.destinationStride = dstStride;
-}
-inline void asc_set_gm2l1_loop2_stride(uint64_t srcStride, uint64_t dstStride) {
-    CopyLoop& loop = CoreLocal<c::CubeSettings>().loops.outer;
-    loop.sourceStride = srcStride, loop.destinationStride = dstStride;
-}
+#define OPSBUILD_C_LOOP_STRIDES(name, loop)                                            \
+    inline void name(uint64_t srcStride, uint64_t dstStride) {                         \
+        OPSBUILD_C_CALL;                                                               \
+        CopyLoops& loops = CoreLocal<c::CubeSettings>().loops;                         \
+        loops.loop.sourceStride = srcStride, loops.loop.destinationStride = dstStride; \
+        SetCopyLoopsIntoL1(loops);                                                     \
+    }
+OPSBUILD_C_LOOP_STRIDES(asc_set_gm2l1_loop1_stride, inner)
+OPSBUILD_C_LOOP_STRIDES(asc_set_gm2l1_loop2_stride, outer)
+#undef OPSBUILD_C_LOOP_STRIDES
 
 // An unnamed uint8_t is the mode of the L2 cache, which changes no value.
 template <typename T>
@@ -147,19 +151,12 @@ void asc_copy_gm2l1_align(T* dst, T* src, uint32_t bursts, uint32_t bytes, uint8
     MarkCoreUse<kUsesCube, T>();
     OPSBUILD_C_CALL;
     if (!ThisCore().cube) return;
-    const auto [inner, outer] = CoreLocal<c::CubeSettings>().loops;
     const bool isCompact = bursts > 1 && dstStride == bytes;
     if (padsWithConstant && (left + right != 0 || (isCompact ? bursts * bytes : bytes) % kBlockBytes != 0)) {
         Unsupported(__func__, "that pads with a constant");
     }
-    for (int64_t turn = 0; turn < inner.count * outer.count; ++turn) {
-        const int64_t i = turn % inner.count, o = turn / inner.count;
-        Operand to = cce::L1Of<T>(dst).AsOperand(), from = c::Global(src);
-        to.data += i * inner.destinationStride + o * outer.destinationStride;
-        from.data += i * inner.sourceStride + o * outer.sourceStride;
-        c::CopyByStrides<T>(to, from, bursts, bytes, srcStride, dstStride,
-                            {false, left, right, 0, false, PadWith::kFirstElement});
-    }
+    c::CopyByStrides<T>(cce::L1Of<T>(dst).AsOperand(), c::Global(src), bursts, bytes, srcStride, dstStride,
+                        {false, left, right, 0, false, PadWith::kFirstElement});
 }
 
 // The length and the strides count blocks.

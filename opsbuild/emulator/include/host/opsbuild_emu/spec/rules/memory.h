@@ -24,13 +24,15 @@ inline constexpr Rule kTensorBounds{"tensor-bounds", Weight::kFault, Effect::kNe
 inline constexpr Rule kTensorBoundsLastRepeat{"tensor-bounds/last-repeat", Weight::kBreach, Effect::kNeedsChecker,
     "The end of the last repeat of Brcb or GatherMask, which no mask cuts short, past its buffer. Reading those bytes is a fault."};
 inline constexpr Rule kLocalCapacity{"local-capacity", Weight::kFault, Effect::kStops,
-    "An access past the end of UB, L1 or L0."};
+    "An access past the end of UB, L1, L0 or the SSBuffer."};
 inline constexpr Rule kLocalCapacityBuffers{"local-capacity/buffers", Weight::kFault, Effect::kWarns,
     "Buffers, or a base block of Matmul, that together exceed UB, L1 or L0."};
 inline constexpr Rule kAlignment{"alignment", Weight::kFault, Effect::kStops,
     "A local operand that does not start where its instruction needs it to."};
 inline constexpr Rule kAlignmentElement{"alignment/element", Weight::kFault, Effect::kNeedsChecker,
     "A global address of DataCopy, or an offset of Gather or Scatter, in the middle of an element."};
+inline constexpr Rule kAlignmentWord{"alignment/word", Weight::kFault, Effect::kNeedsChecker,
+    "An access to the SSBuffer that is not whole, aligned words of 32 bits."};
 inline constexpr Rule kAlignmentRow{"alignment/row", Weight::kFault, Effect::kNeedsChecker,
     "A row that Broadcast repeats and that is not whole blocks."};
 inline constexpr Rule kAlignmentDump{"alignment/dump", Weight::kFault, Effect::kWarns,
