@@ -26,7 +26,8 @@ def ttk_scripts(operator: Operator) -> list[Path]:
     """The files in which functions for its TTK rows may be registered."""
     tests, folders = operator.folder / "tests", dict.fromkeys(file.parent for file in ttk_files(operator))
     named = [folder / "golden.py" for folder in (tests / "assets", tests, *folders)]
-    found = dict.fromkeys([*named, *sorted((tests / "assets").rglob("[!_.]*.py"))])
+    others = (*sorted((tests / "assets").rglob("[!_.]*.py")), *sorted(tests.rglob("assets/golden.py")))
+    found = dict.fromkeys([*named, *others])
     return list(filter(os.path.isfile, found)) if folders else []
 
 

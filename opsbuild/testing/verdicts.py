@@ -64,7 +64,9 @@ def of_row(checked: "Checked") -> Outcome:
     """TTK passes a row that proves nothing, so here that has only run."""
     if checked.failed_at:
         return replace(checked.outcome, calls=(checked.record,))
-    vacuity = checked.vacuity and replace(checked.vacuity, cause="blunt", hint="")
+    vacuity = checked.vacuity
+    if vacuity and vacuity.cause != "empty":
+        vacuity = replace(vacuity, cause="blunt", hint="")
     outcome = summary("", [replace(checked, vacuity=vacuity)], is_sweep=False)
     reason = outcome.reason.removeprefix(f"{checked.trial.label}: ")
     evidence = outcome.evidence and "its outputs matched the golden's, within TTK's tolerance"

@@ -128,6 +128,12 @@ def test_another_architectures_file_serves_only_if_there_is_no_other(plan):
     assert [each.name for each in both] == ["尾块", "尾块@ttk_b.csv:2"]
 
 
+def test_a_golden_may_be_in_any_assets_folder(plan, tmp_path):
+    file = tmp_path / "tests/ut/op_host/assets/golden.py"
+    write_files(file.parent, {file.name: GOLDEN.replace("join", "split")})
+    assert plan(table(op_name="split"))[0].plan.case.row.hooks.golden.file == file
+
+
 def values(dtype, *bounds):
     return drawn(RowTensor((400,), dtype, bounds=bounds), np.random.default_rng(0))
 

@@ -13,6 +13,8 @@ testcase_name,api_name,tensor_view_shapes,tensor_dtypes,attributes,scalar_dtypes
 generated,aclnnAffine,"((3, 5), (3, 5), (3, 5))","('bf16', 'bf16', 'fp32')",\
 "{'scale': 2, 'shifts': [1, 2], 'negate': 1, 'when_long': ''}",,
 in place,aclnnInplaceAffine,"((40,), ((40,),))","('fp16', 'fp32')",{'shifts': [4]},"('fp32',)","(0, -1)"
+empty,aclnnAffine,"((0, 5), (0, 5), (0, 5))","('bf16', 'bf16', 'fp32')",\
+"{'scale': 2, 'shifts': [1], 'negate': 1, 'when_long': ''}",,
 framework,torch.add,"((1,),)",fp16,,,
 """
 SPECS = """\
@@ -163,6 +165,7 @@ def tested(root):
         ("Silent 0", "failed", "must return a dict with `pass` and `precision`"),
         ("generated", "verified", ""),
         ("in place", "verified", ""),
+        ("empty", "ran", "its outputs are empty"),
         ("framework", "skipped", "it tests torch.add"),
     ],
 )
