@@ -46,6 +46,14 @@ def test_integers(text, value):
     assert integer(text) == value
 
 
+def test_a_selection_after_a_groups_bracket_belongs_to_that_group():
+    early_bracket = "$BOOL_SEL(a, 0)), $BOOL_SEL(b, 0, 1"
+    keys = keys_of(
+        "$BOOL_DECL(a, 0, 1), $BOOL_DECL(b, 0, 1)", early_bracket, "$BOOL_SEL(a, 1), $BOOL_SEL(b, 1)"
+    )
+    assert [key.arguments for key in keys] == [[0, 0], [0, 1], [1, 1]]
+
+
 def test_unsigned_values_are_packed_by_place_and_others_by_value_from_the_lowest_bit():
     keys = keys_of(
         "$DTYPE_DECL(d, 10, 20), $UINT_DECL(n, 4, 2, 2, 0, 2, 3, 5, 10, 12), $BOOL_DECL(b, 0, 1)",

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from typing import NamedTuple
 
 from opsbuild.emulator.tools.driver.scanning import Source
@@ -58,8 +59,9 @@ def template_keys(text: Source) -> list[TemplateKey] | None:
     if selected is None:
         raise OpsbuildError("ASCENDC_TPL_ARGS_DECL needs an ASCENDC_TPL_SEL that lists the allowed arguments")
     keys: dict[int, TemplateKey] = {}
-    for _, selections in calls(Source(",".join(selected[1])), "ASCENDC_TPL_ARGS_SEL"):
-        keys.update((key.key, key) for key in _selected(parameters, ",".join(selections), len(keys)))
+    # As on CANN, a group lasts until the next one, wherever its bracket closes.
+    for selections in re.split(r"\bASCENDC_TPL_ARGS_SEL\b", ",".join(selected[1]))[1:]:
+        keys.update((key.key, key) for key in _selected(parameters, selections, len(keys)))
     return list(keys.values())
 
 
