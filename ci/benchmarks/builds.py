@@ -10,7 +10,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.measure import OPSBUILD, Row, Run, medians, run
-from benchmarks.projects import API_FILES, TILING_KEYS, edit_kernel, make_large_project, make_project
+from benchmarks.projects import (
+    API_FILES,
+    TILING_KEYS,
+    edit_host_code,
+    edit_kernel,
+    make_large_project,
+    make_project,
+)
 from opsbuild.builder.jobs import default_jobs
 from opsbuild.builder.tools import find_tool
 
@@ -60,7 +67,12 @@ def first_run(folder: Path) -> Iterator[Row]:
 def large_operator(folder: Path) -> Iterator[Row]:
     root = make_large_project(folder / "large")
     what = f"`run` from clean, {API_FILES} API files and {TILING_KEYS} keys"
-    yield against_hello(what, 7, lambda: run_from_clean(root, "large"), folder, 20)
+
+    def all_new() -> Run:
+        edit_host_code(root)
+        return run_from_clean(root, "large")
+
+    yield against_hello(what, 7, all_new, folder, 20)
     yield against_hello("One kernel edit in it", 7, lambda: edit_and_run(root, "large", "large_0"), folder, 5)
 
 

@@ -45,6 +45,13 @@ def edit_kernel(root: Path, operator: str = "op0", header: str = "") -> None:
         kernel.write(f"constexpr int EDIT_{next(_edits)} = 0;\n")
 
 
+def edit_host_code(root: Path) -> None:
+    """So that no object of an earlier build can stand in."""
+    for file in root.glob("ops/*/op_[ah]*/*.cpp"):
+        with file.open("a") as source:
+            source.write(f"constexpr int EDIT_{next(_edits)} = 0;\n")
+
+
 def _write(files: dict[Path, str]) -> None:
     for file, text in files.items():
         file.parent.mkdir(parents=True, exist_ok=True)

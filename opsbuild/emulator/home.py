@@ -76,6 +76,10 @@ def ensure_home(
     return home
 
 
+def built_components(home: Path) -> set[str]:
+    return set(json.loads((home / RECORD_NAME).read_bytes())["built"])
+
+
 def components_needed_by(binaries: Iterable[Path]) -> set[str]:
     """The components that these programs or libraries load, for `ensure_home`'s `require`."""
     names = (name for binary in binaries for name in _COMPONENT_LIBRARY.findall(binary.read_bytes()))

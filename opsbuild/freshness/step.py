@@ -25,15 +25,19 @@ def remembered(
     search_path = search_folders(command, str(Path.cwd()))
     identity = digest_of(ascii([command, search_path, stamp_of(command[0])[1:3]]).encode())
     outputs = list(outputs)
+    ledger = None
     with suppress(OSError, ValueError, LookupError, TypeError):
         result = dict(json.loads(record.read_bytes()))
-        ledger = Ledger(ledger_file, record.parent)
-        is_intact = result["outputs"] == _stamps(outputs) and ledger.exists
-        if result["identity"] == identity and is_intact and not ledger.changed():
-            return result
+        earlier = Ledger(ledger_file, record.parent)
+        if result["identity"] == identity and result["outputs"] == _stamps(outputs) and earlier.exists:
+            if not earlier.changed():
+                return result
+            # It spares reading the hundreds of headers that have not changed.
+            ledger = earlier
     record.unlink(missing_ok=True)
-    ledger_file.unlink(missing_ok=True)
-    ledger = Ledger(ledger_file, record.parent)
+    if ledger is None:
+        ledger_file.unlink(missing_ok=True)
+        ledger = Ledger(ledger_file, record.parent)
     ledger.begin()
     result = make()
     unsettled = ledger.end(result["inputs"], search_path)

@@ -5,12 +5,6 @@ A sign of failure counts anywhere in a line. Success counts only as a whole line
 
 import re
 
-# A line with none of these says nothing, which spares most output the patterns below.
-KEY_WORDS = (
-    *("fail", "error", "match", "wrong", "correct", "differ", "equal", "expected", "pass", "succe", "ok"),
-    *("fatal", "fault", "traceback", "toleran", "❌", "✗", "✘"),
-    *("失败", "通过", "成功", "错", "不", "未", "误", "异常"),
-)
 _LONGEST_SUCCESS = 300
 
 

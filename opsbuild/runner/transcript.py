@@ -4,11 +4,16 @@ import re
 from collections import Counter
 
 from opsbuild.process import printable
-from opsbuild.runner.statements import KEY_WORDS, says_failed, says_passed
 
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([0-B])|[\0\ufeff]")
 _RAW_BYTE = re.compile("[\udc80-\udcff]")
-_KEY_WORD = re.compile("|".join(KEY_WORDS))
+# A line with none of these says nothing, which spares most output the patterns of statements.py.
+_KEY_WORDS = (
+    *("fail", "error", "match", "wrong", "correct", "differ", "equal", "expected", "pass", "succe", "ok"),
+    *("fatal", "fault", "traceback", "toleran", "❌", "✗", "✘"),
+    *("失败", "通过", "成功", "错", "不", "未", "误", "异常"),
+)
+_KEY_WORD = re.compile("|".join(_KEY_WORDS))
 # They mark the lines of a sanitizer, of the emulator and of the loader.
 _TOOL_MARKS = (
     "======",
@@ -68,8 +73,11 @@ class Transcript:
         if self.failure:
             return
         lower = text.lower()
-        if not self._success_line and not any(word in lower for word in KEY_WORDS):
+        if not self._success_line and not any(word in lower for word in _KEY_WORDS):
             return
+        # Not at the top, as its patterns take long to compile.
+        from opsbuild.runner.statements import says_failed, says_passed
+
         for line in dict.fromkeys(map(str.strip, text.splitlines())):
             if line and line == self._success_line:
                 self.success = line

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
@@ -43,7 +43,6 @@ class EmulatorToolkit(Toolkit):
     counts_kernel_lines = True
     has_builtin_operators = False
     drives_upstream_cmake = False
-    _prepared = False
 
     @cached_property
     def home(self) -> Path:
@@ -69,9 +68,7 @@ class EmulatorToolkit(Toolkit):
         return int(re.findall(r"kAbiVersion = (\d+)", header)[0])
 
     def prepare(self, everything: bool = False) -> None:
-        if everything or not self._prepared:
-            self._ensure((), everything)
-            self._prepared = True
+        self._ensure((), everything)
 
     def prepare_builtin_api(self) -> None:
         self._ensure(["opdev"])
@@ -196,7 +193,14 @@ class EmulatorToolkit(Toolkit):
         # A hand-written API may name built-in operators that the emulator lacks, on paths that do not run.
         return ExampleLink(folders, (self.home / "lib64",), libraries, ("-Wl,--allow-shlib-undefined",))
 
-    def _ensure(self, components: Iterable[str], everything: bool = False) -> None:
+    @cached_property
+    def _built(self) -> set[str]:
+        """The components that this command has found current. To look takes a thousand system calls."""
+        return set()
+
+    def _ensure(self, components: Collection[str], everything: bool = False) -> None:
+        if self._built and self._built.issuperset(components) and not everything:
+            return
         with ExitStack() as steps:
             announced = False
 
@@ -207,4 +211,5 @@ class EmulatorToolkit(Toolkit):
                     announced = True
                 progress.reporter().advance(done / max(total, 1), label)
 
-            emulator_home.ensure_home(components, everything=everything, on_progress=on_progress)
+            home = emulator_home.ensure_home(components, everything=everything, on_progress=on_progress)
+        self._built.update(emulator_home.built_components(home))

@@ -30,7 +30,9 @@ def build(tmp_path, monkeypatch, capfd):
 
 @pytest.fixture
 def precompiled(build, tmp_path):
-    assert [build() for _ in range(3)] == [(2, "")] * 3
+    for edit in range(3):
+        (tmp_path / "a.cpp").write_text(f"{MAIN}int edit = {edit};\n")
+        assert build() == (2, "")
     (file,) = tmp_path.glob("precompiled/*.gch")
     return file
 
@@ -44,9 +46,25 @@ def test_it_is_used_and_the_depfile_still_names_its_headers(build, precompiled, 
 
 def test_an_edited_header_and_a_damaged_cache_give_the_right_program(build, precompiled, tmp_path):
     precompiled.write_bytes(precompiled.read_bytes()[:5000])
+    (tmp_path / "a.cpp").write_text(MAIN)
     assert build() == (2, "")
     (tmp_path / "home/big.h").write_text(f"{BULK}constexpr int VALUE = 5;\n")
     assert build() == (6, "")
+
+
+def test_the_same_text_is_not_compiled_again_unless_its_object_is_damaged(build, tmp_path):
+    assert build() == build() == (2, "")
+    (kept,), (uses,) = tmp_path.glob("precompiled/*.object"), tmp_path.glob("precompiled/*.uses")
+    assert uses.stat().st_size == 1
+    kept.write_bytes(kept.read_bytes()[:-1] + b"?")
+    assert build() == (2, "") and uses.stat().st_size == 2
+
+
+def test_a_file_that_the_assembler_includes_is_read_every_time(build, tmp_path):
+    source = 'asm("byte: .incbin \\"byte\\"");\nextern char byte;\nint main() { return byte; }\n'
+    for value in (3, 4):
+        write_files(tmp_path, {"a.cpp": source, "byte": chr(value)})
+        assert build() == (value, "")
 
 
 def test_a_name_that_is_used_before_its_header_is_still_an_error(build, precompiled, tmp_path):

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from opsbuild.emulator.tools.precompiling.objects import keep, object_place, restore
 from opsbuild.emulator.tools.precompiling.store import shortened
 
 _WITH_VALUE = ("-o", "-c", "-MF", "-MT", "-MQ", "-I", "-D", "-U", "-include", "-isystem", "-iquote")
@@ -29,11 +30,18 @@ def compile_quickly(command: Sequence[str]) -> bool:
     try:
         if (first := _run([*preprocess, "-E"])).returncode:
             return False
-        text = os.fsdecode(preprocessed.read_bytes())
-        if short := shortened(text, compiler, Path(os.environ["OPSBUILD_EMU_HOME"])):
+        text, home = os.fsdecode(preprocessed.read_bytes()), Path(os.environ["OPSBUILD_EMU_HOME"])
+        place, output = object_place(text, compiler, home), Path(values["-o"])
+        if place and restore(place, output):
+            sys.stderr.buffer.write(first.stderr)
+            return True
+        if short := shortened(text, compiler, home):
             preprocessed.write_bytes(os.fsencode(short))
-        if (second := _run([*compiler, "-c", str(preprocessed), "-o", values["-o"]])).returncode:
+        if (second := _run([*compiler, "-c", str(preprocessed), "-o", str(output)])).returncode:
             return False
+        # No later build would repeat a warning.
+        if place and not second.stderr:
+            keep(output, place)
         sys.stderr.buffer.write(first.stderr + second.stderr)
         return True
     finally:
@@ -46,7 +54,7 @@ def _read(command: Sequence[str]) -> tuple[list[str], dict[str, str]]:
     for word in words:
         if word in _WITH_VALUE:
             values[word] = next(words, "")
-        elif word.startswith(("-Wp,", "-g3", "-gsplit")):
+        elif word.startswith(("-Wp,", "-Wa,", "-g3", "-gsplit")):
             return [], {}
         elif word.startswith(_UNDERSTOOD):
             compiler.append(word)

@@ -5,7 +5,7 @@ import hashlib
 import os
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,17 +17,36 @@ _USES_THAT_MAKE = {3 * 4**attempt for attempt in range(8)}
 _KEPT_BYTES = 400 << 20
 
 
-def shortened(text: str, compiler: Sequence[str], toolkit: Path) -> str | None:
-    """The source with a precompiled header for its start, if there is one. `compiler` has all flags."""
+def folder_for(compiler: Sequence[str], toolkit: Path) -> Path | None:
+    """None for a compile that must do without."""
     folder = toolkit.parent / FOLDER_NAME
     # A package's binaries must be the same whatever the cache holds.
     if {'"', "\n", "\\"} & set(str(folder)) or any("-prefix-map=" in flag for flag in compiler):
         return None
-    # A cache may be read-only, and another build may be clearing it out.
     with suppress(OSError):
         folder.mkdir(exist_ok=True)
-        program = Path(shutil.which(compiler[0]) or compiler[0]).stat()
-        key = hashlib.sha256(ascii([compiler, program.st_mtime_ns, program.st_size]).encode())
+    return folder
+
+
+def key_of(compiler: Sequence[str]) -> "hashlib._Hash":
+    """It is still to be given the text."""
+    program = Path(shutil.which(compiler[0]) or compiler[0]).stat()
+    return hashlib.sha256(ascii([compiler, program.st_mtime_ns, program.st_size]).encode())
+
+
+def keep_newest(files: Iterable[Path], size: int) -> None:
+    for file in sorted(files, key=lambda each: -each.stat().st_mtime):
+        if (size := size - file.stat().st_size) < 0:
+            file.unlink()
+
+
+def shortened(text: str, compiler: Sequence[str], toolkit: Path) -> str | None:
+    """The source with a precompiled header for its start, if there is one. `compiler` has all flags."""
+    if not (folder := folder_for(compiler, toolkit)):
+        return None
+    # A cache may be read-only, and another build may be clearing it out.
+    with suppress(OSError):
+        key = key_of(compiler)
         starts: list[tuple[Start, Path]] = []
         for start in find_starts(text, f"{toolkit}/"):
             key.update(os.fsencode(start.added))
@@ -60,8 +79,5 @@ def _make(file: Path, starts: Sequence[Start], compiler: Sequence[str]) -> bool:
         draft.unlink(missing_ok=True)
         return False
     draft.replace(file)
-    kept = 0
-    for each in sorted(file.parent.glob("*.gch"), key=lambda each: -each.stat().st_mtime):
-        if (kept := kept + each.stat().st_size) > _KEPT_BYTES:
-            each.unlink()
+    keep_newest(file.parent.glob("*.gch"), _KEPT_BYTES)
     return file.exists()
