@@ -45,14 +45,21 @@ class Compiler:
         self._headers: dict[Path, list[str]] = {}
         self._current: set[Path] = set()
 
-    def objects(self, sources: Iterable[Path], flags: Sequence[str], *, counted: bool = False) -> list[Path]:
+    def objects(
+        self,
+        sources: Iterable[Path],
+        flags: Sequence[str],
+        *,
+        command: Sequence[str] = (),
+        counted: bool = False,
+    ) -> list[Path]:
         """Each source's object. Flags that name no operator let all operators share it.
 
-        With --cov, `counted` code counts its statements.
+        `command` is a compiler other than the host's. With --cov, `counted` code counts its statements.
         """
         with ThreadPoolExecutor(self.workspace.options.jobs) as pool:
             made = [
-                pool.submit(copy_context().run, self._object, source, flags, counted)
+                pool.submit(copy_context().run, self._object, source, flags, command, counted)
                 for source in dict.fromkeys(sources)
             ]
             return [each.result() for each in made]
@@ -115,8 +122,8 @@ class Compiler:
         with locked(folder):
             remembered(folder / "step.json", list(map(str, command)), make, outputs)
 
-    def _object(self, source: Path, flags: Sequence[str], counted: bool) -> Path:
-        command = [*self.command, "-fPIC", *flags, "-c", str(source)]
+    def _object(self, source: Path, flags: Sequence[str], compiler: Sequence[str], counted: bool) -> Path:
+        command = [*(compiler or self.command), "-fPIC", *flags, "-c", str(source)]
         launcher = [self._launcher] if self._launcher else []
         if counted and self.workspace.options.coverage:
             launcher = coverage_variables(self.workspace, self._launcher)[
