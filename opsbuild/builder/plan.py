@@ -313,7 +313,7 @@ class _Planner:
         lenders = list(tiling_owners(self.project, sources))
         names = list(dict.fromkeys([*sources.dependencies, *lenders, *called]))
         for name in (name for name in names if name not in self.chosen):
-            needed = self._dependency(name, operator)
+            needed = self.dependency(name, operator)
             if needed.shared_tiling:
                 sources = self.chosen[operator.name] = self._needed(sources.with_helper(needed))
                 names += [further for further in needed.dependencies if further not in names]
@@ -345,7 +345,7 @@ class _Planner:
             is_operator and not needed.is_for_other_socs and not self.project.upstream
         )
 
-    def _dependency(self, name: str, user: Operator) -> OperatorSources:
+    def dependency(self, name: str, user: Operator) -> OperatorSources:
         """It is named as an operator or a helper folder is, or by its path from the root."""
         project = self.project
         operators = [item for item in project.by_name.get(Path(name).name, ()) if isinstance(item, Operator)]
@@ -461,8 +461,23 @@ class HostCode:
             found.update(dict.fromkeys(companions(file)))
         return list(found)
 
-    def shape_functions(self, api: Iterable[Path]) -> list[Path]:
-        """The sources that INFER_SHAPE in these files may need: those of the operators that own them."""
+    def lent_api(self) -> list[Path]:
+        """The sources in which its dependencies implement an API whose header it has."""
+        operator = self.sources.operator
+        lenders = (self._planner.dependency(name, operator) for name in self.sources.dependencies)
+        return [
+            source
+            for lender in lenders
+            for source in lender.api
+            for name in included_names(source)
+            if (header := self._planner.includes.find(name, source.parent, self.search_path, {}))
+            and header.is_relative_to(operator.folder)
+            and header.name.startswith("aclnn_")
+            and not header.with_suffix(".cpp").is_file()
+        ]
+
+    def shape_owners(self, api: Iterable[Path]) -> list[OperatorSources]:
+        """The operators whose shape functions INFER_SHAPE in these files may need: those that own them."""
         by_name = self._planner.project.by_name
         asking = (file for file in api if re.search(r"\bINFER_SHAPE\s*\(", read_source(file)))
         owners = (
@@ -472,7 +487,7 @@ class HostCode:
             for item in by_name.get(folder.name, ())
             if isinstance(item, Operator) and item.folder == folder
         )
-        return [file for owner in dict.fromkeys(owners) for file in self.sources_of(owner).inference]
+        return [self.sources_of(owner) for owner in dict.fromkeys(owners)]
 
     def reached(self, file: Path, further: Sequence[Path] = ()) -> list[Path]:
         return list(self._planner.includes.walk([file], [*self.search_path, *further], {}))

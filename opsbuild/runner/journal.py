@@ -17,6 +17,8 @@ class Journal:
     findings: list[Finding] = field(default_factory=list)
     unsupported: list[str] = field(default_factory=list)
     matmul_tilings: list[str] = field(default_factory=list)
+    has_own_matmul_tiling: bool = False
+    """One of them may not be what CANN chooses."""
 
 
 def read_journal(file: Path, executable: Executable) -> Journal:
@@ -43,6 +45,8 @@ def _add(journal: Journal, event: dict[str, Any], source_map: Mapping[Path, Path
         journal.unsupported.append(event.get("api", ""))
     elif kind == "matmul_tiling":
         journal.matmul_tilings.append(event.get("text", ""))
+    elif kind == "own_matmul_tiling":
+        journal.has_own_matmul_tiling = True
     elif kind == "finding":
         finding = msgspec.convert(event, Finding, strict=False)
         sites = (Site(with_original_paths(s.file, source_map), s.line) for s in finding.sites)

@@ -101,24 +101,27 @@ class _Build:
 
     def _api_library(self, test: Path, output: Path) -> Path:
         """The operator's API, what that and the test borrow, and the shape functions that they ask for."""
-        own = self.code.sources.api
+        own = [*self.code.sources.api, *self.code.lent_api()]
         api = [source for source in self.code.with_borrowed([*own, test]) if source != test]
-        sources = dict.fromkeys([*api, *self.code.with_borrowed(self.code.shape_functions(api))])
-        objects = [each for source in sources for each in self._objects(source, source not in api)]
+        toolkit_first = dict.fromkeys(api, False)
+        for owner in self.code.shape_owners(api):
+            for source in self.code.with_borrowed(owner.inference):
+                toolkit_first.setdefault(source, "inference" in owner.description.toolkit_first)
+        objects = [each for source, first in toolkit_first.items() for each in self._objects(source, first)]
         # Where a project stubs a built-in operator that it also has, the first definition wins.
         stubbed = sorted((self.project.root / "common/stub").glob("*.cpp"))
         objects += [each for source in stubbed for each in self._objects(source)]
         flags = ["-shared", "-Wl,--allow-multiple-definition", _LAZY, *_LIBRARIES]
         return self.job.compiler.link(output, objects, flags)
 
-    def _objects(self, source: Path, is_inference: bool = False) -> list[Path]:
+    def _objects(self, source: Path, toolkit_first: bool = False) -> list[Path]:
         is_own = source.is_relative_to(self.job.operator.folder)
         flags = [
             *self.flags,
             *_includes(self.code.includes_for(source)),
             *self.job.compiler.standard_headers(),
         ]
-        if is_inference and "inference" in self.code.sources.description.toolkit_first:
+        if toolkit_first:
             home = self.job.workspace.toolkit.home
             flags[:0] = _includes([home / "include/op_common", home / "pkg_inc/op_common"])
         flags += self.code.sources.host_options if is_own else ()

@@ -95,7 +95,7 @@ class CaseRunner:
             unsupported=tuple(dict.fromkeys([*journal.unsupported, *unsupported_apis(result.stdout)])),
         )
         judged = self._judged(outcome, result, (tests or {}).get(name), len(assertions))
-        return Case(judged, assertions, _text(self.notes), self.cwd, again)
+        return Case(judged, assertions, _text(self.notes), self.cwd, again, journal.has_own_matmul_tiling)
 
     def _again(self, name: str, cwd: Path, variables: Mapping[str, str]) -> Case:
         other = copy(self)

@@ -22,7 +22,8 @@ def affects_unit_tests(workspace: Workspace, item: Item, changed: set[Path]) -> 
         built = code.with_borrowed([*code.sources.api, *code.sources.inference, *_tests(item)])
         others = (other for test in _tests(item) for other in named_operators(project, item, test))
         shapes = (file for other in others for file in code.sources_of(other).inference)
-        built += code.with_borrowed([*code.shape_functions(built), *shapes])
+        asked = [file for owner in code.shape_owners(built) for file in owner.inference]
+        built += code.with_borrowed([*asked, *shapes])
     except UsageError:  # Its tests will say what is wrong.
         return True
     return any(not changed.isdisjoint(code.reached(file)) for file in built)

@@ -26,11 +26,8 @@ _DEFAULT_LOADER = Path(__file__).with_name("runtime") / "host_loader.cpp"
 _LIBRARY_NAME = re.compile(r'\blib\w+\.so(?=")')
 _REGISTERED_TYPE = re.compile(r"\bIMPL_OP(?:_INFERSHAPE)?\s*\(\s*(\w+)")
 _TILING = re.compile("tiling", re.IGNORECASE)
-_MATMUL = re.compile(r"\b(?:MatmulApiTiling|MultiCoreMatmulTiling|BatchMatmulTiling)\b")
-_MATMUL_HINT = (
-    "This operator asks for a Matmul tiling, and the emulator's is valid but is not CANN's. "
-    "If only Matmul's block sizes and steps differ, run this case on CANN."
-)
+_OWN_MATMUL = "the emulator's Matmul tiling for this product is valid, but is not CANN's"
+_MATMUL_HINT = "If only Matmul's block sizes and steps differ, run this case on CANN."
 
 
 class HostSuite(Suite):
@@ -77,12 +74,9 @@ class HostSuite(Suite):
 
     def refine(self, job: Job, case: Case) -> Outcome:
         outcome = case.outcome
-        if outcome.verdict != "failed" or outcome.hint or not _TILING.search(outcome.reason):
+        if outcome.verdict != "failed" or outcome.hint or not case.has_own_matmul_tiling:
             return outcome
-        tiling = job.workspace.project.sources(job.operator, (job.soc,)).tiling
-        if any(_MATMUL.search(only_code(read_source(file))) for file in tiling):
-            return replace(outcome, hint=_MATMUL_HINT)
-        return outcome
+        return replace(outcome, reason=f"{_OWN_MATMUL}: {outcome.reason}", hint=_MATMUL_HINT)
 
 
 def _shapes_of_others(job: Job, file: Path, folder: Path) -> list[Path]:

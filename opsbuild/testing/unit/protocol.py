@@ -126,6 +126,7 @@ class Case:
     cwd: Path
     again: Callable[[Path, Mapping[str, str]], "Case"]
     """Runs it once more in that folder, with those variables as well. No line of that run is counted."""
+    has_own_matmul_tiling: bool = False
 
 
 class Suite(ABC):

@@ -239,6 +239,11 @@ def arithmetic_cases():
     yield "ReduceAll", ("ReduceAll", x < 3, [1], [0]), np.all(x < 3, 1)
     yield "Reduce-no-axes", ("ReduceMax", x, [], [0, 1]), x
     yield "Reduce-all-axes", ("ReduceMax", x, [], [0, 0]), np.array(x.max())
+    mean = x.mean((0, 2), keepdims=True)
+    yield "Deviation", ("Deviation", x, mean, [0, -1], [1, 0, 0, 2]), x.std((0, 2), ddof=2)
+    inverse = 1 / np.sqrt(x.var(keepdims=True) + np.float32(0.5))
+    yield "Deviation-inverse", ("Deviation", x, np.full_like(x, x.mean()), [], [0, 1, 1, 2]), inverse
+    yield "results-in-the-workspace", ("NegInWorkspace", x, floats(1024)), -x * abs(x)
 
 
 def text(word: str) -> list[int]:

@@ -34,7 +34,7 @@ def test_random_problems_get_valid_tilings(choice):
     problems = [
         (
             *(round(2 ** draw.uniform(0, 15)) for _ in "mnk"),
-            draw.randint(1, 48),
+            draw.randint(2, 48),
             draw.choice(list(BITS)),
             *(draw.randint(0, 1) for _ in range(3)),
             -1,
@@ -57,6 +57,25 @@ def test_random_problems_get_valid_tilings(choice):
         assert {t.depthA1 / (t.stepM * t.stepKa), t.depthB1 / (t.stepN * t.stepKb)} <= {1, 2}, problem
         assert a_bytes * t.depthA1 + b_bytes * t.depthB1 + t.baseN * 4 <= 512 * KIB, problem
         assert t.stepM == t.stepN == 1 or t.stepKa * t.baseK >= t.singleCoreK, problem
+
+
+def test_floats_on_one_core_get_the_tiling_of_cann():
+    """The expected fields are what CANN's tiling code gives for these problems."""
+    fields = "baseM baseN baseK stepM stepN stepKa stepKb depthA1 depthB1 iterateOrder shareL1Size"
+    expected = {
+        (20, 700, 37, 0, 0, 0): (32, 256, 32, 1, 3, 2, 2, 2, 6, 0, 205824),
+        (500, 300, 2000, 0, 1, 0): (256, 128, 32, 1, 1, 1, 1, 2, 2, 0, 98816),
+        (777, 3000, 900, 0, 0, 1): (128, 256, 32, 1, 1, 1, 1, 2, 2, 0, 99328),
+        (4000, 130, 96, 1, 0, 0): (160, 144, 96, 5, 1, 1, 1, 10, 1, 0, 335424),
+        (300, 5000, 4100, 1, 1, 1): (128, 256, 64, 1, 1, 1, 5, 2, 10, 0, 361472),
+        (48, 2100, 1500, 27, 0, 1): (48, 256, 64, 1, 1, 24, 4, 24, 8, 1, 410624),
+        (1, 9, 3, 0, 0, 0): (16, 16, 8, 1, 1, 1, 1, 1, 1, 0, 1088),
+    }
+    problems = [(*key[:3], 1, *key[3:], 0, -1, -1, -1) for key in expected]
+    usual, other = (tile(*problems, choice=choice)[0] for choice in (0, 1))
+    assert [tuple(getattr(t, field) for field in fields.split()) for t in usual] == list(expected.values())
+    assert None not in other and other != usual
+    assert tile((12, 512, 64, 1, 1, 0, 0, 0, 32, -1, -1))[0] == [None]
 
 
 def test_a_fixed_split_is_kept_and_divides_each_share():

@@ -21,6 +21,9 @@ int main() {
     const SortConfig named{SortType::RADIX_SORT, false, true, true};
     GetSortMaxMinTmpSize(ge::Shape({100}), ge::DT_FLOAT16, ge::DT_INT64, false, named, most, least);
     show(true);
+    most = least = 7;
+    GetSortMaxMinTmpSize(ge::Shape({100}), ge::DT_BOOL, ge::DT_INT64, false, named, most, least);
+    show(true);
 }
 """
 
@@ -28,4 +31,10 @@ int main() {
 def test_sizes_are_those_of_cann():
     Path("sizes.asc").write_text(SOURCE)
     program = build(Path("sizes.asc").absolute(), "--npu-arch=dav-3510", "-ltiling_api", "-lplatform")
-    assert shell(program).stdout.splitlines() == ["0 0 0", "1 2272 2272", "1 2944 2944", "1 2688 2688"]
+    assert shell(program).stdout.splitlines() == [
+        "0 0 0",
+        "1 2272 2272",
+        "1 2944 2944",
+        "1 2688 2688",
+        "1 7 7",
+    ]

@@ -15,6 +15,9 @@ static ge::graphStatus Infer(gert::InferShapeContext* context) {
 }
 IMPL_OP_INFERSHAPE(Halve).InferShape(Infer);
 """
+SHARED_PRODUCT = """matmul_tiling::MultiCoreMatmulTiling tiler;
+TCubeTiling cube;
+tiler.SetDim(2), tiler.SetShape(64, 64, 64), tiler.GetTiling(cube);"""
 MAIN = """#include <gtest/gtest.h>
 #include "base/registry/op_impl_space_registry_v2.h"
 // Loads libnot_this_one.so
@@ -62,8 +65,11 @@ def test_the_manuals_tiling_test_passes_until_the_tiling_is_wrong(tmp_path):
     assert "1 failed" in failed.stdout
     assert "Matmul" not in failed.stderr
 
-    replace_in(folder / "op_host/add_example_tiling.cpp", "struct Add", "class MatmulApiTiling;\nstruct Add")
-    assert "Matmul's block sizes" in opsbuild(*command, cwd=tmp_path, status=1).stderr
+    test = folder / text.split()[1]
+    replace_in(test, "#include <gtest/gtest.h>", '#include <gtest/gtest.h>\n#include "tiling/tiling_api.h"')
+    replace_in(test, "    fe::PlatFormInfos platform;", f"{SHARED_PRODUCT} fe::PlatFormInfos platform;")
+    failed = opsbuild(*command, cwd=tmp_path, status=1)
+    assert "is not CANN's" in failed.stdout and "Matmul's block sizes" in failed.stderr
 
 
 def test_a_checkout_uses_its_own_main_helpers_and_registrations(tmp_path):

@@ -28,4 +28,6 @@ void NoteMatmulTiling(const TCubeTiling& t) {
         .Write();
 }
 
+void NoteOwnMatmulTiling() { Journal("own_matmul_tiling").Write(); }
+
 }  // namespace opsbuild::emu

@@ -91,6 +91,7 @@ private:
     void* allocation_ = nullptr;
     std::vector<uint64_t> hostWords_;
     std::shared_ptr<aclStorage> followed_;
+    int64_t workspaceOffset_ = -1;  // Until GetLinearWorkspaceSize gives it one.
 };
 
 template <typename T>
@@ -164,9 +165,7 @@ struct OPSBUILD_EMU_API aclTensor : op::Object {
     void SetStorageOffset(int64_t offset) { storage_->offset_ = offset; }
     bool IsFromWorkspace() const { return storage_->intermediate_; }
     void SetFromWorkspace(bool intermediate) const { storage_->intermediate_ = intermediate; }
-    uint64_t GetWorkspaceOffset() const {
-        opsbuild::emu::Unsupported("aclTensor::GetWorkspaceOffset", "intermediate results are outside the workspace");
-    }
+    uint64_t GetWorkspaceOffset() const;
     ge::AscendString ToString() const;
 
     // These fill a host tensor, converting each value to `dtype`.
@@ -196,6 +195,8 @@ struct OPSBUILD_EMU_API aclTensor : op::Object {
     aclTensor Snapshot() const;
     // GetData, after allocating the storage if it is an intermediate result.
     void* Materialize() const;
+    // The bytes that it takes there: none, unless it is an intermediate result that has no place yet.
+    uint64_t PlaceInWorkspace(uint64_t offset) const;
     // Whether no step so far has used more of the storage than this view.
     bool SpansItsStorage() const;
     // The lowest and highest element that the view reaches, counted from GetData.

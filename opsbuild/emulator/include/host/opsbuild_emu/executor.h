@@ -67,11 +67,10 @@ struct OPSBUILD_EMU_API aclOpExecutor : op::Object {
 
     // The most that one kernel asks for: steps run one at a time.
     uint64_t GetWorkspaceSize() const { return workspaceBytes_; }
-    uint64_t GetLinearWorkspaceSize() const { return workspaceBytes_; }
-    void SetWorkspaceOffsets(const op::FVector<uint64_t>&) {
-        opsbuild::emu::Unsupported("aclOpExecutor::SetWorkspaceOffsets",
-                                   "intermediate results are outside the workspace");
-    }
+    // This puts the intermediate results in the workspace too, one after another, for the caller to read there.
+    uint64_t GetLinearWorkspaceSize() const;
+    void SetWorkspaceOffsets(const op::FVector<uint64_t>& offsets);
+    const op::FVector<uint64_t>& GetWorkspaceOffsets() const;
     // `middle` was given `out`'s address, and keeps it when that changes.
     void AddTensorRelation(const aclTensor* out, const aclTensor* middle) { middle->Follow(*out); }
     // Executors are never cached.
@@ -103,8 +102,8 @@ private:
     void Keep(op::Object* object);
 
     std::vector<std::unique_ptr<op::Object>> objects_;
-    std::vector<Step> steps_;
-    uint64_t workspaceBytes_ = 0;
+    mutable std::vector<Step> steps_;
+    mutable uint64_t workspaceBytes_ = 0;
     bool canRepeat_ = true;
     bool repeatable_ = false;
 };

@@ -1,5 +1,5 @@
-// Other valid tilings of one product. CANN's choice is not known here, so `test --sweep` tries several, and a kernel
-// that relies on the usual one is found out. They keep whatever the user has fixed.
+// Other valid tilings of one product. CANN's choice is known only for some, so `test --sweep` tries several, and a
+// kernel that relies on the usual one is found out. They keep whatever the user has fixed.
 #pragma once
 
 #include <array>
@@ -15,6 +15,8 @@ namespace emu {
 OPSBUILD_EMU_API uint32_t MatmulTilingChoice();
 // Puts it in the journal.
 OPSBUILD_EMU_API void NoteMatmulTiling(const TCubeTiling& tiling);
+// Says there that the last one may not be what CANN chooses.
+OPSBUILD_EMU_API void NoteOwnMatmulTiling();
 
 namespace matmul_split {
 

@@ -79,6 +79,8 @@ static void WriteLayoutOf(FILE* file) {
 // function, so none may be left for it.
 #define OPSBUILD_NO_SYMBOL __attribute__((always_inline))
 
+// Tiling code takes the sizeof of such a class, so each `_room_` pads it to what it has on CANN: 216 bytes, 32 for a
+// field or an array, and 24 more than its own for a nested struct.
 #define BEGIN_TILING_DATA_DEF(className)                                                                 \
     class className : public ::optiling::TilingDef {                                                     \
     public:                                                                                              \
@@ -89,13 +91,15 @@ static void WriteLayoutOf(FILE* file) {
             ::optiling::TilingDef::operator=(other);                                                     \
             return *this;                                                                                \
         }                                                                                                \
-        OPSBUILD_NO_SYMBOL ~className() = default;
+        OPSBUILD_NO_SYMBOL ~className() = default;                                                       \
+        uint8_t className##_room_[216 - sizeof(::optiling::TilingDef)];
 
 #define TILING_DATA_FIELD_DEF(type, name)                                                                          \
 public:                                                                                                            \
     OPSBUILD_NO_SYMBOL void set_##name(type value) { std::memcpy(FieldAt(name##_offset_), &value, sizeof(type)); } \
     OPSBUILD_NO_SYMBOL type get_##name() const { return *reinterpret_cast<type*>(FieldAt(name##_offset_)); }       \
-    size_t name##_offset_ = AddField(#type, #name, sizeof(type), 0);
+    size_t name##_offset_ = AddField(#type, #name, sizeof(type), 0);                                               \
+    uint8_t name##_room_[24];
 
 #define TILING_DATA_FIELD_DEF_ARR(type, count, name)                                                         \
 public:                                                                                                      \
@@ -103,12 +107,14 @@ public:                                                                         
         std::memmove(FieldAt(name##_offset_), values, sizeof(type) * (count));                               \
     }                                                                                                        \
     OPSBUILD_NO_SYMBOL type* get_##name() const { return reinterpret_cast<type*>(FieldAt(name##_offset_)); } \
-    size_t name##_offset_ = AddField(#type, #name, sizeof(type), count);
+    size_t name##_offset_ = AddField(#type, #name, sizeof(type), count);                                     \
+    uint8_t name##_room_[24];
 
-#define TILING_DATA_FIELD_DEF_STRUCT(type, name) \
-public:                                          \
-    type name;                                   \
-    size_t name##_offset_ = AddStruct(#name, name);
+#define TILING_DATA_FIELD_DEF_STRUCT(type, name)    \
+public:                                             \
+    type name;                                      \
+    size_t name##_offset_ = AddStruct(#name, name); \
+    uint8_t name##_room_[16];
 
 #define END_TILING_DATA_DEF \
     }                       \

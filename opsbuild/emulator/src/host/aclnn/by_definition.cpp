@@ -100,7 +100,13 @@ aclnnStatus FetchDependencies(PendingCall& pending) {
         if (static_cast<size_t>(index) >= pending.call.inputs.size()) continue;
         if (std::any_of(outputs.begin(), outputs.end(), changesIt)) continue;
         for (const aclTensor*& tensor : pending.call.inputs[index]) {
-            if (tensor->GetPlacement() == gert::kOnHost || tensor->IsEmpty()) continue;
+            if (tensor->GetPlacement() == gert::kOnHost) continue;
+            if (tensor->IsEmpty()) {
+                // A null address would say that its values are not known.
+                tensor = pending.executor->AllocHostTensor(tensor->GetViewShape(), tensor->GetDataType(),
+                                                           tensor->GetStorageFormat());
+                continue;
+            }
             const StreamWork work(kNoStream, "the tiling function");
             const uint8_t* values = AccessElements(pending.call.type, *tensor);
             if (values == nullptr) return ACLNN_ERR_RUNTIME_ERROR;

@@ -55,6 +55,10 @@ aclnnStatus Copy(const char* name, const aclTensor& from, const aclTensor& to) {
     return OK;
 }
 
+struct WorkspaceOffsets : op::Object {
+    op::FVector<uint64_t> values;
+};
+
 enum Side { kInputs = 1, kOutputs = 2 };
 
 // With no `item`, `index` counts tensors, and a list counts as many as it holds. Otherwise it counts arguments.
@@ -158,6 +162,34 @@ aclnnStatus aclOpExecutor::SetRepeatable() {
 void aclOpExecutor::AddStep(Step step, uint64_t workspaceBytes) {
     steps_.push_back(std::move(step));
     workspaceBytes_ = std::max(workspaceBytes_, workspaceBytes);
+}
+
+uint64_t aclOpExecutor::GetLinearWorkspaceSize() const {
+    constexpr uint64_t kAlignment = 512;
+    for (const auto& object : objects_) {
+        const auto* tensor = dynamic_cast<const aclTensor*>(object.get());
+        const uint64_t offset = (workspaceBytes_ + kAlignment - 1) / kAlignment * kAlignment;
+        const uint64_t bytes = tensor == nullptr ? 0 : tensor->PlaceInWorkspace(offset);
+        if (bytes == 0) continue;
+        workspaceBytes_ = offset + (bytes + kAlignment - 1) / kAlignment * kAlignment;
+        steps_.insert(steps_.begin(), [tensor, offset](void* workspace) {
+            tensor->SetStorageAddr(static_cast<uint8_t*>(workspace) + offset);
+            return OK;
+        });
+    }
+    return workspaceBytes_;
+}
+
+void aclOpExecutor::SetWorkspaceOffsets(const op::FVector<uint64_t>& offsets) {
+    Own(new WorkspaceOffsets)->values = offsets;
+}
+
+const op::FVector<uint64_t>& aclOpExecutor::GetWorkspaceOffsets() const {
+    static const WorkspaceOffsets kNone;
+    for (auto object = objects_.rbegin(); object != objects_.rend(); ++object) {
+        if (const auto* offsets = dynamic_cast<const WorkspaceOffsets*>(object->get())) return offsets->values;
+    }
+    return kNone.values;
 }
 
 aclnnStatus aclOpExecutor::RunSteps(void* workspace) const {

@@ -225,6 +225,20 @@ aclTensor aclTensor::Snapshot() const {
     return *this;
 }
 
+uint64_t aclTensor::PlaceInWorkspace(uint64_t offset) const {
+    aclStorage& storage = *storage_;
+    if (!storage.intermediate_ || storage.followed_ || storage.address_ || storage.workspaceOffset_ >= 0) return 0;
+    storage.workspaceOffset_ = static_cast<int64_t>(offset);
+    return std::max<size_t>(Snapshot().storage_->neededBytes_, 1);
+}
+
+uint64_t aclTensor::GetWorkspaceOffset() const {
+    if (storage_->intermediate_ && storage_->workspaceOffset_ < 0) {
+        Unsupported("aclTensor::GetWorkspaceOffset", "only GetLinearWorkspaceSize puts results in the workspace");
+    }
+    return static_cast<uint64_t>(std::max<int64_t>(storage_->workspaceOffset_, 0));
+}
+
 bool aclTensor::SpansItsStorage() const {
     return static_cast<int64_t>(storage_->neededBytes_) <= ge::GetSizeInBytes(Reach().second + 1, GetDataType());
 }

@@ -144,11 +144,11 @@ void AddFormula(aclOpExecutor& executor, Call call) {
                });
 }
 
-// With no axes, nothing is reduced, unless noop_with_empty_axes is false.
-std::optional<std::vector<bool>> ReducedAxes(Call call) {
-    const Dims axes = call.Integers(1);
+using MaybeAxes = std::optional<std::vector<bool>>;
+
+MaybeAxes Marked(Call call, const Dims& axes, bool noneMeansAll) {
     const size_t rank = call.ShapeOf(0).GetDimNum();
-    std::vector<bool> reduced(rank, axes.empty() && call.NumberAttr(1, "noop_with_empty_axes", 1) == 0);
+    std::vector<bool> reduced(rank, axes.empty() && noneMeansAll);
     for (int64_t given : axes) {
         const auto axis = AxisOf(given, std::max<size_t>(rank, 1));
         if (!axis) return std::nullopt;
@@ -157,22 +157,27 @@ std::optional<std::vector<bool>> ReducedAxes(Call call) {
     return reduced;
 }
 
-MaybeShape ReducedShape(Call call, size_t) {
-    const auto reduced = ReducedAxes(call);
+// With no axes, nothing is reduced, unless noop_with_empty_axes is false.
+MaybeAxes ReducedAxes(Call call) {
+    return Marked(call, call.Integers(1), call.NumberAttr(1, "noop_with_empty_axes", 1) == 0);
+}
+
+MaybeShape Without(Call call, const MaybeAxes& reduced, bool keeps) {
     if (!reduced) return std::nullopt;
     op::Shape shape;
     for (size_t axis = 0; axis < reduced->size(); ++axis) {
         if (!(*reduced)[axis]) shape.AppendDim(call.ShapeOf(0)[axis]);
-        if ((*reduced)[axis] && call.NumberAttr(0, "keep_dims", 0) != 0) shape.AppendDim(1);
+        if ((*reduced)[axis] && keeps) shape.AppendDim(1);
     }
     return shape;
 }
 
-void AddReduction(aclOpExecutor& executor, Call call) {
-    const Reduction& reduction = *FindRow(kReductions, call.Type());
-    const aclTensor &x = call.Input(0), &y = call.Output();
-    const std::vector<bool> reduced = *ReducedAxes(call);
-    Dims dims, strides;  // The reduced axes go last.
+MaybeShape ReducedShape(Call call, size_t) {
+    return Without(call, ReducedAxes(call), call.NumberAttr(0, "keep_dims", 0) != 0);
+}
+
+aclTensor WithReducedAxesLast(const aclTensor& x, const std::vector<bool>& reduced) {
+    Dims dims, strides;
     for (const bool last : {false, true}) {
         for (size_t axis = 0; axis < reduced.size(); ++axis) {
             if (reduced[axis] != last) continue;
@@ -180,8 +185,14 @@ void AddReduction(aclOpExecutor& executor, Call call) {
             strides.push_back(x.GetViewStrides()[axis]);
         }
     }
+    return ViewOf(x, dims, strides);
+}
+
+void AddReduction(aclOpExecutor& executor, Call call) {
+    const Reduction& reduction = *FindRow(kReductions, call.Type());
+    const aclTensor &x = call.Input(0), &y = call.Output();
     const int64_t rows = y.Numel(), length = rows == 0 ? 0 : x.Numel() / rows;
-    AddCompute(executor, call, {ViewOf(x, dims, strides)},
+    AddCompute(executor, call, {WithReducedAxesLast(x, *ReducedAxes(call))},
                [=, &reduction, input = Elements(call, x), output = Elements(call, y)](const Buffers& buffers) {
                    for (int64_t row = 0; row < rows; ++row) {
                        Real pair[] = {reduction.start, 0};
@@ -195,11 +206,48 @@ void AddReduction(aclOpExecutor& executor, Call call) {
                });
 }
 
+MaybeAxes DeviationAxes(Call call) {
+    const Attribute* axes = call.Attr(0, "dim");
+    return Marked(call, axes != nullptr ? axes->ints : Dims(), true);
+}
+
+MaybeShape DeviationShape(Call call, size_t) {
+    const MaybeShape both = BroadcastShape(call, 0);
+    if (!both || *both != call.ShapeOf(0)) return std::nullopt;
+    return Without(call, DeviationAxes(call), call.NumberAttr(2, "keepdim", 0) != 0);
+}
+
+// The standard deviation about a given mean. Only its inverse has the epsilon.
+void AddDeviation(aclOpExecutor& executor, Call call) {
+    const aclTensor &x = call.Input(0), &y = call.Output();
+    const aclTensor mean = BroadcastView(call.Input(1), x.GetViewShape());
+    const std::vector<bool> reduced = *DeviationAxes(call);
+    const int64_t rows = y.Numel(), length = rows == 0 ? 0 : x.Numel() / rows;
+    const Real correction = call.NumberAttr(1, "unbiased", 1) != 0 ? call.NumberAttr(5, "correction", 1) : 0;
+    const Real freedom = std::max<Real>(length - correction, 0), epsilon = call.NumberAttr(4, "epsilon", 0.001);
+    const bool inverts = call.NumberAttr(3, "invert", 0) != 0;
+    const Elements values(call, x), means(call, mean), output(call, y);
+    AddCompute(executor, call, {WithReducedAxesLast(x, reduced), WithReducedAxesLast(mean, reduced)},
+               [=](const Buffers& buffers) {
+                   for (int64_t row = 0; row < rows; ++row) {
+                       Real squares = 0;
+                       for (int64_t at = row * length; at < (row + 1) * length; ++at) {
+                           const Real apart = values.Read(buffers.inputs[0], at) - means.Read(buffers.inputs[1], at);
+                           squares += apart * apart;
+                       }
+                       const Real variance = squares / freedom;
+                       output.Write(buffers.outputs[0], row, inverts ? 1 / sqrtl(variance + epsilon) : sqrtl(variance));
+                   }
+                   return nullptr;
+               });
+}
+
 }  // namespace
 
 const Builtin* FindArithmetic(const char* type) {
     static const Builtin kCast{"Cast", BroadcastShape, AddCast}, kFormula{"", BroadcastShape, AddFormula},
-        kReduction{"", ReducedShape, AddReduction};
+        kReduction{"", ReducedShape, AddReduction}, kDeviation{"ReduceStdWithMean", DeviationShape, AddDeviation};
+    if (std::strcmp(type, kDeviation.type) == 0) return &kDeviation;
     if (std::strcmp(type, kCast.type) == 0) return &kCast;
     return FindRow(kFormulas, type) ? &kFormula : FindRow(kReductions, type) ? &kReduction : nullptr;
 }

@@ -286,8 +286,7 @@ public:
     }
     ContextHolder<InferShapeRangeContext> Build() {
         auto holder = Hold<InferShapeRangeContext>();
-        for (size_t index = 0; index < ranges_.size(); ++index)
-            holder.GetContext()->SetInputRange(index, ranges_[index]);
+        holder.GetContext()->SetInputRanges(ranges_);
         return holder;
     }
 

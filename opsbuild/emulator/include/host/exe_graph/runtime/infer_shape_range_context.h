@@ -30,9 +30,13 @@ public:
 private:
     friend class OpInferShapeRangeContextBuilder;
 
-    void SetInputRange(size_t index, TensorRange range) {
-        tensors_[index] = range;
-        inputs_[index] = {&range.GetMin()->MutableOriginShape(), &range.GetMax()->MutableOriginShape()};
+    // An input that was counted but not given has no range.
+    void SetInputRanges(const std::vector<TensorRange>& ranges) {
+        tensors_ = ranges;
+        inputs_.clear();
+        for (TensorRange& range : tensors_) {
+            inputs_.emplace_back(&range.GetMin()->MutableOriginShape(), &range.GetMax()->MutableOriginShape());
+        }
     }
 
     std::vector<TensorRange> tensors_;

@@ -57,6 +57,7 @@ private:
     size_t capacity_;
     size_t size_;
     void* data_;
+    [[maybe_unused]] uint8_t reserved_[40];
 };
 
 template <typename T>

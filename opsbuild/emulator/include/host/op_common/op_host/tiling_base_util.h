@@ -10,10 +10,10 @@ namespace Base {
 
 // Whether the chip's vector unit works on registers.
 inline bool IsRegbaseSocVersion(const gert::TilingContext* context) {
-    return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetVecRegLen() != 0;
+    return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).HasVectorRegisters();
 }
 inline bool IsRegbaseSocVersion(const gert::TilingParseContext* context) {
-    return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetVecRegLen() != 0;
+    return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).HasVectorRegisters();
 }
 
 // Only declared, as on CANN, since atvoss has an inline definition of its own.

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "opsbuild_emu/matmul_choices.h"
+#include "opsbuild_emu/matmul_one_core.h"
 #include "tiling/matmul/matmul_tilingdata.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -124,12 +125,11 @@ struct MatmulConfigParams {
 
 class MatmulApiTilingBase {
 public:
-    MatmulApiTilingBase() {
-        fe::PlatFormInfos current;
-        UsePlatform(platform_ascendc::PlatformAscendC(&current));
-    }
+    // With no platform, CANN takes an ascend910b, whatever the chip.
+    MatmulApiTilingBase() { problem_.room = chip_; }
     explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC& platform) { UsePlatform(platform); }
-    explicit MatmulApiTilingBase(const PlatformInfo& platform) : MatmulApiTilingBase() {
+    explicit MatmulApiTilingBase(const PlatformInfo& platform) {
+        operands_.isAscend910b = platform.socVersion == platform_ascendc::SocVersion::ASCEND910B;
         const auto bytes = [](uint64_t size) { return static_cast<int64_t>(size); };
         problem_.room = chip_ = {bytes(platform.l1Size),  bytes(platform.l0ASize), bytes(platform.l0BSize),
                                  bytes(platform.l0CSize), bytes(platform.ubSize),  chip_.bias};
@@ -139,18 +139,28 @@ public:
     int32_t SetAType(TPosition position, CubeFormat format, DataType type, bool isTrans = false) {
         problem_.hasLocalInput |= position != TPosition::GM;
         problem_.alignsM |= isTrans || format != CubeFormat::ND;
-        transposesA_ = isTrans;
+        operands_.transposesA = isTrans, operands_.aInFractals = format == CubeFormat::NZ;
+        aIsStreamedFloat_ = IsStreamedFloat(position, type);
         return SetBits(problem_.aBits, type);
     }
-    int32_t SetBType(TPosition position, CubeFormat, DataType type, bool isTrans = false) {
+    int32_t SetBType(TPosition position, CubeFormat format, DataType type, bool isTrans = false) {
         problem_.hasLocalInput |= position != TPosition::GM;
-        transposesB_ = isTrans;
+        operands_.transposesB = isTrans, operands_.bInFractals = format == CubeFormat::NZ;
+        bIsStreamedFloat_ = IsStreamedFloat(position, type);
         return SetBits(problem_.bBits, type);
     }
     int32_t SetCType(TPosition position, CubeFormat format, DataType type) {
         problem_.alignsM |= format == CubeFormat::NZ;
         problem_.outputInUb = position >= TPosition::VECIN && position <= TPosition::VECCALC;
         return SetBits(problem_.cBits, type);
+    }
+    int32_t SetBiasType(TPosition position, CubeFormat, DataType type) {
+        biasIsInL1_ = position == TPosition::TSCM;
+        return SetBits(operands_.biasBits, type);
+    }
+    int32_t SetDequantType(DequantType type) {
+        hasScaleTensor_ = type == DequantType::TENSOR;
+        return 0;
     }
     int32_t SetScaleAType(TPosition position, CubeFormat format, bool = false) {
         problem_.alignsM |= format == CubeFormat::NZ;
@@ -169,11 +179,11 @@ public:
     // -1 takes the size from SetOrgShape.
     int32_t SetShape(int32_t m, int32_t n, int32_t k) {
         shape_[0] = m, shape_[1] = n, shape_[2] = k;
-        return 0;
+        return hasOrgShape_ ? 0 : SetOrgShape(m, n, k);
     }
     int32_t SetOrgShape(int32_t m, int32_t n, int32_t k) { return SetOrgShape(m, n, k, k); }
     int32_t SetOrgShape(int32_t m, int32_t n, int32_t ka, int32_t kb) {
-        if (m <= 0 || n <= 0 || ka <= 0 || kb <= 0) return -1;
+        hasOrgShape_ = m != -1 || n != -1 || ka != -1 || kb != -1;
         given_.M = m, given_.N = n, given_.Ka = ka, given_.Kb = kb;
         return 0;
     }
@@ -246,6 +256,7 @@ public:
     }
     void SetMatmulConfigParams(const MatmulConfigParams& params) {
         problem_.threeByThree = params.scheduleType == ScheduleType::N_BUFFER_33;
+        isInnerProduct_ = params.scheduleType == ScheduleType::INNER_PRODUCT;
         if (params.traverse != MatrixTraverse::NOSET) SetTraverse(params.traverse);
     }
     void SetMatmulConfigParams(int32_t type = 1, bool cachesUb = false,
@@ -259,8 +270,6 @@ public:
     }
 
     // CANN tunes for speed with these. The same tiling is valid whatever they say.
-    int32_t SetBiasType(TPosition, CubeFormat, DataType) { return 0; }
-    int32_t SetDequantType(DequantType) { return 0; }
     int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
     bool EnableL1BankConflictOptimise() { return false; }
 
@@ -303,6 +312,14 @@ private:
         };
         problem_.room = chip_ = {bytes(Memory::L1),   bytes(Memory::L0_A), bytes(Memory::L0_B),
                                  bytes(Memory::L0_C), bytes(Memory::UB),   bytes(Memory::BT)};
+        operands_.isAscend910b = platform.GetSocVersion() == platform_ascendc::SocVersion::ASCEND910B;
+        // CANN does not ask the platform for this size.
+        if (operands_.isAscend910b) problem_.room.bias = chip_.bias = kBiasOf910b;
+    }
+
+    static bool IsStreamedFloat(TPosition position, DataType type) {
+        return position != TPosition::TSCM && (type == DataType::DT_FLOAT || type == DataType::DT_FLOAT16 ||
+                                               type == DataType::DT_BF16 || type == DataType::DT_BFLOAT16);
     }
 
     static int32_t SetBits(int64_t& bits, DataType type) {
@@ -315,34 +332,62 @@ private:
         return type < DataType::DT_MAX ? 0 : -1;
     }
 
+    // Whether the emulator knows CANN's choice for this kind of product.
+    bool IsKnownKind() const {
+        const auto isWhole = [](const opsbuild::emu::matmul_split::Axis& axis) {
+            return axis.size > 0 && std::max({axis.single, axis.maxSingle, axis.minBase, axis.maxBase}) <= 0;
+        };
+        const bool hasFloats = aIsStreamedFloat_ && bIsStreamedFloat_ && problem_.aBits == problem_.bBits;
+        const bool isPlain = isInnerProduct_ && !isSparse_ && !problem_.hasScales && !hasScaleTensor_ && !biasIsInL1_;
+        return problem_.cores == 1 && hasFloats && isPlain && isWhole(problem_.m) && isWhole(problem_.n) &&
+               isWhole(problem_.k) && problem_.k.base <= 0;
+    }
+
+    // Null, or why there is no tiling.
+    const char* Split(AscendC::tiling::TCubeTiling& tiling) const {
+        namespace split = opsbuild::emu::matmul_split;
+        if (!IsKnownKind()) return split::SplitAsChosen(problem_, tiling);
+        AscendC::tiling::TCubeTiling other = tiling;
+        const char* failure = split::SplitForOneCore(problem_, operands_, tiling);
+        if (!failure && opsbuild::emu::MatmulTilingChoice() && !split::SplitAsChosen(problem_, other)) tiling = other;
+        return failure;
+    }
+
     bool Compute() {
         problem_.m.size = shape_[0] == -1 ? given_.M : shape_[0];
         problem_.n.size = shape_[1] == -1 ? given_.N : shape_[1];
         problem_.k.size = shape_[2] == -1 ? given_.Ka : shape_[2];
         // A row of a fractal is 32 bytes, so narrow types need longer blocks along the axis that is stored last.
         const auto row = [](int64_t bits) { return std::max<int64_t>(C0_SIZE, C0_BYTE_SIZE * BITS_PER_BYTE / bits); };
-        problem_.unitM = transposesA_ ? row(problem_.aBits) : C0_SIZE;
-        problem_.unitN = transposesB_ ? C0_SIZE : row(problem_.bBits);
+        problem_.unitM = operands_.transposesA ? row(problem_.aBits) : C0_SIZE;
+        problem_.unitN = operands_.transposesB ? C0_SIZE : row(problem_.bBits);
         problem_.unitK = problem_.hasScales ? 2 * opsbuild::emu::matmul_split::kScaledDepth
                                             : row(problem_.aBits) * (isSparse_ ? 2 : 1);
         AscendC::tiling::TCubeTiling tiling = given_;
-        if (const char* failure = opsbuild::emu::matmul_split::SplitAsChosen(problem_, tiling)) {
+        if (const char* failure = Split(tiling)) {
             // Tiling code often tries sizes until one fits, so this must not read as a failure of the run.
             std::fprintf(stderr, "opsbuild: Matmul's GetTiling returns -1: %s\n", failure);
             return false;
         }
-        if (given_.M == 0) tiling.M = shape_[0], tiling.N = shape_[1], tiling.Ka = tiling.Kb = shape_[2];
         tiling.batchM = tiling.batchN = tiling.singleBatchM = tiling.singleBatchN = 1;
         result_ = tiling;
         opsbuild::emu::NoteMatmulTiling(tiling);
+        if (!IsKnownKind()) opsbuild::emu::NoteOwnMatmulTiling();
         return true;
     }
 
-    opsbuild::emu::matmul_split::Capacities chip_{};
+    static constexpr int64_t kBiasOf910b = 1024;
+    opsbuild::emu::matmul_split::Capacities chip_{(512 << 10) - 256, 64 << 10,          64 << 10,
+                                                  128 << 10,         (192 << 10) - 256, kBiasOf910b};
+    opsbuild::emu::matmul_split::Operands operands_;
     AscendC::tiling::TCubeTiling given_;
     int32_t shape_[3] = {-1, -1, -1};
-    bool transposesA_ = false;
-    bool transposesB_ = false;
+    bool hasOrgShape_ = false;
+    bool aIsStreamedFloat_ = true;
+    bool bIsStreamedFloat_ = true;
+    bool biasIsInL1_ = false;
+    bool hasScaleTensor_ = false;
+    bool isInnerProduct_ = true;
     bool isSparse_ = false;
 };
 

@@ -111,6 +111,11 @@ public:
         return Platform().NumberOr("AICoreSpec", "vector_reg_width", Platform().Chip().arch.vectorRegisterBytes);
     }
 
+    // The emulator's own. It asks for the architecture, since a test's platform seldom has a register's width.
+    bool HasVectorRegisters() const {
+        return GetCurNpuArch() == NpuArch::DAV_3510 || GetCurNpuArch() == NpuArch::DAV_5102;
+    }
+
     uint32_t GetLibApiWorkSpaceSize() const {
         const NpuArch arch = GetCurNpuArch();
         for (const opsbuild::emu::Arch& emulated : opsbuild::emu::kArchs) {

@@ -88,7 +88,7 @@ inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC& p
     const uint32_t widened = typeSize == 1 ? kHalf * (Up(Elements(from), 16) + Up(Elements(to), 16)) : 0;
     if (Elements(from) == Elements(to) || Elements(from) == 1) {
         maxValue = minValue = typeSize == 1 ? widened + kBlockBytes : 0;
-    } else if (platform.GetVecRegLen() != 0) {
+    } else if (platform.HasVectorRegisters()) {
         maxValue = minValue = 0;
     } else if (Dim(from, 1) != 1) {
         maxValue = minValue = widened + kBlockBytes;

@@ -1,6 +1,7 @@
 // The temporary sizes of Sort, and the sizes and tiling of TopK.
 #pragma once
 
+#include <algorithm>
 #include <cstdio>
 
 #include "opsbuild_emu/sort_plan.h"
@@ -90,6 +91,15 @@ inline void GetSortMaxMinTmpSize(const ge::Shape& shape, ge::DataType valueType,
         maxValue = minValue = 0;
         return;
     }
+    // As on CANN, what Sort does not take leaves both as they were. Tiling code tells a wrong dtype by that.
+    const auto isIndex = [](ge::DataType type) {
+        return type == ge::DT_INT32 || type == ge::DT_UINT32 || type == ge::DT_INT64 || type == ge::DT_UINT64;
+    };
+    const auto others = {ge::DT_INT8,  ge::DT_UINT8,   ge::DT_INT16, ge::DT_UINT16,
+                         ge::DT_FLOAT, ge::DT_FLOAT16, ge::DT_BF16};
+    if (!isIndex(valueType) && std::find(others.begin(), others.end(), valueType) == others.end()) return;
+    if (config.hasSrcIndex && !(config.hasDstIndex && isIndex(indexType))) return;
+    if (!config.hasSrcIndex && config.hasDstIndex && indexType != ge::DT_UINT32) return;
     if (config.type == SortType::MERGE_SORT) {
         maxValue = minValue = kRecordBytes * Elements(shape);
         return;
@@ -104,7 +114,7 @@ inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platfo
                                  uint32_t /* typeSize */, uint32_t& maxValue, uint32_t& minValue) {
     using namespace sizing;
     const uint32_t indexBytes = isInitIndex ? 0 : sizeof(int32_t), scores = inner * outter;
-    const uint32_t picking = platform.GetVecRegLen() != 0 ? 0 : kPatternsBytes + (isLargest ? 0 : scores * kFloat);
+    const uint32_t picking = platform.HasVectorRegisters() ? 0 : kPatternsBytes + (isLargest ? 0 : scores * kFloat);
     maxValue = minValue = mode == TopKMode::TOPK_NORMAL ? inner * (2 * kRecordBytes + indexBytes)
                                                         : scores * (kRecordBytes + indexBytes) + picking;
     return true;
@@ -113,7 +123,7 @@ template <typename Tiling>
 bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& platform, int32_t inner, int32_t outter, int32_t k,
                     uint32_t typeSize, bool isInitIndex, TopKMode mode, bool isLargest, Tiling& result) {
     if (typeSize == 0) return false;
-    const bool inRegisters = platform.GetVecRegLen() != 0;
+    const bool inRegisters = platform.HasVectorRegisters();
     tiling::TopkTiling plain;
     plain.allDataSize = inner * outter;
     if (mode == TopKMode::TOPK_NORMAL) {

@@ -46,7 +46,7 @@ inline uint32_t LastDim(const ge::Shape& shape) { return Dim(shape, shape.GetDim
 inline uint32_t Elements(const ge::Shape& shape) { return static_cast<uint32_t>(shape.GetShapeSize()); }
 
 // Where the vector unit has registers, the APIs are written another way, and have other sizes.
-inline bool InRegisters() { return platform_ascendc::PlatformAscendCManager::GetInstance()->GetVecRegLen() != 0; }
+inline bool InRegisters() { return platform_ascendc::PlatformAscendCManager::GetInstance()->HasVectorRegisters(); }
 
 }  // namespace sizing
 }  // namespace AscendC

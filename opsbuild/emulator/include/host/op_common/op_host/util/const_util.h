@@ -60,7 +60,7 @@ bool GetConstInt(const Context* context, int64_t input, T& value) {
 template <typename Context>
 bool GetConstIntToShape(const Context* context, int64_t input, gert::Shape& shape) {
     const gert::Tensor* tensor = context == nullptr ? nullptr : context->GetInputTensor(input);
-    if (tensor == nullptr || (tensor->GetAddr() == nullptr && tensor->GetShapeSize() != 0)) return false;
+    if (tensor == nullptr || tensor->GetAddr() == nullptr) return false;
     shape.SetScalar();
     for (int64_t axis = 0, dim = 0; axis < tensor->GetShapeSize(); ++axis) {
         if (!opsbuild::emu::ReadInteger(tensor, axis, dim)) return false;
