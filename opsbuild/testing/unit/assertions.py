@@ -1,10 +1,14 @@
 """The assertions that a case reached, and which of them could have failed."""
 
+import os
 import re
 from dataclasses import dataclass
 from itertools import accumulate
+from pathlib import Path
 
 from opsbuild.cpp_text import only_code
+from opsbuild.project.discovery import read_source
+from opsbuild.testing.unit.variables import Variables
 
 _CONSTANT = re.compile(
     r"\b(?:\d[\w.']*|true|false|nullptr|__null|(?:\w+::)*[A-Z][A-Z\d]*_[A-Z\d_]+\b(?!\s*[(\[.]))\b"
@@ -25,10 +29,27 @@ class Assertion:
         return not self.operands or not _says_nothing(*self.operands)
 
 
-def read_assertions(record: str) -> tuple[Assertion, ...]:
-    """Those that can fail, from what runtime/assertions.cpp wrote."""
-    reached = (Assertion(tuple(filter(None, line.split("\t")))) for line in record.split("\n")[:-1])
-    return tuple(each for each in reached if each.can_fail)
+class AssertionReader:
+    def __init__(self, compiled_in: Path) -> None:
+        """A relative path of a source starts from that folder."""
+        self._compiled_in = compiled_in
+        self._variables: dict[str, Variables] = {}
+
+    def read(self, record: str) -> tuple[Assertion, ...]:
+        """Those that can fail, from what runtime/assertions.cpp wrote."""
+        found = []
+        for file, line, *texts in (each.split("\t") for each in record.split("\n")[:-1]):
+            operands = tuple(filter(None, texts))
+            settled = tuple(self._variables_of(file).with_values(text, int(line)) for text in operands)
+            if Assertion(operands).can_fail and Assertion(settled).can_fail:
+                found.append(Assertion(operands))
+        return tuple(found)
+
+    def _variables_of(self, name: str) -> Variables:
+        if name not in self._variables:
+            file = Path(os.path.normpath(self._compiled_in / name))
+            self._variables[name] = Variables(read_source(file) if file.is_file() else "", _is_constant)
+        return self._variables[name]
 
 
 def _is_settled(condition: str) -> bool:

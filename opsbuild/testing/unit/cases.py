@@ -18,7 +18,7 @@ from opsbuild.runner.journal import Journal, add_events
 from opsbuild.runner.judging import describe, fatal_findings
 from opsbuild.runner.options import RunOptions
 from opsbuild.runner.outcome import Finding, Outcome, Site
-from opsbuild.testing.unit.assertions import read_assertions
+from opsbuild.testing.unit.assertions import AssertionReader
 from opsbuild.testing.unit.protocol import Case, Job, Program
 
 _LONGEST_REASON = 300
@@ -55,6 +55,7 @@ class CaseRunner:
         self.program = program
         self.options = options
         self.log = log
+        self.reader = AssertionReader(job.compiler.folder / "objects/any")
         self.cwd = program.cwd or job.folder
         settings = run_settings(job.workspace, options, job.folder)
         self.journal = settings.journal
@@ -85,7 +86,7 @@ class CaseRunner:
         result, tests = self._run(f"--gtest_filter={name}")
         journal = Journal()
         add_events(journal, _content(self.journal), self.program.source_map)
-        assertions = read_assertions(_text(self.assertions))
+        assertions = self.reader.read(_text(self.assertions))
         outcome = Outcome(
             name,
             "ran",

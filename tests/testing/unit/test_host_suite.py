@@ -69,7 +69,7 @@ def test_the_manuals_tiling_test_passes_until_the_tiling_is_wrong(tmp_path):
     replace_in(test, "#include <gtest/gtest.h>", '#include <gtest/gtest.h>\n#include "tiling/tiling_api.h"')
     replace_in(test, "    fe::PlatFormInfos platform;", f"{SHARED_PRODUCT} fe::PlatFormInfos platform;")
     failed = opsbuild(*command, cwd=tmp_path, status=1)
-    assert "is not CANN's" in failed.stdout and "Matmul's block sizes" in failed.stderr
+    assert "is not CANN's" in failed.stderr and "Matmul's block sizes" in failed.stderr
 
 
 def test_a_checkout_uses_its_own_main_helpers_and_registrations(tmp_path):

@@ -11,7 +11,7 @@ from support.programs import shell
 import opsbuild as library
 from opsbuild.builder import third_party
 from opsbuild.builder.third_party import EIGEN, GTEST, JSON, ThirdParty
-from opsbuild.testing.unit.assertions import Assertion
+from opsbuild.testing.unit.assertions import Assertion, AssertionReader
 
 STUBS = {
     "tests/ut/op_api/stub/opdev/make_op_executor.h": "#error written against CANN's internals\n",
@@ -69,6 +69,7 @@ TEST_F(Api, launches) {
 #define SAME(a, b) ASSERT_EQ(a, b)
 TEST_F(Api, pretends) { EXPECT_TRUE(true); EXPECT_FALSE(0); SAME(ten,
     ten); EXPECT_NEAR(1.0, 1.0, ten); }
+TEST_F(Api, pretends_with_a_name) { bool ok = true; Halve(x, &length, &executor); EXPECT_TRUE(ok); }
 TEST_F(Api, skips) { GTEST_SKIP(); }
 TEST_F(Api, DISABLED_off) { FAIL(); }
 TEST(Slow, hangs) { pause(); }
@@ -108,6 +109,7 @@ def test_each_case_gets_its_own_verdict(root, tmp_path):
         "Api.idle": "ran",
         "Api.launches": "unsupported",
         "Api.pretends": "ran",
+        "Api.pretends_with_a_name": "ran",
         "Api.skips": "skipped",
         "Api.DISABLED_off": "skipped",
         "Memory.overruns": "verified",
@@ -149,6 +151,47 @@ def test_each_case_gets_its_own_verdict(root, tmp_path):
 )
 def test_an_assertion_that_cannot_fail_is_told_by_its_text(operands, can_fail):
     assert Assertion(operands).can_fail == can_fail
+
+
+@pytest.mark.parametrize(
+    ("code", "can_fail"),
+    [
+        ("bool ok = true;", False),
+        ("/* a\r\n b */ int ok{};\r\n Run(); ok = 1; std::cout << ok;", False),
+        ("int two = 2; const auto ok = two * kSize > 3; Run(ok);", False),
+        ("ge::graphStatus ok = ge::GRAPH_SUCCESS; // ok = Run();\n if (ok) Run();", False),
+        ("bool ok = Run();", True),
+        ("bool ok = true; if (Run()) ok = false;", True),
+        ("bool ok = false; try { Run(); ok = true; } catch (...) {}", True),
+        ("bool ok = true; ok &= Run();", True),
+        ("bool ok = true; Run(ok);", True),
+        ("bool ok = true; EXPECT_EQ(Run(&ok), 0);", True),
+        ("bool ok = true; bool& same = ok; same = Run();", True),
+        ("int first = 1; first = Run(); bool ok = first;", True),
+        ("Checked ok = 1;", True),
+        ("\n#define STEP ok = Run()\n bool ok = true; STEP;", True),
+        ("bool ok = true; } void Check(bool ok) {", True),
+    ],
+)
+def test_an_assertion_on_a_settled_variable_cannot_fail(tmp_path, code, can_fail):
+    source = f"constexpr int kSize = 4;\nTEST(A, b) {{ {code}\nEXPECT_TRUE(ok); }}\n"
+    (tmp_path / "test.cpp").write_bytes(source.encode())
+    record = f"../test.cpp\t{source.count(chr(10))}\tok\t\n"
+    assert bool(AssertionReader(tmp_path / "objects").read(record)) == can_fail
+
+
+@pytest.mark.parametrize(
+    ("code", "can_fail"),
+    [
+        ("TEST(A, b) { int got = Run(); auto wanted = got;", False),
+        ("TEST(A, b) { int got = Run(); auto wanted = got; got = Run();", True),
+        ("int got = 0; TEST(A, b) { auto wanted = got; Run();", True),
+    ],
+)
+def test_a_comparison_with_a_copy_cannot_fail(tmp_path, code, can_fail):
+    file = tmp_path / "test.cpp"
+    file.write_text(f"{code} EXPECT_EQ(got, wanted); }}")
+    assert bool(AssertionReader(tmp_path).read(f"{file}\t1\tgot\twanted\n")) == can_fail
 
 
 def test_a_case_that_hangs_is_stopped(root):
@@ -239,6 +282,26 @@ def test_a_stale_file_fails_only_if_the_checkout_builds_it(tmp_path):
     assert rows(tmp_path, status=1)["test_aclnn_stale.cpp"]["verdict"] == "failed"
     opsbuild("clean", cwd=tmp_path)
     assert not (tmp_path / "build").exists()
+
+
+def test_an_api_may_lie_in_a_dependency_whose_shapes_use_the_toolkits_header(tmp_path):
+    root = write_files(checkout(tmp_path), STUBS)
+    write_files(root, {"common/inc/op_host/infershape_reduce_util.h": "#error the toolkit's comes first\n"})
+    lent = {
+        "CMakeLists.txt": "add_library(demo_infer_obj OBJECT op_host/halve_infershape.cpp)\n"
+        "target_include_directories(demo_infer_obj PRIVATE $ENV{ASCEND_HOME_PATH}/pkg_inc)\n",
+        "op_api/aclnn_both.cpp": f'#include "../../front/op_api/aclnn_front.h"\n{API}',
+        "op_host/halve_infershape.cpp": f'#include "op_host/infershape_reduce_util.h"\n{SHAPE}',
+    }
+    operator(root / "math/halve", lent)
+    front = {
+        "CMakeLists.txt": "set(front_depends halve)\n",
+        "op_api/aclnn_front.h": "",
+        "tests/ut/op_api/test_aclnn_front.cpp": CASES,
+    }
+    operator(root / "math/front", front)
+    found = rows(root, "--ops=front", "--gtest_filter=*good_shape", status=0)
+    assert found["Api.good_shape"]["verdict"] == "verified"
 
 
 def test_packages_come_from_the_users_folder_or_are_named(root, tmp_path, monkeypatch):

@@ -73,6 +73,8 @@ TEST_F(K, overruns) { Launch(30); EXPECT_EQ(y[7], 14); }
 TEST_F(K, script_passes) { Launch(); system("cd data && python3 compare.py 2 exit"); }
 TEST_F(K, script_fails) { Launch(); system("cd data && python3 compare.py 3 exit"); }
 TEST_F(K, script_prints) { Launch(); system("cd data && python3 compare.py 3 print"); }
+TEST_F(K, quiet_script_passes) { Launch(); system("cd data && python3 quiet.py 2"); }
+TEST_F(K, quiet_script_fails) { Launch(); system("cd data && python3 quiet.py 3"); }
 TEST_F(K, script_is_blind) { Launch(); system("python3 -c 'print(\\"PASSED!\\")'"); }
 TEST_F(K, script_is_missing) { Launch(); system("cd nowhere && python3 compare.py"); }
 TEST_F(K, lacks_data) { system("python3 make.py"); Launch(); system("rm nothing"); }
@@ -113,6 +115,7 @@ TESTS = {
     "CMakeLists.txt": 'AddOpTestCase(twice "ascend910B1" "-DDTYPE_X=float" "")\n',
     "test_twice.cpp": CASES,
     "data/compare.py": COMPARE,
+    "data/quiet.py": COMPARE.partition("if sys")[0] + 'if right:\n    print("PASSED!")\n',
     "data/make.py": "import absent_framework\n",
 }
 EXPECTED = {
@@ -126,6 +129,8 @@ EXPECTED = {
     "script_passes": ("verified", "compare.py passed"),
     "script_fails": ("failed", "compare.py exited with status 1"),
     "script_prints": ("failed", "but said: FAILED!"),
+    "quiet_script_passes": ("verified", "quiet.py passed"),
+    "quiet_script_fails": ("failed", "quiet.py did not say PASSED!"),
     "script_is_blind": ("ran", "also passes when its kernel does not run"),
     "script_is_missing": ("failed", "nowhere"),
     "lacks_data": ("failed", "make.py exited with status 2"),

@@ -1,5 +1,5 @@
-// Writes a line to $OPSBUILD_UNIT_ASSERTIONS for each assertion that a case reaches, once: its operands, and a tab
-// between.
+// Writes a line to $OPSBUILD_UNIT_ASSERTIONS for each assertion that a case reaches, once: its file, line and
+// operands, with tabs between.
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -37,7 +37,8 @@ int Asserted(const char* file, int line) {
         return 0;
     }
     if (const char* record = std::getenv("OPSBUILD_UNIT_ASSERTIONS")) {
-        std::ofstream(record, std::ios::app) << OnOneLine(first) << '\t' << OnOneLine(second) << '\n';
+        std::ofstream(record, std::ios::app)
+            << OnOneLine(file) << '\t' << line << '\t' << OnOneLine(first) << '\t' << OnOneLine(second) << '\n';
     }
     return 0;
 }
