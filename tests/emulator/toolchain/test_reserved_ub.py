@@ -51,7 +51,7 @@ def test_the_apis_that_need_it_do_not_compile(arch):
 
 def at_end(name, kilobytes, code):
     tensor = f"LocalTensor<int32_t> end(TPosition::VECIN, ({kilobytes} << 10) - 32, 8);"
-    z = np.int32([254 << 10, 254 << 10, 248 << 10, 7, 7, 7, 7, 7])
+    z = np.int32([256 << 10, 254 << 10, 248 << 10, 7, 7, 7, 7, 7])
     return Case(
         name,
         f"InitSocState(); {tensor} {code} StageOut(zGm, end);",
@@ -63,11 +63,18 @@ def at_end(name, kilobytes, code):
 
 
 FILL = "Duplicate(end, 7, 8); end(0) = ASC_UB_SIZE; end(1) = GetRuntimeUBSize(); end(2) = GetUBSizeInBytes();"
-FITS, PAST, STALE = at_end("fits", 254, FILL), at_end("past", 255, FILL), at_end("stale", 254, "")
-TABLE = Table([FITS, PAST, STALE], flags=("--npu-arch=dav-3510", OF_STACK))
+FITS, PAST, STALE = at_end("fits", 256, FILL), at_end("past", 257, FILL), at_end("stale", 256, "")
+# As an operator's entry does.
+OPERATOR = Case("operator", "opsbuild::emu::NoteOperatorKernel();", cores="__mix__(1, 2)")
+TABLE = Table([FITS, PAST, STALE, OPERATOR], flags=("--npu-arch=dav-3510", OF_STACK, OF_APIS))
 
 
-def test_the_kernel_gets_the_stacks_six_kilobytes():
+def test_the_kernel_gets_all_of_ub():
     TABLE.check(FITS)
     assert "local-capacity" in {finding["id"] for finding in TABLE.run(PAST).findings}
     assert [finding["rule"] for finding in TABLE.run(STALE).findings] == ["unwritten-data"]
+
+
+def test_a_mixed_operator_needs_it_for_its_tiling_data():
+    run = TABLE.run(OPERATOR)
+    assert run.faulted and "reads its tiling data through the reserved part" in run.stderr

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 
+#include "machine/cube_client.h"
 #include "machine/findings.h"
 #include "machine/global_memory.h"
 #include "machine/heap.h"
@@ -93,6 +94,7 @@ void CheckLocal(const Core& core, const Span& span, bool writes) {
     }
     if (!Checking()) return;
     if (span.memory == Memory::kUb) return CheckOrigin(span, writes);
+    if (writes) RequireSsbufferFree();
     // Its page speaks of 32 bytes, and CANN's own code goes by words of 32 bits.
     if ((reinterpret_cast<uintptr_t>(span.start) | span.bytes) % sizeof(uint32_t) == 0) return;
     Report(rules::kAlignmentWord, "Use aligned fields of 32 or 64 bits.",

@@ -11,10 +11,13 @@
 #include "machine/cube_client.h"
 #include "machine/system_workspace.h"
 #include "machine/unwritten.h"
+#include "opsbuild_emu/c_calls.h"
 #include "opsbuild_emu/spec/apis/copies.h"
 #include "opsbuild_emu/spec/archs.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
+#include "opsbuild_emu/spec/rules/cube.h"
 #include "opsbuild_emu/spec/rules/memory.h"
+#include "opsbuild_emu/sync.h"
 
 namespace opsbuild::emu {
 namespace {
@@ -92,8 +95,34 @@ void BecomeCubeClient(bool usesL1) {
     if (usesL1) StartUnwritten(RunningCore().ownL1, ThisCore().capacity[static_cast<int>(Memory::kL1)]);
 }
 
+void ClaimSsbuffer() { CoreLocal<CubeClient>().hasSsbuffer = true; }
+
+void RequireSsbufferFree() {
+    if (!CoreLocal<CubeClient>().hasSsbuffer || CoreLocal<CubeClient>().hasNoDirectPath) return;
+    Report(rules::kSystemWorkspace, "Pass your own messages through global memory.",
+           "a pointer writes to the SSBuffer, which carries this kernel's Matmul requests");
+}
+
+void NoteOperatorKernel() {
+    const Core& core = RunningCore();
+    if (core.ratio.cube == 0) return;
+    CoreLocal<CubeClient>().hasNoDirectPath = core.ratio.vector == 1;
+    if (core.ratio.vector != 2 || !core.ownsSpareUb) return;
+    Report(rules::kInstruction, "Build it without --cce-disable-asc-reserved-ubuf.",
+           "an operator of KERNEL_TYPE_MIX_AIC_1_2 reads its tiling data through the reserved part of UB");
+}
+
+void RequireDirectPathToCube(const char* api) {
+    if (!CoreLocal<CubeClient>().hasNoDirectPath) return;
+    Report(rules::kInstruction, "Make the kernel KERNEL_TYPE_MIX_AIC_1_2.",
+           "an operator of KERNEL_TYPE_MIX_AIC_1_1 has no %s", api);
+}
+
 void RequirePathToL1() {
-    if (!CoreLocal<CubeClient>().enrolled) Validate(apis::kCopyUbToL1, DType::kUint8);
+    if (!CoreLocal<CubeClient>().enrolled) {
+        Validate(apis::kCopyUbToL1, DType::kUint8);
+        if (RunningCFunction() == nullptr) RequireDirectPathToCube("DataCopy into L1 without REGIST_MATMUL_OBJ");
+    }
     StageUbInSystemWorkspace();
 }
 

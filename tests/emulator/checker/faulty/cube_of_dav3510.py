@@ -4,7 +4,7 @@ from functools import partial
 
 from support.faulty import FAULT, SILENT, WARNING, faulty
 
-FLAGS = ("--npu-arch=dav-3510",)
+FLAGS = ("--npu-arch=dav-3510", "-DENABLE_CV_COMM_VIA_SSBUF=true")
 PRELUDE = """
 void Drain() { PipeBarrier<PIPE_ALL>(); }
 template <typename T = half>
@@ -119,4 +119,20 @@ TO_UB = [
         if (GetSubBlockIdx() == 0) DataCopy(At<float>(TPosition::A1), rows, shape);  // here"""),
 ]  # fmt: skip
 
-FAULTY = [*LOST, *SCALES, *TO_UB]
+PATHS = [
+    mixed("ssbuffer-under-matmul", "system-workspace", SILENT, """
+        MatmulClient<Matrix, Matrix, Matrix, Matrix> mm; TCubeTiling t = Tiling();
+        if (!FIXED) REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &t);
+        if ASCEND_IS_AIV static_cast<__ssbuf__ int*>(GetSsbufBaseAddr())[GetSubBlockIdx()] = 1;  // here"""),
+    faulty("ub-to-l1-in-an-operator-of-one-to-one", "instruction", FAULT, """
+        // As an operator's entry does.
+        if (!FIXED) opsbuild::emu::NoteOperatorKernel();
+        if ASCEND_IS_AIV DataCopy(At<float>(TPosition::A1), Ones(8), 8);  // here""", cores="__mix__(1, 1)"),
+    mixed("init-that-is-switched-off", "argument/value", SILENT, """
+        static constexpr MatmulConfig config = [] { auto c = CFG_NORM; return c.enableInit = false, c; }();
+        MatmulClient<Matrix, Matrix, Matrix, Matrix, config> mm; TCubeTiling t = Tiling();
+        REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &t);
+        if (!FIXED) mm.Init(&t);  // here"""),
+]  # fmt: skip
+
+FAULTY = [*LOST, *SCALES, *TO_UB, *PATHS]

@@ -143,6 +143,7 @@ public:
     bool Enrol(uint32_t ordinal, const void* systemWorkspace, const Arena* arena);
 
 protected:
+    bool IsEnrolled() const { return enrolled_; }
     void Start(const TCubeTiling* tiling);
     void SetInput(MatmulInput& input, const Operand& at, uint32_t localBytes, bool transposed = false);
     void SetScalar(MatmulInput& input, float value);

@@ -77,10 +77,11 @@ static bool FindKernel(const KeyedKernel (&kernels)[count], uint64_t key, Kernel
     static const unsigned opsbuildMixed = ::opsbuild::emu::coreUse |= \
         ::opsbuild::emu::kUsesCube | ::opsbuild::emu::kUsesVector;
 
-#define OPSBUILD_KERNEL_ENTRY(name, ...)                  \
-    static void name(uint8_t* const* opsbuildArguments) { \
-        ::opsbuild::emu::BeginKernel();                   \
-        __VA_ARGS__;                                      \
+#define OPSBUILD_KERNEL_ENTRY(name, ...)                                                            \
+    static void name(uint8_t* const* opsbuildArguments) {                                           \
+        ::opsbuild::emu::BeginKernel();                                                             \
+        if (::opsbuild::emu::kKernelArch.ssbufferBytes != 0) ::opsbuild::emu::NoteOperatorKernel(); \
+        __VA_ARGS__;                                                                                \
     }
 
 #define OPSBUILD_KERNEL_OBJECT(...)                                                            \

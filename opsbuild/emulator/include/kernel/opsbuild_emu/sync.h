@@ -46,6 +46,13 @@ static inline void BeginKernel() {
     }
 }
 
+// On dav-3510, how a mixed kernel's vector cores reach their cube core. A Matmul's messages may fill the SSBuffer.
+OPSBUILD_EMU_API void ClaimSsbuffer();
+// An operator's entry calls this, as CANN builds it otherwise than a program's kernel.
+OPSBUILD_EMU_API void NoteOperatorKernel();
+// With one vector core in a block, an operator goes through global memory, as on dav-2201.
+OPSBUILD_EMU_API void RequireDirectPathToCube(const char* api);
+
 // Writes back and drops the scalar cache's line at this address, or the whole cache.
 OPSBUILD_EMU_API void FlushCache(const volatile void* address, bool whole);
 OPSBUILD_EMU_API const void* ReadAroundCache(const void* address, size_t bytes);

@@ -3,9 +3,11 @@
 #include "opsbuild_emu/views.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "machine/core.h"
 #include "opsbuild_emu/buffers.h"
+#include "opsbuild_emu/c_calls.h"
 #include "opsbuild_emu/cube_arrays.h"
 #include "opsbuild_emu/debug.h"
 #include "opsbuild_emu/pointers.h"
@@ -244,6 +246,9 @@ void CopyWithUb(const View& given, const View& source) {
     const Bursts bursts{static_cast<uint32_t>(lines.count), static_cast<uint32_t>(Parts(lines.bytes, kBlockBytes)),
                         GapInBlocks(lines, lines.sourcePitch), GapInBlocks(lines, lines.pitch)};
     if (fromL1) return CopyL1ToUb(Place(kCopy, to), Place(kCopy, from), bursts, from.type, 0);
+    // Like the C API's, it needs no Matmul to reach L1.
+    std::optional<CCall> direct;
+    if (to.memory == Memory::kL1) direct.emplace(kCopy);
     CopyBursts(Place(kCopy, to), Place(kCopy, from), bursts, BitsOf(from.type), from.type);
 }
 

@@ -5,6 +5,7 @@
 #include "adv_api/matmul/matmul_policy.h"
 #include "kernel_tiling/kernel_tiling.h"
 #include "opsbuild_emu/core_use.h"
+#include "opsbuild_emu/spec/rules/arguments.h"
 
 #define OPSBUILD_MATMUL_PARAMETERS                                                          \
     typename A, typename B, typename C, typename Bias = C, const auto& config = CFG_NORM,   \
@@ -82,6 +83,11 @@ public:
                       "batches that are larger than L1 need LayoutMode::NORMAL");
         static_assert(FitsInL0(kKind.constants, opsbuild::emu::kBits<SrcAT>),
                       "the constant tiling's base block does not fit in L0A, L0B or L0C");
+        if (client && !cfg.enableInit && IsEnrolled() && tiling != nullptr) {
+            opsbuild::emu::Report(opsbuild::emu::rules::kArgumentValue,
+                                  "Give the tiling to REGIST_MATMUL_OBJ, or set enableInit.",
+                                  "Init is given a tiling, which the cube core ignores without enableInit");
+        }
         Start(tiling);
     }
 
@@ -208,6 +214,7 @@ protected:
 #if !ENABLE_CV_COMM_VIA_SSBUF
         static_assert(!client, "a vector core can set a Matmul's scales only with -DENABLE_CV_COMM_VIA_SSBUF=true");
 #endif
+        if (client) opsbuild::emu::RequireDirectPathToCube("SetTensorScaleA or B on a vector core");
         SetInput(input, scales, bytes, transposed);
     }
 

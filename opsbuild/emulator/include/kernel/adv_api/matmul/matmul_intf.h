@@ -46,6 +46,9 @@ private:
             static_assert(
                 AgreeOnSharing<First, Argument>(),
                 "a kernel's Matmul objects must agree on enableMixDualMaster, and on IBSHARE for both A and B");
+#if ENABLE_CV_COMM_VIA_SSBUF
+            if (Argument::kKind.client) opsbuild::emu::ClaimSsbuffer();
+#endif
             if (object_ != nullptr) Finish();
             object_ = &argument, tiling_ = nullptr;
             start_ = [](Engine* object, const TCubeTiling* tiling) { static_cast<Argument*>(object)->Init(tiling); };

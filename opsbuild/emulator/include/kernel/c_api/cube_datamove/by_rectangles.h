@@ -311,7 +311,8 @@ OPSBUILD_C_SYNC(asc_copy_l12l0b_trans, 8)
 OPSBUILD_C_SYNC(asc_copy_l12ub, 7)
 OPSBUILD_C_SYNC(asc_copy_l0c2gm, 21)
 OPSBUILD_C_SYNC(asc_copy_l0c2ub, 22)
-OPSBUILD_C_SYNC(asc_copy_l0c2l1, 21)
+// CANN has it only to 4-bit elements.
+OPSBUILD_C_UNMODELLED(asc_copy_l0c2l1_sync)
 
 }  // namespace opsbuild::emu::builtins
 #endif

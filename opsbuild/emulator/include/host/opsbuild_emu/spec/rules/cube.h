@@ -32,7 +32,7 @@ inline constexpr Rule kMatmulTiling{"matmul/tiling", Weight::kFault, Effect::kWa
 inline constexpr Rule kMatmulWorkspace{"matmul/workspace", Weight::kFault, Effect::kWarns,
     "A Matmul in a mixed kernel whose system workspace is missing or too small."};
 inline constexpr Rule kSystemWorkspace{"system-workspace", Weight::kFault, Effect::kNeedsChecker,
-    "A write to the part of the system workspace that carries a mixed kernel's Matmul requests."};
+    "A write to the part of the system workspace, or to the SSBuffer, that carries a mixed kernel's Matmul requests."};
 inline constexpr Rule kSystemWorkspaceIdle{"system-workspace-idle", Weight::kBreach, Effect::kNeedsChecker,
     "A write to the rest of the system workspace, in such a kernel."};
 inline constexpr Rule kMatmulOrder{"matmul/order", Weight::kFault, Effect::kWarns,
