@@ -16,19 +16,21 @@ PUBLIC_NAMESPACES = {"AscendC", "Std", "matmul", "matmul_tiling", "platform_asce
 NOT_NAMES = {"__attribute__", "decltype", "static_assert", "alignas", "noexcept", "sizeof", "operator"}
 
 
-def preprocess(headers: list[Path]) -> str:
+def preprocess(headers: list[Path], arch: int = EMULATED_ARCHS[0].number) -> str:
     folders = [*(KERNEL / name for name in KERNEL_INCLUDES), HOST]
     command = [
         *find_compiler().command,
         "-std=c++17",
-        *arch_macros(EMULATED_ARCHS[0].number),
+        *arch_macros(arch),
         *(f"-I{folder}" for folder in folders),
     ]
     text = "".join(f'#include "{header}"\n' for header in [KERNEL / "kernel_operator.h", *headers])
     return subprocess.check_output([*command, "-E", "-x", "c++", "-"], input=text, text=True)
 
 
-def declarations(source: Source, start: int, end: int) -> Iterator[tuple[int, str, str]]:
+def declarations(
+    source: Source, start: int, end: int, public: set[str] = PUBLIC_NAMESPACES
+) -> Iterator[tuple[int, str, str]]:
     """The position, head and body of each declaration in the range and in its public namespaces."""
     while (stop := source.find_outside_groups(";{", start)) < end:
         after = source.after_group(stop) if source.code[stop] == "{" else stop + 1
@@ -36,9 +38,9 @@ def declarations(source: Source, start: int, end: int) -> Iterator[tuple[int, st
         namespace = re.fullmatch(r'(?:inline )?namespace ?([\w:]*).*|extern "+', head)
         if namespace is None or "=" in head:
             yield stop, head, source.text[stop:after]
-        elif namespace[1] is None or set(namespace[1].split("::")) <= PUBLIC_NAMESPACES:
+        elif namespace[1] is None or set(namespace[1].split("::")) <= public:
             prefix = "Std::" if head.endswith("Std") else ""
-            for position, inner, body in declarations(source, stop + 1, after - 1):
+            for position, inner, body in declarations(source, stop + 1, after - 1, public):
                 yield position, prefix + "\n" + inner if prefix else inner, body
         start = after
 

@@ -151,8 +151,8 @@ class Table:
 
     def __init__(self, cases, prelude: str = "", flags: tuple[str, ...] = ()):
         self.cases = list(cases)
-        self._prelude = prelude
-        self._flags = flags
+        self.prelude = prelude
+        self.flags = flags
         self._tried = False
         self.each = pytest.mark.parametrize("case", self.cases, ids=[case.name for case in self.cases])
 
@@ -165,11 +165,11 @@ class Table:
             for number, case in enumerate(self.cases)
         ]
         kernels = [case.kernel(number) for number, case in enumerate(self.cases)]
-        parts = [_FRAME, self._prelude, *kernels, "void LaunchCase(int number, uint8_t* arrays) {", *launches]
+        parts = [_FRAME, self.prelude, *kernels, "void LaunchCase(int number, uint8_t* arrays) {", *launches]
         with tempfile.TemporaryDirectory() as folder:
             source = Path(folder, "table.asc")
             source.write_text("\n".join([*parts, "}", _MAIN]))
-            return programs.build(source, "-O0", *self._flags)
+            return programs.build(source, "-O0", *self.flags)
 
     def run(self, case: Case, **env: str) -> Run:
         files = {name: Path(f"{name}.bin") for name in case.arrays}

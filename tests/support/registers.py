@@ -33,6 +33,13 @@ void Put(T* to, Tensor& from) {
     MaskReg every = CreateMask<uint8_t>();
     StoreAlign(to, from, every);
 }
+__simd_vf__ void Raise(__ubuf__ int32_t* at, int32_t by) {
+    RegTensor<int32_t> values;
+    MaskReg every = CreateMask<int32_t>();
+    LoadAlign(values, at);
+    Adds(values, values, by, every);
+    StoreAlign(at, values, every);
+}
 template <RegLayout layout, RoundMode rounding = RoundMode::UNKNOWN, SatMode saturation = SatMode::SAT,
           M merge = M::ZEROING>
 constexpr CastTrait kTrait{layout, saturation, merge, rounding};

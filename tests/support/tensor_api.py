@@ -16,6 +16,22 @@ struct Halved {
     using TraitType = Te::CopyL0C2UBTrait;
     static constexpr TraitType value{Te::RoundMode::DEFAULT, false, false, Te::DUAL_DST_SPLIT_M};
 };
+struct HalvedColumns {
+    using TraitType = Te::CopyL0C2UBTrait;
+    static constexpr TraitType value{Te::RoundMode::DEFAULT, false, false, Te::DUAL_DST_SPLIT_N};
+};
+struct Split {
+    using TraitType = Te::CopyL0C2GMTrait;
+    static constexpr TraitType value{Te::RoundMode::DEFAULT, false, true};
+};
+struct Hybrid {
+    using TraitType = Te::CopyL0C2GMTrait;
+    static constexpr TraitType value{Te::RoundMode::HYBRID, false, false};
+};
+struct OfVector {
+    using TraitType = Te::MmadTrait;
+    static constexpr TraitType value{0, false, false, false, Te::MmadType::NORMAL};
+};
 struct Scaled {
     using TraitType = Te::MmadTrait;
     static constexpr TraitType value{0, false, false, true, Te::MmadType::MX};

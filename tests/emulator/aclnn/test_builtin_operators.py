@@ -176,6 +176,26 @@ def cast_cases():
         narrow = wide.astype(DTYPES[number])
         yield f"Cast-to-{narrow.dtype}", ("Cast", wide, [number]), narrow
         yield f"Cast-{narrow.dtype}-to-complex", ("Cast", narrow, [17]), narrow.astype(np.complex128)
+    # NumPy holds neither one value in half a byte nor hifloat8, so these go there and back.
+    finite = wide[np.isfinite(wide)][:301]
+    yield (
+        "Cast-through-e2m1",
+        ("CastAndBack", finite, [40]),
+        finite.clip(-6, 6).astype(ml_dtypes.float4_e2m1fn).astype(np.float32),
+    )
+    yield "Cast-through-e1m2", ("CastAndBack", finite, [41]), np.rint(finite.clip(-1.75, 1.75) * 4) / 4
+    # From the table of hifloat8's fields. Ties go away from zero.
+    hif8 = {
+        1.0625: 1.125,
+        -18: -20,
+        320: 384,
+        3.75: 3.75,
+        2**-23: 2**-22,
+        2**-24: 0,
+        2**15: 2**15,
+        40960: np.inf,
+    }
+    yield "Cast-through-hifloat8", ("CastAndBack", np.float32([*hif8]), [34]), np.float32([*hif8.values()])
     powers = np.float32([2.0**-100, 0.5, 1, 2.0**100])
     yield "Cast-to-e8m0", ("Cast", powers, [37]), powers.astype(DTYPES[37])
     yield "Cast-from-e8m0", ("Cast", powers.astype(DTYPES[37]), [0]), powers

@@ -1,7 +1,7 @@
 """The C API on dav-2201's cube cores, against NumPy and under the checker."""
 
 import numpy as np
-from support.c_api import PRELUDE
+from support.c_api import PRELUDE, in_other_forms
 from support.kernels import Case, Table
 from support.matrices import as_scale, draw, nz, packed, product, quantiser, random, sparse, zz
 
@@ -43,6 +43,12 @@ def cases():
         asc_copy_l12bt(0, b1 + 8192, 1, 1, 2, 0, 0); asc_sync();
         asc_mmad_sync(c0, a0, b0, {M}, {K}, {N}, 0, false, true, false); {drained()}"""
     yield case("bias", code, C + bias[:N], a=A, b=B, bias=bias)
+    # CANN counts 32 of these bytes for each 64 that it copies, and for each 128 into the fixpipe buffer.
+    bias = draw(N, np.float32)
+    code = f"""{TO_L0} asc_copy_gm2l1_sync(b1 + 8192, P(biasGm), {4 * N});
+        asc_copy_l12bt_sync(0, b1 + 8192, {2 * N});
+        asc_mmad_sync(c0, a0, b0, {M}, {K}, {N}, 0, false, true, false); {drained()}"""
+    yield case("bias-by-size", code, C + bias, a=A, b=B, bias=bias)
     code = f"""{TO_L0} {MAD} asc_copy_l0c2l1_sync(a1, c0, {N}, {M}, {M}, {M}, 0, F322F16, 1, false, false);
         asc_copy_l12gm(P(cGm), a1, 1, {M * N // 16}, 0, 0);"""
     made = case("through-l1", code, nz(np.maximum(C, 0).astype(np.float16)), a=A, b=B)
@@ -60,6 +66,11 @@ def cases():
         asc_sync(); {drained("VDEQF16")}"""
     yield case(
         "int4-table", code, (whole * as_scale(scales)).astype(np.float16), **given, q=quantiser(scales)
+    )
+    code = f"""{nibbles} asc_copy_gm2l1_sync(At<void>(0), P(qGm), 384); asc_set_l0c2gm_config(0, 0, false);
+        asc_copy_l12fb_sync(At<void>(0), At<void>(0), 96); {drained("VDEQF16")}"""
+    yield case(
+        "table-by-size", code, (whole * as_scale(scales)).astype(np.float16), **given, q=quantiser(scales)
     )
     code = f"{nibbles} asc_set_l0c_copy_prequant({quantiser(0.5)}); {drained('DEQF16')}"
     yield case("int4-scale", code, (whole / 2).astype(np.float16), **given)
@@ -85,7 +96,14 @@ def cases():
         yield case(name, code + drained(m=16, n=16), np.full((16, 16), 8 * each, np.float32))
 
 
-TABLE = Table(cases(), PRELUDE)
+CASES = list(cases())
+CASES += in_other_forms(
+    CASES,
+    """fill_l1 fill_l0a_sync fill_l0b copy_gm2l0b copy_gm2l0a_sync copy_l12l0b copy_l12l0a_sync
+    copy_l12l0b_trans copy_l12l0a_trans_sync copy_l12l0b_sparse copy_l0c2gm_sync copy_l0c2l1 copy_l12gm_sync
+    mmad mmad_s4 mmad_sparse""",
+)
+TABLE = Table(CASES, PRELUDE)
 
 
 @TABLE.each

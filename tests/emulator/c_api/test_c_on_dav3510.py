@@ -1,7 +1,7 @@
 """The C API's copies, scalar functions and cube on dav-3510, against NumPy and under the checker."""
 
 import numpy as np
-from support.c_api import NEWER, PRELUDE, ROUNDINGS
+from support.c_api import NEWER, PRELUDE, ROUNDINGS, in_other_forms
 from support.kernels import Case, Table, bfloat16
 from support.matrices import (
     VALUES,
@@ -52,9 +52,10 @@ def copy_cases():
     yield loaded("gm2ub-loops", loops("gm2ub", "P(z), P(xGm)"), turned)
     code = f"""asc_init(); float* x = P(StageIn(xGm)); {loops("ub2gm", "P(zGm), x")}
         asc_copy_ub2gm(P(zGm) + 32, x, 2, 12, 16, 32); asc_copy_ub2gm_sync(P(zGm) + 40, x, 32);
+        asc_copy_ub2gm_align_sync(P(zGm) + 35, x, 4);
         asc_copy_ub2gm_align(P(zGm) + 48, x, 2, 12, asc_store_l2_cache_mode::NOTALLOC_CLEAN, 16, 12);
         asc_copy_ub2gm_align(P(zGm) + 56, x, 2, 12, 0, 12, 0);"""
-    z = [*turned, 1, 2, 3, 0, 9, 10, 11, 0, *X[:8], 1, 2, 3, 0, 4, 5, 6, 0, 1, 2, 3, 1, 2, 3]
+    z = [*turned, 1, 2, 3, 1, 9, 10, 11, 0, *X[:8], 1, 2, 3, 0, 4, 5, 6, 0, 1, 2, 3, 1, 2, 3]
     yield Case("ub2gm", code, {"x": X}, {"z": np.float32(z)}, staged=False)
     axes = """asc_set_ndim_loop0_stride(1, 6); asc_set_ndim_loop1_stride(8, 1);
         asc_set_ndim_loop2_stride(64, 30);
@@ -194,6 +195,10 @@ def shared_cases():
         asc_set_gm2l1_loop_size(1, 1); asc_copy_gm2l1_sync(b1 + 256, P(xGm), 2, 1, 0, 3, 1); {halves}"""
     padded = [X[at + np.array([0, 0, 1, 2, 3, 4, 5, 0])] for turn in range(4) for at in (turn, turn + 10)]
     yield through_ub("gm2l1", code, np.r_[np.ravel(padded), X[:8], X[24:32]], x=X)
+    code = f"""asc_set_gm2l1_loop1_stride(64, 32); asc_set_gm2l1_loop_size(2, 1);
+        DataCopy(LocalTensor<float>(TPosition::A1, 8192, 16), xGm, 8);
+        asc_set_gm2l1_loop_size(1, 1); asc_sync(); {halves}"""
+    yield through_ub("datacopy-in-loop-mode", code, np.r_[X[:8], X[16:24]], x=X)
     code = """__ubuf__ float ub[16], back[16];
         if ASC_IS_AIC {
             asc_sync_block_wait(PIPE_MTE1, 1); asc_copy_l12ub_sync(back, a1, 0, 1, 2, 0, 0);
@@ -207,7 +212,14 @@ def shared_cases():
     yield cube("ub2l1", code, X[:16], "__mix__(1, 2)", x=X)
 
 
-TABLE = Table([*copy_cases(), *scalar_cases(), *cube_cases()], PRELUDE + HELPERS, NEWER)
+CASES = [*copy_cases(), *scalar_cases(), *cube_cases()]
+CASES += in_other_forms(
+    CASES,
+    """copy_ub2l1 copy_gm2l1_align copy_gm2l1 copy_gm2l1_nd2nz_sync copy_gm2l1_dn2nz copy_l12l0a_sync
+    copy_l12l0a_transpose_sync copy_l12l0a_mx_sync copy_l12l0b copy_l12l0b_transpose copy_l12l0b_mx
+    copy_l12l0b_trans copy_l0c2ub_sync mmad mmad_mx""",
+)
+TABLE = Table(CASES, PRELUDE + HELPERS, NEWER)
 
 
 @TABLE.each

@@ -240,6 +240,13 @@ def load_cases():
         asc_storeunalign_post(P(z) + 259, kept, at);"""
     z = np.r_[x.reshape(2, 2, 64).transpose(1, 0, 2).ravel(), 0, 0, 0, x[1:129]].astype(u32)
     yield case("address-registers", code, z, x=x)
+    code = """vector_uint32_t r;
+        for (uint16_t i = 0; i < 2; ++i) {
+            asc_loadalign(r, P(x), asc_create_iter_reg_b8(512));
+            asc_storealign(P(z), r, asc_update_addr_reg_b16(128), all);
+            asc_storealign(P(z) + 128, r, asc_create_iter_reg_b32(16), asc_create_mask_b16(PAT_VL32));
+        }"""
+    yield case("other-widths", code, np.r_[x[:64], x[128:192], x[:16], x[128:144]], x=x)
 
 
 def store_cases():

@@ -3,7 +3,7 @@
 import operator
 
 import numpy as np
-from support.c_api import PRELUDE, ROUNDINGS, bits, rounded
+from support.c_api import PRELUDE, ROUNDINGS, bits, in_other_forms, rounded
 from support.kernels import Case, Table, bfloat16
 from support.matrices import packed
 
@@ -13,6 +13,7 @@ X, Y, Z = (random.integers(-400, 400, (3, 256)) / 8).astype(f32)
 POSITIVE = np.abs(X) + 1
 COUNT = 200
 ONE, TWO = "1, 1, 8, 8", "1, 1, 1, 8, 8, 8"
+ORDERS = {"index_value": 8, "only_value": 16, "only_index": 20, "value_index": 0}
 FORMS = """
 // Row 0 by count, row 1 the same with its barrier, and row 2 by repeats.
 #define FORMS(name, row, strides, ...) \\
@@ -146,7 +147,8 @@ def mixing_cases():
     for name, function in {"sum": np.sum, "max": np.max, "min": np.min}.items():
         code = f"asc_datablock_reduce_{name}(P(z), P(x), 256);"
         yield case(f"datablock-{name}", code, function(X.reshape(-1, 8), 1), x=X)
-    yield case("pairs", "asc_pair_reduce_sum(P(z), P(x), 4, 1, 1, 8);", X.reshape(-1, 2).sum(1), x=X)
+    code = "asc_pair_reduce_sum(P(z), P(x), 4, 1, 1, 8); asc_pair_reduce_sum_sync(P(z) + 128, P(x), 256);"
+    yield case("pairs", code, np.tile(X.reshape(-1, 2).sum(1), 2), x=X)
     rows = X.reshape(4, 64)
     sums = np.r_[rows[:3].sum(1), rows[3, :8].sum()]
     yield case("repeat-sum", "asc_repeat_reduce_sum(P(z), P(x), 200);", sums, x=X)
@@ -154,7 +156,7 @@ def mixing_cases():
         values, places = getattr(rows, name)(1).view(u32), getattr(rows, f"arg{name}")(1).astype(u32)
         code = "".join(
             f"asc_repeat_reduce_{name}_{order}_sync((float*)P(z) + {at}, P(x), 256);"
-            for order, at in {"index_value": 8, "only_value": 16, "only_index": 20, "value_index": 0}.items()
+            for order, at in ORDERS.items()
         )
         code += f"asc_get_reduce_{name}_cnt(((float*)P(z))[24], P(z)[25]);"
         z = np.r_[np.c_[values, places].ravel(), np.c_[places, values].ravel(), values, places]
@@ -215,6 +217,11 @@ def copy_cases():
         asc_copy_ub2gm_sync(P(zGm) + 40, x, 32);"""
     z = np.r_[gaps, X[:3], 0, X[8:11], X[0], 5, np.abs(X[1:8])].astype(f32)
     yield Case("ub2gm", code, {"x": X}, {"z": z}, staged=False, has_pipe=False)
+    code = """asc_init(); float* x = At<float>(0); asc_copy_gm2ub(x, P(xGm), 32);
+        asc_sync_notify(PIPE_MTE2, PIPE_MTE3, 0); asc_sync_wait(PIPE_MTE2, PIPE_MTE3, 0);
+        asc_copy_ub2gm(P(zGm), x, 32); asc_sync_pipe(PIPE_MTE3);
+        asc_copy_ub2gm_align_sync(P(zGm) + 2, x, 12);"""
+    yield Case("flags", code, {"x": X}, {"z": X[[0, 1, 0, 1, 2, 5, 6, 7]]}, staged=False, has_pipe=False)
     types = {"float": f32, "float16": f16, "bfloat": bfloat16, "int": i32, "int16": i16, "int8": i8}
     for name, dtype in types.items():
         x, start = X[:32].astype(i8).astype(dtype), np.tile(Y[:32].astype(i8).astype(dtype), (4, 1))
@@ -266,6 +273,15 @@ def scalar_cases():
 
 
 CASES = [*lane_cases(), *cast_cases(), *mixing_cases(), *copy_cases(), *scalar_cases()]
+CASES += in_other_forms(
+    CASES,
+    """int42half_sync half2int4_sync half2int4_rn_sync half2int4_rna_sync half2int4_rd_sync half2int4_ru_sync
+    half2int4_rz_sync deq_int162b8_l_sync deq_int162b8_h_sync vdeq_int162b8_l_sync vdeq_int162b8_h_sync
+    select_sync lt_scalar le_scalar gt_scalar ge_scalar ne_scalar eq_scalar datablock_reduce_sum_sync
+    datablock_reduce_max_sync datablock_reduce_min_sync repeat_reduce_sum_sync brcb_sync gather_sync
+    gather_datablock_sync bitsort transto5hd_b8_sync transto5hd_b16_sync transto5hd_b32_sync """
+    + " ".join(f"repeat_reduce_{name}_{order}" for name in ("max", "min") for order in ORDERS),
+)
 TABLE = Table(CASES, PRELUDE + FORMS)
 
 

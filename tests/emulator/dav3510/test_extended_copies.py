@@ -38,6 +38,9 @@ def axes_cases():
     z = np.zeros(24, np.float32)
     z[1::2] = grid[1:4, 1:9:2].ravel()
     yield Case("older-names", code, {"x": X}, {"z": z})
+    code = """NdDmaLoopInfo<2> loops{{2, 15}, {2, 8}, {4, 3}};
+        DataCopy(z[1], xGm[16], NdDmaParams<float, 2>{loops, 0});"""
+    yield Case("newer-names", code, {"x": X}, {"z": z})
 
 
 def loop_cases():

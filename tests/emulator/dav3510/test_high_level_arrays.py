@@ -149,9 +149,10 @@ CASES = [
     broadcast(np.int64, (2, 1, 2, 1, 2, 1, 2, 1, 3), (2, 2, 2, 2, 2, 1, 2, 3, 3)),
     Case(
         "broadcast-of-fixed-rank",
-        "const uint32_t from[] = {5, 1}, to[] = {5, 3}; Broadcast<int8_t, 2, 1>(z, x, to, from);",
+        """const uint32_t from[] = {5, 1}, to[] = {5, 3};
+        Broadcast<int8_t, 2, 1>(z, x, to, from); BroadCast<int8_t, 2, 1>(w, x, to, from);""",
         {"x": COLUMN},
-        {"z": np.tile(COLUMN, 3)},
+        dict.fromkeys("zw", np.tile(COLUMN, 3)),
     ),
     *map(reduction, (np.int8, np.uint16, bfloat16, np.int32, np.float32, np.int64, np.uint64)),
     random_numbers(),

@@ -1,8 +1,10 @@
 """The tensor API: its layouts against their pages' values, and its copies and products against NumPy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from support.kernels import Case, Table, bfloat16
+from support.kernels import Case, Table, bfloat16, type_name
 from support.matrices import (
     as_scale,
     draw,
@@ -26,7 +28,7 @@ static_assert(kGapped.Size() == 8 && kGapped.Capacity() == 16 && kGapped(MakeCoo
 static_assert(Cosize(kGapped) == 14 && Coshape<0>(kGapped) == 13);
 static_assert(Rank(kGapped) == 2 && Rank<0>(kGapped) == 1);
 static_assert(GetShape<0>(Select<1, 0>(kGapped)) == 2 && Size(Get<0>(kGapped)) == 4);
-static_assert(kGapped.Get<1, 0>() == 4);
+static_assert(kGapped.Get<1, 0>() == 4 && Crd2Idx(MakeCoord(2, 1), kGapped) == 9);
 constexpr auto kNested = MakeLayout(MakeShape(MakeShape(2, 3), MakeShape(2, 4)));
 static_assert(Get<0, 1>(kNested.Stride()) == 4 && Get<1, 0>(kNested.Stride()) == 2);
 static_assert(Get<1, 1>(GetStride(kNested)) == 12 && kNested(MakeCoord(3, 5)) == 1 + 4 + 2 + 24);
@@ -60,12 +62,12 @@ def case(name, code, given, expected, cores="__cube__", rtol=1e-5):
     return Case(name, code, given, {"c": expected}, rtol, 1e-3, 1, cores, staged=False)
 
 
-def multiplied(kind, gm_a="ND", l1_a="NZ", gm_b="ND", l1_b="NZ", sums="float"):
+def multiplied(kind, gm_a="ND", l1_a="NZ", gm_b="ND", l1_b="NZ", sums="float", n=N):
     return f"""
         auto a = Staged<{l1_a}>(Te::CopyL12L0A{{}}, Over<{gm_a}, {kind}>(aGm, {M}, {K}), {M}, {K});
-        auto b = Staged<{l1_b}>(Te::CopyL12L0B{{}}, Over<{gm_b}, {kind}>(bGm, {K}, {N}), {K}, {N});
-        auto c = In<Te::Location::L0C, NZ, {sums}, 16>({M}, {N});
-        Multiply({M}, {N}, {K}, c, a, b);"""
+        auto b = Staged<{l1_b}>(Te::CopyL12L0B{{}}, Over<{gm_b}, {kind}>(bGm, {K}, {n}), {K}, {n});
+        auto c = In<Te::Location::L0C, NZ, {sums}, 16>({M}, {n});
+        Multiply({M}, {n}, {K}, c, a, b);"""
 
 
 STORE = f"Move(Te::CopyL0C2GM{{}}, Over<ND>(cGm, {M}, {N}), c);"
@@ -121,6 +123,62 @@ def leaving_cases():
         Move(Te::CopyUB2GM{{}}, Over<ND>(cGm, {M}, {N}).Slice(start, part),
              Te::Slice(ub, MakeCoord(0, 0), part));"""
     yield case("halves-in-ub", start + code, BOTH, C, "__mix__(1, 2)")
+
+
+def into_ub(name, emptying, expected, pipe="PIPE_FIX", first=0):
+    """The cube core fills `own` in the vector cores from `first` on, and each stores it as a part of c."""
+    each = expected.size // (2 - first)
+    code = f"""{multiplied("half", n=64)} __ubuf__ {type_name(expected.dtype)} own[{each}]; {emptying}
+        if ASCEND_IS_AIC {{ CrossCoreSetFlag<2, {pipe}>(0); return; }}
+        CrossCoreWaitFlag(0);
+        if (GetSubBlockIdx() < {first}) return;
+        auto part = Over<ND>(cGm[{each} * (GetSubBlockIdx() - {first})], 1, {each});
+        Move(Te::CopyUB2GM{{}}, part, On<ND>(own, 1, {each}));"""
+    return case(name, code, {"a": A, "b": B[:, :64].copy()}, expected, "__mix__(1, 2)", 2e-3)
+
+
+def trait_cases():
+    start, c = multiplied("half"), C[:, :64].copy()
+    code = f"""auto ub = On<ND>(own, {M}, 64);
+        Te::Copy(Te::MakeCopy(Te::CopyL0C2UB{{}}).with(Te::FixpipeParams(0, true)), ub, c);"""
+    yield into_ub("second-vector-core", code, c, first=1)
+    code = f"""auto rows = Te::MakePatternLayout<ND, Te::LayoutTraitDefault<float>>(
+            MakeShape(MakeShape(Te::_1(), {M}), MakeShape(Te::_1(), 64)),
+            MakeStride(MakeStride(Te::_0(), 32), MakeStride(Te::_0(), Te::_1())));
+        auto ub = Te::MakeTensor(Te::MakeMemPtr(own), rows);
+        Te::Copy(Te::MakeCopy(Te::CopyL0C2UB{{}}, HalvedColumns{{}}), ub, c);"""
+    yield into_ub("halves-of-n", code, np.stack(np.hsplit(c, 2)))
+    code = f"""auto l1 = In<Te::Location::L1, NZ, half>({M}, {N});
+        auto left = In<Te::Location::L0A, NZ, half>({M}, {N});
+        Move(Te::CopyL0C2L1{{}}, l1, c); Move(Te::CopyL12L0A{{}}, left, l1);
+        Multiply({M}, {N}, {K}, c, left, b);"""
+    again = product(c.astype(np.float16), B)
+    yield replace(case("back-through-l1", start + code + STORE, BOTH, again), atol=0.1)
+    code = f"Te::Copy(Te::MakeCopy(Te::CopyL0C2GM{{}}, Split{{}}), Over<NZ, float, 8>(cGm, {M}, {N}), c);"
+    yield case("split-channels", start + code, BOTH, nz(C, 8))
+    code = f"""const auto adding = Te::MakeMmad(Te::MmadOperation{{}});
+        Te::Mmad(adding.with(Te::MmadParams({M}, {N}, {K}, 3, false)), c, a, b);
+        Te::Copy(Te::MakeCopy(Te::CopyL0C2GM{{}}).with(Te::FixpipeParams(3)), Over<ND>(cGm, {M}, {N}), c);"""
+    yield case("adds-under-a-unit-flag", start + code, BOTH, 2 * C)
+    code = f"Multiply({M}, {N}, {K}, c, a, b, c); {STORE}"
+    yield case("bias-in-l0c", start + code, BOTH, 2 * C)
+    code = f"""auto row = In<Te::Location::L1, ND, half>(16, 16);
+        auto a = In<Te::Location::L0A, NZ, half>(16, 16);
+        Move(Te::CopyGM2L1{{}}, row, Over<ND>(aGm, 16, 16));
+        Move(Te::CopyL12L0A{{}}, a, Te::MakeTensor(row.Data(), a.Layout()));
+        auto b = Staged<NZ>(Te::CopyL12L0B{{}}, Over<ND>(bGm, {K}, {N}), {K}, {N});
+        auto c = In<Te::Location::L0C, NZ, float, 16>(1, {N});
+        Multiply<OfVector>(1, {N}, {K}, c, a, b); Move(Te::CopyL0C2GM{{}}, Over<ND>(cGm, 1, {N}), c);"""
+    yield case("gemv", code, BOTH, C[:1])
+    # hifloat8_t holds these sums exactly, so no way of rounding changes them.
+    codes, values = draw_small((M, N), "hifloat8_t")
+    code = f"""Te::Copy(Te::MakeCopy(Te::CopyL0C2GM{{}}, Hybrid{{}}), Over<ND, hifloat8_t>(cGm, {M}, {N}), c,
+                        {quantiser(0.5)});"""
+    given = {
+        "a": np.eye(M, K, dtype=np.float16),
+        "b": np.pad(2 * values, ((0, K - M), (0, 0))).astype(np.float16),
+    }
+    yield case("hybrid-rounding", start + code, given, codes)
 
 
 def batch_case():
@@ -238,7 +296,15 @@ def offset_case():
     return case("plain-offsets", code, {"a": a, "b": b}, product(a, b))
 
 
-CASES = [*route_cases(), *leaving_cases(), batch_case(), offset_case(), *scaled_cases(), *vector_cases()]
+CASES = [
+    *route_cases(),
+    *leaving_cases(),
+    *trait_cases(),
+    batch_case(),
+    offset_case(),
+    *scaled_cases(),
+    *vector_cases(),
+]
 TABLE = Table(CASES, PRELUDE + LAYOUTS, ("--npu-arch=dav-3510",))
 
 

@@ -61,6 +61,11 @@ def system_cases():
         z(2) = GetCtrlSpr<20, 23>(); MarkStamp<PIPE_V, 1>(); asc_mark_stamp(2); z(3) = GetUBSizeInBytes();
         z(4) = ASC_UB_SIZE; z(5) = ASC_BT_SIZE;"""
     yield Case("settings", code, {}, {"z": np.int32([0, 1, 4, 248 << 10, 248 << 10, 4 << 10])})
+    code = """z(0) = GetVecLen(); z(1) = get_repeat_ceiling(65, 64); z(2) = int(GetSaturationStrategy());
+        SetSaturationStrategy<OverrideStrategy::USE_API>(); z(3) = GetCtrlSpr<60, 60>();
+        z(4) = GetSaturationStrategy() == OverrideStrategy::USE_API;
+        SetSaturationStrategy<OverrideStrategy::USE_GLOBAL>();"""
+    yield Case("strategy", code, {}, {"z": np.int32([256, 2, 1, 0, 1])})
     code = """auto* shared = static_cast<__ssbuf__ int32_t*>(GetSsbufBaseAddr());
         if ASCEND_IS_AIC {
             shared[760] = 40 + GetBlockIdx();

@@ -330,7 +330,13 @@ def mixing_cases():
     yield vector("Histograms", code, {"x": X}, expected)
 
 
-FAMILIES = [load_cases, store_cases, indexed_cases, mask_cases, reduction_cases, mixing_cases]
+def call_cases():
+    x = np.arange(64, dtype=i32)
+    calls = "asc_vf_call<Raise>(xAt, 2); VF_CALL<Raise>(xAt, 30);"
+    yield vector("calls", "z = x;", {"x": x}, {"z": x + 32}, before=calls)
+
+
+FAMILIES = [call_cases, load_cases, store_cases, indexed_cases, mask_cases, reduction_cases, mixing_cases]
 TABLE = table(case for family in FAMILIES for case in family())
 
 

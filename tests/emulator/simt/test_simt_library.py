@@ -29,6 +29,7 @@ TYPES = {
     U64: "size_t",
 }
 ROWS = []
+QUADRATURE = np.polynomial.legendre.leggauss(200)
 
 PROGRAM = """
 #include "acl/acl.h"
@@ -124,7 +125,7 @@ def wrapped(value, dtype):
 
 
 def integral(function, start, end):
-    points, weights = np.polynomial.legendre.leggauss(200)
+    points, weights = QUADRATURE
     return float(np.sum(weights * function((points + 1) * (end - start) / 2 + start)) * (end - start) / 2)
 
 
@@ -445,6 +446,15 @@ for word, dtype in {"half": F16, "bfloat16": BF16}.items():
             row(f"__h{stem}x2({X}, {Y}).y", dtype, high * 1, *odd)
             row(f"__h{stem}x2_mask({X}, {Y})", U32, low * 0xFFFF + high * 0xFFFF0000, *odd)
 conversion("__float2bfloat162_rn(x).y", F32, BF16, "rn")
+row("__ushort_as_half(0x4200)", F16, [3])
+row("__ushort_as_bfloat16(0x4040)", BF16, [3])
+for stem in [
+    f"{sign}{name}" for name in ("char", "short", "int", "long", "longlong") for sign in ("", "u")
+] + ["float"]:
+    fields = ("v.x + 10 * v.y", "100 * v.z", "1000 * v.w")
+    for size, digits in {2: 21, 3: 321, 4: 4321}.items():
+        made = f"make_{stem}{size}({', '.join('1234'[:size])})"
+        row(f"({{ const auto v = {made}; int({' + '.join(fields[: size - 1])}); }})", I32, [digits])
 row("__bfloat162bfloat162(x).y", BF16, [3], array([3], BF16))
 
 for word, name, dtype in (("e4m3", "E4M3", ml_dtypes.float8_e4m3fn), ("e5m2", "E5M2", ml_dtypes.float8_e5m2)):

@@ -183,6 +183,8 @@ TOGETHER = [
     faulty("vote-of-the-scalar-unit", "thread-call", FAULT, """
         auto body = [](uint32_t) { asc_any(1); };  // here
         FIXED ? THREADS(1, body) : body(0);"""),
+    threads("a-thread-traps", "trap", FAULT, 4, """
+        if (t == 2 && !fixed) own::__trap();  // here"""),
     faulty("threads-start-threads", "thread-call", FAULT, """
         const bool fixed = FIXED;
         auto inner = [](uint32_t) {};
