@@ -196,6 +196,14 @@ def plan_operators(
     return _Planner(project, options, operators if for_examples else ()).plan(operators)
 
 
+def plan_unit_tests(project: Project, operator: Operator, options: BuildOptions) -> OperatorPlan:
+    """A folder with no OpDef has no tiling in a package of its own, but its tests call that too."""
+    planner = _Planner(project, options, ())
+    if (sources := project.sources(operator, options.socs)).shared_tiling:
+        planner.chosen[operator.name] = sources.with_helper(sources)
+    return planner.plan([operator])
+
+
 def require_soc(sources: OperatorSources, socs: tuple[Soc, ...]) -> None:
     if sources.is_for_other_socs:
         raise NotForThisSoc(

@@ -33,9 +33,7 @@ class ApiSuite(Suite):
     part = "opapi"
 
     def files(self, job: Job) -> list[Path]:
-        # Upstream's build leaves other names out, and many such files no longer compile.
-        pattern = "test_aclnn_*.cpp" if job.workspace.project.upstream else "test_*.cpp"
-        return [file for name in API_FOLDERS for file in files_with_cases(job.tests / name, pattern)]
+        return [file for name in API_FOLDERS for file in files_with_cases(job.tests / name, _pattern(job))]
 
     def build(self, job: Job, file: Path) -> Program:
         job.workspace.toolkit.prepare_builtin_api()
@@ -51,6 +49,19 @@ class ApiSuite(Suite):
 
 
 SUITE = ApiSuite()
+
+
+def _pattern(job: Job) -> str:
+    """Upstream's build leaves other names out, and many such files no longer compile."""
+    return "test_aclnn_*.cpp" if job.workspace.project.upstream else "test_*.cpp"
+
+
+def _companions(job: Job, folder: Path) -> list[Path]:
+    """Files that are named as tests but hold other code, such as an operator's own stubs."""
+    others = sorted(set(folder.glob(_pattern(job))) - set(files_with_cases(folder)))
+    codes = ((file, only_code(read_source(file))) for file in others)
+    # One with a fixture is a test whose cases are switched off.
+    return [file for file, code in codes if "{" in code and "testing::Test" not in code]
 
 
 def _is_registered(job: Job, folder: Path) -> bool:
@@ -94,7 +105,7 @@ class _Build:
             env = {"ASCEND_CUSTOM_OPP_PATH": str(vendor.path)}
             libraries = (*vendor_libraries(vendor.path),)
             program = Program(output, env=env, libraries=libraries, source_map=vendor.source_map)
-        tests = job.compiler.objects([file], flags)
+        tests = job.compiler.objects([file, *_companions(job, file.parent)], flags)
         found_at = ["-Xlinker", "-rpath", "-Xlinker", str(api.parent)]
         job.link_tests(output, [*tests, *self._helpers(), api], [*_LIBRARIES, _LAZY, *found_at])
         return program

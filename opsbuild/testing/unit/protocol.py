@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from opsbuild.builder.objects import STANDARD_HEADERS, Compiler
-from opsbuild.builder.plan import TOOLKIT_HOST_INCLUDES, OperatorPlan, plan_operators
+from opsbuild.builder.plan import TOOLKIT_HOST_INCLUDES, OperatorPlan, plan_unit_tests
 from opsbuild.builder.third_party import GTEST, ThirdParty
 from opsbuild.cpp_text import only_code
 from opsbuild.errors import OpsbuildError
@@ -58,7 +58,7 @@ class Job:
     @cached_property
     def plan(self) -> OperatorPlan:
         """The operator, which comes first, and its dependencies. Raises NotForThisSoc."""
-        return plan_operators(self.workspace.project, [self.operator], self.workspace.options)
+        return plan_unit_tests(self.workspace.project, self.operator, self.workspace.options)
 
     @property
     def toolkit_flags(self) -> list[str]:

@@ -42,6 +42,15 @@ long InferredLength(const char* type, long length) {
 """
 SHAPE_TEST = '#include "lengths.h"\nTEST(Halve, shape) { EXPECT_EQ(InferredLength("Halve", 10), 5); }\n'
 SIBLING_TEST = 'TEST(Halve, sibling) { EXPECT_EQ(InferredLength("QuarterV2", 12), 3); }\n'
+TILING = """#include "register/op_impl_registry.h"
+IMPL_OP_OPTILING(Bare).Tiling([](gert::TilingContext*) -> ge::graphStatus { return 7; });
+"""
+TILING_TEST = """#include "base/registry/op_impl_space_registry_v2.h"
+TEST(Bare, tiles) {
+    auto registry = gert::DefaultOpImplSpaceRegistryV2::GetInstance().GetSpaceRegistry();
+    EXPECT_EQ(registry->GetOpImpl("Bare")->tiling(nullptr), 7);
+}
+"""
 BROKEN = "TEST(Stale, one) { mistake; }\n"
 REGISTER = (
     "add_modules_ut_sources(UT_NAME ${OP_%s_MODULE_NAME} MODE PRIVATE DIR ${CMAKE_CURRENT_SOURCE_DIR})\n"
@@ -95,6 +104,12 @@ def test_a_checkout_uses_its_own_main_helpers_and_registrations(tmp_path):
     operator(root / "math/halve", files, socs=["ascend950"])
     quarter = SHAPE.replace("(Halve)", "(QuarterV2)").replace("{Half(", "{Half(Half(").replace("))}", ")))}")
     operator(root / "math/quarter_v2", {"op_host/quarter_v2_infershape.cpp": quarter})
+    without_definition = {
+        "CMakeLists.txt": "",
+        "op_host/bare_tiling.cpp": TILING,
+        "tests/ut/op_host/test_bare_tiling.cpp": TILING_TEST,
+    }
+    write_files(root / "math/bare", without_definition)
     stale = {f"tests/ut/op_host/test_old_{kind}.cpp": BROKEN for kind in ("infershape", "tiling")}
     operator(
         root / "math/old",
@@ -103,6 +118,7 @@ def test_a_checkout_uses_its_own_main_helpers_and_registrations(tmp_path):
 
     found = rows(root, status=1)
     assert {name: entry["verdict"] for name, entry in found.items()} == {
+        "Bare.tiles": "verified",
         "Halve.shape": "verified",
         "Halve.sibling": "verified",
         "quarter_v2": "skipped",

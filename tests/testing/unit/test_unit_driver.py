@@ -297,7 +297,10 @@ def test_an_api_may_lie_in_a_dependency_whose_shapes_use_the_toolkits_header(tmp
     front = {
         "CMakeLists.txt": "set(front_depends halve)\n",
         "op_api/aclnn_front.h": "",
-        "tests/ut/op_api/test_aclnn_front.cpp": CASES,
+        "tests/ut/op_api/test_aclnn_front.cpp": CASES.replace(
+            "EXPECT_EQ(length, 5)", "EXPECT_EQ(length, Five())"
+        ).replace("struct Api", "int Five();\nstruct Api"),
+        "tests/ut/op_api/test_aclnn_front_stub.cpp": "int Five() { return 5; }\n",
     }
     operator(root / "math/front", front)
     found = rows(root, "--ops=front", "--gtest_filter=*good_shape", status=0)
