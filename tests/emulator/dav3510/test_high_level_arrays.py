@@ -142,6 +142,7 @@ ROWS = np.tile(np.float32([3, 9, 1, 8, 5, 7, 2, 6, *range(-24, 0)]), (2, 1))
 # In this order the small terms meet each other before they meet the large one.
 TERMS = np.tile(np.float32([2**24, 0, 1, 1])[:, None], 8)
 COLUMN = numbers(np.int8, (5, 1))
+STEP = np.float16(0.37)
 CASES = [
     broadcast(np.uint8, (3, 1), (3, 7)),
     broadcast(bfloat16, (1, 3, 1), (2, 3, 5)),
@@ -181,6 +182,19 @@ CASES = [
         CumSum<float, config>(z, z, x, {4, 8});""",
         {"x": TERMS},
         {"z": np.tile(np.float32([2**24, 2**24, 2**24, 2**24 + 2])[:, None], 8)},
+    ),
+    # Each register of 128 is the one before plus a rounded step, so the error adds up.
+    Case(
+        "arange-of-halves",
+        "Arange<half>(z, 0.1F, 0.37F, 2048);",
+        {},
+        {
+            "z": np.cumsum(
+                [np.arange(128, dtype=np.float16) * STEP + np.float16(0.1), *[np.full(128, 128 * STEP)] * 15],
+                0,
+                np.float16,
+            )
+        },
     ),
     Case(
         "arange-past-double",

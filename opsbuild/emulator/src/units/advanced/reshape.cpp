@@ -41,8 +41,11 @@ Values FloatSteps(DType type, float first, float step, uint32_t count) {
     Values values(count);
     for (uint32_t at = 0; at < count; ++at) {
         const uint32_t back = at < repeat ? block : repeat;
-        values[at] = RoundTo(type, at < block || InRegisters() ? first + step * at
-                                                               : values[at - back].value + RoundTo(type, step * back));
+        if (at >= (InRegisters() ? repeat : block)) {
+            values[at] = RoundTo(type, values[at - back].value + RoundTo(type, step * back));
+        } else {
+            values[at] = RoundTo(type, first + (InRegisters() ? RoundTo(type, step * at) : step * at));
+        }
     }
     return values;
 }
@@ -227,9 +230,9 @@ void Arange(const Array& dst, uint64_t firstBits, uint64_t stepBits, int32_t cou
     Validate(apis::kArange, Argument{"count", count}, Argument{"diffValue's sign", step < 0 ? -1 : step > 0});
     if (count <= 0) return;
     const uint32_t block = PerBlock(dst), repeat = kBlocksPerRepeat * block;
-    const bool byScalarUnit = static_cast<uint32_t>(count) <= block;
+    const bool byScalarUnit = static_cast<uint32_t>(count) <= block && !InRegisters();
     const uint32_t written = byScalarUnit || InRegisters() ? count : RoundUp(count, block);
-    OrderPipes(Pipe::kScalar, Pipe::kVector);
+    if (!InRegisters()) OrderPipes(Pipe::kScalar, Pipe::kVector);
     {
         TracedCall call(apis::kArange, {});
         call.RequireRoom(dst, written);
