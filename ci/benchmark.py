@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import builds, calls, dumps, kernels
+from benchmarks import builds, calls, cases, dumps, kernels
 from benchmarks.measure import Row
 
 GROUPS = {
@@ -28,6 +28,7 @@ GROUPS = {
     "softmax": kernels.softmax,
     "matmul": kernels.matmul,
     "call": calls.python_call,
+    "cases": cases.many_cases,
     "dump": dumps.dump,
 }
 
