@@ -58,11 +58,15 @@ def add(folder: Path) -> Iterator[Row]:
 
 def add_on_dav3510(folder: Path) -> Iterator[Row]:
     command, plain = built(folder, "add_dav3510.asc", "--soc", "ascend950"), plain_add(folder)
-    for flags, share in (((), 1), (("--no-check",), 0.5)):
-        times = seconds(run(*command, *flags, str(ELEMENTS), cwd=folder))
+    full = run(*command, str(ELEMENTS), cwd=folder)
+    unchecked = run(*command, "--no-check", str(ELEMENTS), cwd=folder)
+    for finished, suffix, share in ((full, "", 1), (unchecked, ", `--no-check`", 0.5)):
         for name, target in (("registers", 5), ("threads", 15)):
-            what = ", ".join([f"Add, 16M float, with {name}", *(f"`{flag}`" for flag in flags)])
-            yield Row(what, times[name], "`-O3` float loop", plain, share * target)
+            what = f"Add, 16M float, with {name}{suffix}"
+            yield Row(what, seconds(finished)[name], "`-O3` float loop", plain, share * target)
+    tenth, name = run(*command, str(ELEMENTS // 10), cwd=folder), "Add, 16M float, with threads"
+    yield Row(f"{name}: time", seconds(full)["threads"], "1.6M threads", seconds(tenth)["threads"], 12)
+    yield Row(f"{name}: memory", full.megabytes, "1.6M threads", tenth.megabytes, 12, unit="MB")
 
 
 def softmax(folder: Path) -> Iterator[Row]:

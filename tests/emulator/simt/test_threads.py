@@ -75,6 +75,7 @@ COUNTING = {
     "dec": lambda old, most: most if old == 0 or old > most else old - 1,
 }
 REALS = np.random.default_rng(1).normal(size=T.size).astype(np.float32)
+MANY = np.arange(60000)
 ODD = X % 2 != 0
 RANKS = np.concatenate([np.where(odd, np.cumsum(odd), np.cumsum(~odd)) - 1 for odd in ODD.reshape(-1, 32)])
 DIVIDENDS = np.array([0, 1, 6, 7, 1000, 2**31 - 1])
@@ -211,10 +212,34 @@ CASES = [
         if (t == 0) while (asc_atomic_add(z + 192, 0) < 3) continue;
         asc_syncthreads();
         if (blockIdx.x == 0) z[96 + t] = z[95 - t];""", [*X, *X[::-1], 3], blocks=3),
+    threads("last-core-clears-the-ticket", """
+        z[2 + blockIdx.x] = 1;
+        asc_threadfence();
+        if (asc_atomic_add(z, 1) != 2) return;
+        z[0] = 0;
+        z[1] = z[2] + z[3] + z[4];""", [0, 3, 1, 1, 1], count=1, blocks=3),
+    threads("loops-over-shares", """
+        for (int i = blockIdx.x * 96 + t; i < 60000; i += 192) z[i] += x[i % 96] + i;
+        asc_syncthreads();
+        if (t == 0) z[blockIdx.x * 96] = z[blockIdx.x * 96 + 1];""",
+        {"z": np.where(np.isin(MANY, [0, 96]), X[1] + MANY + 1, X[MANY % 96] + MANY).astype(np.int32)},
+        {"x": X, "z": np.zeros(MANY.size, np.int32)}, blocks=2),
+    threads("division-has-no-subnormals", """
+        const float tiny = x[0], least = x[1], three = x[2];
+        constexpr float kThird = 1.0 / 3;
+        float own[3 / 1] = {tiny, three, least}, *first = own;
+        own[0] /= 0.25F, own[1] /= -*first + tiny, z[8] = least, z[8] /= 3;
+        z[0] = tiny / 0.25F, z[1] = three / -tiny, z[2] = least / three * 8, z[3] = own[0], z[4] = own[1];
+        z[5] = 6 / three / static_cast<float>(2 / 1) + three / (float)(x[2] < 4) - 7 / 2 * kThird * 3;
+        z[6] = bfloat16_t(tiny * 64) / bfloat16_t(0.25F), z[7] = half(0x1p-20F) / half(0.25F);
+        z[9] = isnan(hypotf(tiny, tiny)) + 2 * isnan(atan2f(tiny, tiny)) + 4 * isnan(normf(1, x));
+        z[10] = atan2f(tiny, least);""",
+        {"z": np.array([0, -np.inf, 0, 0, np.inf, 1, 0, 2**-18, 0, 7, 0], np.float32)},
+        {"x": np.array([2**-135, 2**-126, 3], np.float32)}, count=1),
     threads("lock", """
         for (bool done = false; !done;) {
             if (asc_atomic_cas(z + 1, 0, 1) != 0) continue;
-            *z += x[t];
+            *static_cast<__gm__ volatile int*>(z) += x[t];
             asc_threadfence();
             asc_atomic_exch(z + 1, 0);
             done = true;

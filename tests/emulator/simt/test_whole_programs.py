@@ -9,6 +9,7 @@ from support.cli import opsbuild, write_files
 
 SOURCE = Path(__file__).with_name("whole.asc")
 SIMT = ("--npu-arch=dav-3510", "--enable-simt")
+CALLS_G = "__simt_vf__ void F(int* p) { *p = G(); }"
 
 
 def run(what, number, status=0, **env):
@@ -32,6 +33,7 @@ def line_of(mark):
         ("count", 1, [1, 0]),
         ("stale", 1, [2, 0]),
         ("bounded", 128, [sum(range(128))]),
+        ("roomy", 256, [0, 2, 4]),
         ("unbounded", 1024, [0]),
         ("spacious", 512, [0]),
     ],
@@ -62,6 +64,12 @@ def test_result(what, number, start, check):
         ("bounded", 160, 1, ["Sum is started with 160 threads, and its launch bound is 128 [thread-count]"]),
         ("unbounded", 1025, 1, [line_of("no bound"), "bound is 1024"]),
         ("spacious", 513, 1, [line_of("many registers"), "bound is 512"]),
+        (
+            "roomy",
+            257,
+            0,
+            [line_of("the second frame"), "take 1536 bytes", "stack of 1152", "[thread-stack]"],
+        ),
         ("unbounded", 0, 1, ["a block of 0 x 1 x 1 threads"]),
         ("indices", 11000, 0, ["has too many blocks"]),
         ("talk", 1, 1, ["the assertion `threadIdx.x < most' failed", "block 0, thread 1"]),
@@ -70,6 +78,11 @@ def test_result(what, number, start, check):
 def test_mistake(what, number, status, parts):
     errors = run(what, number, status).stderr
     assert all(part in errors for part in parts), errors
+
+
+def test_acl_json_gives_threads_a_larger_stack(tmp_path):
+    write_files(tmp_path, {"acl.json": '{"StackSize": {"simt_stack_size": 1281}}'})
+    assert not run("roomy", 1024, ACL_JSON=str(tmp_path / "acl.json")).stderr
 
 
 def test_threads_print_in_order():
@@ -87,12 +100,30 @@ def test_threads_print_in_order():
         (SIMT, '#include "kernel_operator.h"', "has only the headers of simt_api/"),
         (("--npu-arch=dav-2201", "--enable-simt"), "", "needs --npu-arch=dav-3510"),
         (SIMT[:1], "__simt_vf__ void F(int* p) { *p = __isUbuf(p); }", "__isUbuf"),
+        (
+            SIMT[:1],
+            f"__aicore__ int G() {{ return 1; }}\n{CALLS_G}",
+            "refused.asc:3: error: a thread calls G",
+        ),
+        (SIMT, "__global__ void K(float* p) { *p = *p / 0.3; }", "cannot compute with a double"),
+        (SIMT, "__global__ void K(float* p) { *p /= 0.3; }", "cannot compute with a double"),
     ],
 )
 def test_refused(tmp_path, flags, text, error):
     source = tmp_path / "refused.asc"
     source.write_text(f'#include "simt_api/asc_simt.h"\n{text}\n')
     assert error in programs.shell("bisheng", source, *flags, "-fsyntax-only", status=1).stderr
+
+
+def test_a_thread_may_call_what_is_marked_for_it_or_constant(tmp_path):
+    text = f"""#include "simt_api/asc_simt.h"
+        __callee__ int One() {{ return 1; }}
+        __aicore__ constexpr int Twice(int n) {{ return 2 * n; }}
+        __simt_callee__ __aicore__ int G() {{ return Twice([] {{ return One(); }}()); }}
+        {CALLS_G}
+    """
+    write_files(tmp_path, {"calls.asc": text})
+    programs.shell("bisheng", tmp_path / "calls.asc", SIMT[0], "-fsyntax-only")
 
 
 SMALL = {

@@ -16,11 +16,13 @@
 #include "machine/observer.h"
 #include "machine/pointer_origins.h"
 #include "machine/sites.h"
+#include "machine/threads.h"
 #include "machine/unwritten.h"
 #include "observers/footprint/footprint.h"
 #include "opsbuild_emu/spec/rules/arguments.h"
 #include "opsbuild_emu/spec/rules/memory.h"
 #include "opsbuild_emu/spec/rules/registers.h"
+#include "opsbuild_emu/spec/rules/simt.h"
 
 namespace opsbuild::emu {
 namespace {
@@ -237,6 +239,10 @@ void EnterInstruction(const Api& row, Pipe pipe) {
 void LeaveInstruction() { --depth; }
 
 void RefuseInVectorFunction(const char* api, const char* deed) {
+    if (runningThreads != nullptr) {
+        Report(rules::kThreadCall, "Pass the thread a pointer from GetPhyAddr(), and use that.",
+               "a thread calls %s, which is for the scalar unit", api);
+    }
     if (!ThisCore().observed || watch.takeUb == nullptr || RecordAgain(rules::kVectorFunction, CurrentSite())) return;
     Report(rules::kVectorFunction, "Do that before or after the vector function.", "%s %s inside a vector function",
            api, deed);

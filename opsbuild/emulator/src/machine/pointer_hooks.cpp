@@ -1,4 +1,9 @@
 // What a kernel calls before each load and store. The driver (instrumenting.py) has the compiler add the calls.
+#ifndef __clang__
+// A hook that only jumps to the slower ways has no registers to save.
+#pragma GCC optimize("optimize-sibling-calls", "no-omit-frame-pointer")
+#endif
+
 #include <string.h>
 
 #include "machine/pointer_accesses.h"
@@ -11,15 +16,39 @@ extern "C" __attribute__((weak)) void __asan_storeN(uintptr_t address, uintptr_t
 namespace opsbuild::emu {
 namespace {
 
+__attribute__((always_inline)) inline void Watch(ThreadHooks& threads, const void* address, size_t bytes, bool writes,
+                                                 bool isScalar, uint64_t place) {
+    const auto* const start = static_cast<const uint8_t*>(address);
+    ThreadHooks::Slot& slot = threads.SlotOf(place);
+    ThreadRun* const run = slot.last->follower;
+    if (__builtin_expect(
+            run->next != start || run->place != place || run->thread != threads.thread || start == run->end, 0)) {
+        return threads.watch[writes][bytes == 4](threads.watcher, start, bytes, isScalar, place);
+    }
+    run->next += bytes;
+    ++run->thread;
+    slot = {run, slot.last};
+    if (writes) threads.lastStore = run;
+}
+
+// With its caller's address too, as the access may be in a small function such as half's.
+__attribute__((always_inline)) inline uint64_t PlaceOf(const uintptr_t* frame) {
+    return frame[1] ^ reinterpret_cast<const uintptr_t*>(frame[0])[1] << 20;
+}
+
+__attribute__((noinline)) void LookAndWatch(ThreadHooks& threads, const void* address, size_t bytes, bool writes,
+                                            bool isScalar, uint64_t place) {
+    threads.look(threads, address, writes);
+    if (threads.watcher != nullptr) Watch(threads, address, bytes, writes, isScalar, place);
+}
+
 __attribute__((always_inline)) inline void NoteForThread(ThreadHooks& threads, const void* address, size_t bytes,
                                                          bool writes, bool isScalar) {
     const auto* frame = static_cast<const uintptr_t*>(__builtin_frame_address(0));
-    if (address < threads.stackTop && address > frame) return;
-    if (--threads.untilLook == 0) threads.look(threads, address, writes);
-    if (threads.watcher == nullptr) return;
-    // With its caller's address too, as the access may be in a small function such as half's.
-    const uint64_t place = frame[1] ^ reinterpret_cast<const uintptr_t*>(frame[0])[1] << 20;
-    threads.watch[writes][bytes == 4](threads.watcher, static_cast<const uint8_t*>(address), bytes, isScalar, place);
+    if (__builtin_expect(address > frame && address < threads.stackTop, 0)) return;
+    if (__builtin_expect(--threads.untilLook == 0, 0))
+        return LookAndWatch(threads, address, bytes, writes, isScalar, PlaceOf(frame));
+    if (threads.watcher != nullptr) Watch(threads, address, bytes, writes, isScalar, PlaceOf(frame));
 }
 
 __attribute__((always_inline)) inline void Note(const void* address, size_t bytes, bool writes, bool isScalar = false) {
@@ -35,9 +64,9 @@ __attribute__((always_inline)) inline void Note(const void* address, size_t byte
 }
 
 __attribute__((always_inline)) inline void Hook(const void* address, size_t bytes, bool writes, bool isScalar = false) {
-    if (const auto sanitizer = writes ? __asan_storeN : __asan_loadN) {
-        sanitizer(reinterpret_cast<uintptr_t>(address), bytes);
-    }
+    const auto sanitizer = writes ? __asan_storeN : __asan_loadN;
+    if (__builtin_expect(sanitizer == nullptr, 1)) return Note(address, bytes, writes, isScalar);
+    sanitizer(reinterpret_cast<uintptr_t>(address), bytes);
     Note(address, bytes, writes, isScalar);
 }
 

@@ -1,4 +1,4 @@
-"""Calls from device functions to functions that exist only on the host."""
+"""Calls to functions that exist only elsewhere: on the host, or for a thread on the scalar unit."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from opsbuild.emulator.tools.driver.assembly import Assembly, Call, Place
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
 from opsbuild.emulator.tools.driver.outline import SIDE_KEYWORD, Declaration
 from opsbuild.emulator.tools.driver.scanning import user_code
+from opsbuild.emulator.tools.driver.simt import KEYWORD, is_all_simt, thread_functions
 
 # The device has these too, or the host's compiler calls them unasked.
 _HARMLESS = re.compile(r"(_[^Z]|_ZSt\d+__|_Zd[la]|mem|f?printf|puts|putchar).*|sqrtf?|l*abs|fabsf?|abort")
@@ -34,6 +35,33 @@ def host_calls(
         function = _users_host_function(code, assembly, call.callee, is_constexpr=is_constexpr)
         if function and code.is_device(call.place):
             yield call.place, _advice(code, action, function)
+
+
+def scalar_calls(code: DeviceCode, assembly: Assembly, calls: list[Call]) -> Iterator[tuple[Place, str]]:
+    """Inside a vector kernel, a thread may call only functions that are marked for threads."""
+    source = code.source
+    threads = set() if is_all_simt(source) else set(thread_functions(source))
+    for call in calls if threads else ():
+        place = assembly.place_of(call.callee)
+        callers = code.functions_at(call.near)
+        if place is None or not callers or not threads.issuperset(callers):
+            continue
+        for function in (each for each in code.functions_at(place) if _is_named(each, call.callee)):
+            declared = [
+                each for each in code.functions if (each.owner, each.name) == (function.owner, function.name)
+            ]
+            heads = (source.code[each.start : each.name_end] for each in declared)
+            if function.side != "host" and not function.is_constexpr and not any(map(KEYWORD.search, heads)):
+                yield (
+                    call.near,
+                    f"a thread calls {function.name}, which is not a function of threads. "
+                    f"Mark it __simt_callee__, at {source.location(function.name_end)}.",
+                )
+
+
+def _is_named(function: Declaration, symbol: str) -> bool:
+    """A lambda's symbol has the name of the function around it."""
+    return _may_be(function, symbol) and not symbol.startswith("_ZZ")
 
 
 def _advice(code: DeviceCode, action: str, function: Declaration) -> str:

@@ -9,7 +9,7 @@ from opsbuild.emulator.tools.driver.assembly import Call, Place
 from opsbuild.emulator.tools.driver.casts import ASSIGNED_BRACES
 from opsbuild.emulator.tools.driver.commands import without_colours
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
-from opsbuild.emulator.tools.driver.host_calls import host_calls
+from opsbuild.emulator.tools.driver.host_calls import host_calls, scalar_calls
 from opsbuild.emulator.tools.driver.outline import Declaration
 from opsbuild.emulator.tools.driver.stack import overflowing
 from opsbuild.emulator.tools.driver.toolkit import Toolkit
@@ -105,6 +105,7 @@ def refusals(compiled: Compiled, limits: Limits, toolkit: Toolkit, optimised: Op
         from opsbuild.emulator.tools.driver.reserved_ub import reserved_ub_users
 
         found += reserved_ub_users(code, calls, limits.without_reserved_ub, toolkit)
+    found += scalar_calls(code, assembly, calls)
     casts = _bfloat_casts(code, calls, warnings)
     promotions = {place for place, _, flag in warnings if flag == "-Wdouble-promotion"}
     doubles = set(filter(code.is_device, promotions | assembly.double_operations()))

@@ -22,6 +22,8 @@ from opsbuild.emulator.tools.driver.options import OWNS_APIS_UB, Options
 from opsbuild.emulator.tools.driver.refusals import Compiled, Limits, refusals
 from opsbuild.emulator.tools.driver.scanning import Source
 from opsbuild.emulator.tools.driver.simt import prepare_simt
+from opsbuild.emulator.tools.driver.thread_divisions import flush_divisions
+from opsbuild.emulator.tools.driver.thread_lines import mark_thread_lines
 from opsbuild.emulator.tools.driver.toolkit import Pass, Toolkit, arch_macros
 from opsbuild.emulator.tools.driver.ub_arrays import share_ub_arrays
 from opsbuild.emulator.tools.driver.unused_values import mark_unused_values
@@ -84,7 +86,8 @@ class Translator:
         source = source.rewritten(mark_vector_functions)
         if not self._options.auto_sync:
             source = source.rewritten(mark_unused_values)
-        source, flags = self._for_gcc(source.rewritten(defer_divisions_by_zero))
+        source = source.rewritten(defer_divisions_by_zero).rewritten(mark_thread_lines)
+        source, flags = self._for_gcc(source.rewritten(flush_divisions))
         compiled, complaints = self._accepted(source, flags, output)
 
         def optimised(form: Callable[[DeviceCode], str]) -> Compiled | None:

@@ -73,6 +73,46 @@ RACES = [
         z[blockIdx.x] = 1;  // other
         fixed ? asc_threadfence() : asc_threadfence_block();
         if (own::asc_atomic_add(words, 1U) == 1) z[2] = z[0];  // here""", blocks=2),
+    threads("atomic-at-another-address", "thread-race", SILENT, 1, """
+        if (blockIdx.x == 0) z[0] = 1;  // other
+        asc_threadfence();
+        own::asc_atomic_add(words + (fixed ? 0 : 64 * blockIdx.x), 1U);
+        if (blockIdx.x == 1) z[1] = z[0];  // here""", blocks=2),
+    threads("fence-of-another-warp", "thread-race", SILENT, 96, """
+        if (t == 0) z[0] = 1;  // other
+        if (t == 32 || fixed) asc_threadfence();
+        if (t % 32 == 0) own::asc_atomic_add(words, 1U);
+        if (t == 64) z[1] = z[0];  // here"""),
+    threads("ticket-before-the-other-warps", "thread-race", SILENT, 64, """
+        if (blockIdx.x == 0) z[t] = 1;  // other
+        asc_threadfence();
+        if (fixed) asc_syncthreads();
+        if (t == 0 && own::asc_atomic_add(words, 1U) == 1) z[64] = z[40];  // here""", blocks=2),
+    threads("handover-with-a-gap", "thread-race", SILENT, 1, """
+        if (blockIdx.x == 0) z[0] = 1;  // other
+        if (blockIdx.x == 2 || (blockIdx.x == 1 && fixed)) own::asc_atomic_add(words + blockIdx.x, 0U);
+        asc_threadfence();
+        own::asc_atomic_add(words + blockIdx.x + 1, 1U);
+        if (blockIdx.x == 2) z[1] = z[0];  // here""", blocks=3),
+    threads("data-after-a-fence", "thread-race", SILENT, 64, """
+        asc_threadfence();
+        if (t == 0) z[0] = 1;  // other
+        if (fixed) asc_syncthreads();
+        if (t == 40) z[1] = z[0];  // here"""),
+    # The checker takes a short cut through neighbouring threads' elements.
+    threads("late-thread-of-a-run", "thread-race", SILENT, 64, """
+        z[t] = x[t];  // other
+        if (t == 63) words[0] = z[fixed ? 63 : 50];  // here"""),
+    threads("run-that-adds-in-place", "thread-race", SILENT, 64, """
+        float* const own = z + t;
+        *own += t == 50;  // other
+        if (t == 63) words[0] = z[fixed ? 63 : 50];  // here"""),
+    threads("runs-of-a-loop", "thread-race", SILENT, 32, """
+        for (uint32_t i = t; i < 256; i += 32) words[i] = i;  // other
+        if (t == 31) z[0] = words[fixed ? 191 : 190];  // here"""),
+    threads("run-into-another-core", "thread-race", SILENT, 40, """
+        if (blockIdx.x == 0) z[t + (fixed ? 40 : 39)] = 1;  // other
+        if (blockIdx.x == 1) z[t] = 2;  // here""", blocks=2),
     faulty("threads-without-sync-all", "thread-race", SILENT, """
         POINTERS;
         auto first = [&](uint32_t t) { z[blockIdx.x * 8 + t] = 1; };  // other
@@ -151,6 +191,48 @@ MEMORY = [
         auto* local = (uint8_t*)Scratch<uint8_t>((fixed ? 120 : 121) * 1024).GetPhyAddr();"""),
 ]  # fmt: skip
 
+CACHE = [
+    *(faulty(f"second-load-without-{name}", "thread-cache/stale", SILENT, f"""
+        POINTERS;
+        auto peek = [&](uint32_t) {{ words[64 * blockIdx.x] = z[1]; }};
+        auto change = [&](uint32_t) {{ if (blockIdx.x == 0) z[0] = 1; }};  // other
+        auto read = [&](uint32_t) {{
+            if (fixed) {{ {mended} }}
+            if (blockIdx.x == 1) words[64] = z[0];  // here
+        }};
+        THREADS(1, peek); SyncAll(); THREADS(1, change); SyncAll(); THREADS(1, read);""", blocks=2)
+      for name, mended in {
+        "a-flush": "own::asc_dcci_single(z + 31);", "a-whole-flush": "own::asc_dcci_entire(x);",
+        "volatile": "const volatile float* newest = z; words[64 * blockIdx.x] = *newest; return;",
+        "ldcg": "words[64 * blockIdx.x] = asc_ldcg(z); return;"}.items()),
+    faulty("load-after-a-copy", "thread-cache/stale", SILENT, """
+        POINTERS;
+        auto peek = [&](uint32_t) { words[0] = z[fixed ? 32 : 31]; };
+        auto read = [&](uint32_t) { words[0] = z[0]; };  // here
+        THREADS(1, peek);
+        DataCopy(zGm, Ones(8), 8);  // other
+        PipeBarrier<PIPE_ALL>();
+        THREADS(1, read);"""),
+    # It does not matter which core gets there first.
+    *(threads(f"core-{waiter}-waits-in-its-cache", "thread-cache/stale", SILENT, 1, f"""
+        if (blockIdx.x != {waiter}) {{
+            asc_threadfence();
+            words[0] = 1;  // other
+        }} else if (fixed) {{
+            while (words[0] == 0) own::asc_dcci_single(words);
+        }} else {{
+            while (words[0] == 0) continue;  // here
+        }}""", blocks=2) for waiter in (0, 1)),
+    threads("sum-under-a-lock", "thread-cache/stale", SILENT, 33, """
+        if (t % 32 != 0) return;
+        while (own::asc_atomic_cas(words, 0U, 1U) != 0) continue;
+        if (fixed) own::asc_dcci_single(z);
+        const float sum = z[0];  // here
+        z[t / 64] = sum + 1;  // other
+        asc_threadfence();
+        own::asc_atomic_exch(words, 0U);""", blocks=2),
+]  # fmt: skip
+
 TOGETHER = [
     threads("return-before-the-barrier", "thread-barrier", WARNING, 64, """
         if (t >= 40 && !fixed) return;
@@ -185,6 +267,13 @@ TOGETHER = [
         FIXED ? THREADS(1, body) : body(0);"""),
     threads("a-thread-traps", "trap", FAULT, 4, """
         if (t == 2 && !fixed) own::__trap();  // here"""),
+    threads("thread-reads-a-tensor", "thread-call", FAULT, 1, """
+        z[0] = fixed ? x[0] : xGm.GetValue(0);  // here"""),
+    # The driver puts these after the arrays of a function that is marked, which a case is not.
+    threads("arrays-of-a-thread", "thread-stack", SILENT, "fixed ? 256 : 1024", """
+        const opsbuild::emu::simt::StackArray first{1024};
+        asc_syncthreads();
+        const opsbuild::emu::simt::StackArray second{512};  // here"""),
     faulty("threads-start-threads", "thread-call", FAULT, """
         const bool fixed = FIXED;
         auto inner = [](uint32_t) {};
@@ -192,4 +281,4 @@ TOGETHER = [
         THREADS(1, outer);"""),
 ]  # fmt: skip
 
-FAULTY = [*RACES, *MEMORY, *TOGETHER]
+FAULTY = [*RACES, *MEMORY, *CACHE, *TOGETHER]

@@ -226,6 +226,8 @@ const char* DumpPathProblem(const char* config) {
     return problem.c_str();
 }
 
+std::string AclSetting(const char* key) { return FindValue(ReadConfig(Variable("OPSBUILD_EMU_ACL_JSON")), key); }
+
 uint32_t PhysicalSlot(const CoreState& core) {
     return core.block % CurrentLaunch().physicalBlocks * (core.cube ? 1 : core.ratio.vector) + core.subBlock;
 }

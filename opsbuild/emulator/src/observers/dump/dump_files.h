@@ -20,6 +20,8 @@ struct RecordBody {
     std::string bytes;
 };
 
+// A value in the file that aclInit was given. Empty if there is none.
+OPSBUILD_EMU_API std::string AclSetting(const char* key);
 // Which of the chip's cube or vector cores this is. When there are more blocks than cores, each takes several.
 uint32_t PhysicalSlot(const CoreState& core);
 // False, after a warning, if the record is larger than the ring through which a device would send it.

@@ -101,6 +101,7 @@ void Block::Run(dim3 threads, uint32_t number, ThreadBody body, void* context) {
     block.nextIndex_ = {0, 0, 0};
     block.probe_ = {};
     block.isOverdue_ = false;
+    block.stackBytes_ = 0;
     block.NoteProgress();
     for (uint32_t index = 0; index < instruction.repeats; ++index) {
         Warp& warp = block.warps_[index];
@@ -145,7 +146,7 @@ __attribute__((noinline, no_sanitize("address"))) void Block::StartThreads() {
     top_ = static_cast<uint8_t*>(__builtin_dwarf_cfa());
     do {
         warp_ = started_ / kWarpThreads;
-        core_->thread = started_++;
+        core_->thread = thread = started_++;
         threadIdx = nextIndex_;
         if (++nextIndex_.x == blockDim.x) {
             nextIndex_.x = 0;
@@ -161,7 +162,7 @@ __attribute__((noinline, no_sanitize("address"))) void Block::StartThreads() {
 }
 
 void Block::ResumeLane(Warp& warp) {
-    core_->thread = warp_ * kWarpThreads + __builtin_ctz(warp.ready);
+    core_->thread = thread = warp_ * kWarpThreads + __builtin_ctz(warp.ready);
     warp.ready &= warp.ready - 1;
     Waiter& waiter = waiters_[core_->thread];
     threadIdx = waiter.index;
@@ -178,7 +179,9 @@ void Block::Park(uint32_t Warp::* reason) {
     warps_[warp_].*reason |= 1U << core_->thread % kWarpThreads;
     Waiter& waiter = OwnWaiter();
     waiter.index = threadIdx;
+    const size_t stackBytes = std::exchange(stackBytes_, 0);
     waiter.stack.Park(top_, home_);
+    stackBytes_ = stackBytes;
 }
 
 __attribute__((noinline, no_sanitize("address"))) const Meeting& Block::Meet(uint64_t value) {
@@ -265,7 +268,7 @@ bool Block::StartRound() {
 }
 
 void Block::LetOtherCoresRun() {
-    if (watcher != nullptr) uses_.Publish();
+    if (watcher != nullptr) uses_.Pause();
     YieldCore();
     if (watcher != nullptr) uses_.ForgetWindows();
 }
@@ -297,7 +300,7 @@ void Block::Look(const void* address, bool writes) {
     uintptr_t polled = 0;
     for (uint32_t index = 0; index < distinct; ++index) {
         polled += reinterpret_cast<uintptr_t>(known[index]);
-        if (watcher != nullptr) uses_.NotePoll(known[index]);
+        if (watcher != nullptr) uses_.NotePoll(known[index], false);
     }
     Waiter& waiter = OwnWaiter();
     polled += core_->run + number_;  // An earlier block may have left the same sum.

@@ -36,6 +36,8 @@ public:
         if (--untilLook == 0) Look(address, true);
     }
 
+    // Returns how much the running thread's arrays now take.
+    size_t AddToStack(ptrdiff_t bytes) { return stackBytes_ += bytes; }
     const uint8_t* StackTop() const { return top_; }
     // Null unless the core is observed.
     Uses* Observed() { return watcher != nullptr ? &uses_ : nullptr; }
@@ -109,6 +111,7 @@ private:
     uint32_t started_;
     dim3 nextIndex_;
     uint32_t warp_;
+    size_t stackBytes_;
     bool hasProgressed_;
     bool isOverdue_;
     std::array<Warp, kMostThreads / kWarpThreads> warps_;

@@ -69,4 +69,11 @@ void RequireGlobal(const char* api, const volatile void* address) {
            "%s is given an address that is not in GM", api);
 }
 
+void FlushLines(const char* api, const volatile void* address, bool isWhole) {
+    RequireGlobal(api, address);
+    if (Uses* uses = Block::Running(api).Observed()) {
+        uses->NoteFlush(isWhole ? nullptr : static_cast<const uint8_t*>(const_cast<const void*>(address)));
+    }
+}
+
 }  // namespace opsbuild::emu::simt

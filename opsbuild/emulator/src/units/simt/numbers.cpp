@@ -16,9 +16,6 @@ constexpr int kHighestOrder = 128;
 
 bool SaturatesArithmetic() { return runningCore != nullptr && runningCore->registers.saturates; }
 
-// A device's division, root and powers take subnormal numbers for zero, and give none.
-float Flushed(float x) { return fabsf(x) < 0x1p-126F ? copysignf(0, x) : x; }
-
 // Exact at the multiples of one half.
 double SinPi(double x) {
     const double turn = remainder(x, 2);
@@ -61,7 +58,11 @@ double BesselI(int order, double x) {
     return sum;
 }
 
-double Norm(double a, double b, double c, double d) { return hypot(hypot(a, b), hypot(c, d)); }
+// A device divides by the largest.
+double Norm(double a, double b, double c, double d) {
+    const double norm = hypot(hypot(a, b), hypot(c, d));
+    return norm != 0 && Flushed<float>(std::max({fabs(a), fabs(b), fabs(c), fabs(d)})) == 0 ? NAN : norm;
+}
 
 bool IsOrder(const char* api, int order) {
     if (order > kHighestOrder) RejectArgument(api, "order", order, "at most 128");
@@ -119,13 +120,13 @@ OPSBUILD_AS_IN_C(cosh); OPSBUILD_AS_IN_C(tanh); OPSBUILD_AS_IN_C(asinh); OPSBUIL
 OPSBUILD_AS_IN_C(atanh); OPSBUILD_AS_IN_C(erf); OPSBUILD_AS_IN_C(erfc); OPSBUILD_AS_IN_C(tgamma);
 OPSBUILD_AS_IN_C(j0); OPSBUILD_AS_IN_C(j1); OPSBUILD_AS_IN_C(y0); OPSBUILD_AS_IN_C(y1);
 // clang-format on
-OPSBUILD_FUNCTION(sqrtf, sqrt(double{Flushed(x)}));
-OPSBUILD_FUNCTION(rsqrtf, 1 / sqrt(double{Flushed(x)}));
+OPSBUILD_FUNCTION(sqrtf, sqrt(double{Flushed<float>(x)}));
+OPSBUILD_FUNCTION(rsqrtf, 1 / sqrt(double{Flushed<float>(x)}));
 OPSBUILD_FUNCTION(rcbrtf, 1 / cbrt(x));
-OPSBUILD_FUNCTION(expf, Flushed(exp(x)));
-OPSBUILD_FUNCTION(exp2f, Flushed(exp2(x)));
-OPSBUILD_FUNCTION(exp10f, Flushed(pow(10, x)));
-OPSBUILD_FUNCTION(expm1f, expm1(double{Flushed(x)}));
+OPSBUILD_FUNCTION(expf, Flushed<float>(exp(x)));
+OPSBUILD_FUNCTION(exp2f, Flushed<float>(exp2(x)));
+OPSBUILD_FUNCTION(exp10f, Flushed<float>(pow(10, x)));
+OPSBUILD_FUNCTION(expm1f, expm1(double{Flushed<float>(x)}));
 OPSBUILD_FUNCTION(sinpif, UnlessHuge(x, SinPi(x)));
 OPSBUILD_FUNCTION(cospif, UnlessHuge(x, CosPi(x)));
 OPSBUILD_FUNCTION(tanpif, UnlessHuge(x, SinPi(x) / CosPi(x)));
@@ -152,11 +153,16 @@ float own::remainderf(float x, float y) { return ::remainderf(x, y); }
 // Unlike C's, it takes -0 for positive and NaN for negative.
 float own::copysignf(float x, float y) { return y >= 0 ? fabsf(x) : -fabsf(x); }
 float own::nextafterf(float x, float y) { return x == y ? x : ::nextafterf(x, y); }
-float own::fdividef(float x, float y) { return Flushed(Flushed(x) / Flushed(y)); }
-float own::atan2f(float y, float x) { return atan2(double{y}, double{x}); }
+float own::fdividef(float x, float y) { return Flushed<float>(Flushed<float>(x) / Flushed<float>(y)); }
+
+float own::atan2f(float y, float x) {
+    const bool dividesZeros = x != 0 && y != 0 && Flushed<float>(x) == 0 && Flushed<float>(y) == 0;
+    return dividesZeros ? NAN : atan2(double{x != 0 ? Flushed<float>(y) : y}, double{x});
+}
+
 float own::hypotf(float x, float y) { return Norm(x, y, 0, 0); }
 float own::rhypotf(float x, float y) { return rnorm4df(x, y, 0, 0); }
-float own::powf(float x, float y) { return Flushed(pow(double{Flushed(x)}, double{Flushed(y)})); }
+float own::powf(float x, float y) { return Flushed<float>(pow(double{Flushed<float>(x)}, double{Flushed<float>(y)})); }
 float own::fmaf(float x, float y, float z) { return ::fmaf(x, y, z); }
 float own::norm4df(float a, float b, float c, float d) { return Norm(a, b, c, d); }
 

@@ -28,6 +28,14 @@ struct Range {
 
     bool Holds(const uint8_t* address, size_t bytes) const { return address >= start && address + bytes <= end; }
     Range Within(const Range& other) const { return {std::max(start, other.start), std::min(end, other.end)}; }
+    // Shrinks to the side of `other` on which `own` is. If those two meet, it becomes empty and returns true.
+    bool Avoid(const Range& other, const Range& own) {
+        const bool meets = other.end > own.start && other.start < own.end;
+        if (meets) start = end = own.start;
+        if (other.end <= own.start) start = std::max(start, other.end);
+        if (other.start >= own.end) end = std::min(end, other.start);
+        return meets;
+    }
     Span In(Memory memory) const { return {start, static_cast<size_t>(end - start), memory}; }
 };
 
@@ -52,6 +60,10 @@ struct Page {
         return cells[plane].data();
     }
 
+    Use LastWrite(const uint8_t* address) const {
+        return cells[kWrites].empty() ? Use{} : cells[kWrites][(address - start) >> shift];
+    }
+
     void Refine(uint32_t finer) {
         for (std::vector<Use>& plane : cells) {
             if (plane.empty()) continue;
@@ -72,6 +84,10 @@ public:
     Page* Recent(const uint8_t* address) const {
         Page* const page = recent_[SlotOf(address)];
         return page != nullptr && page->start == PageStart(address) ? page : nullptr;
+    }
+
+    bool Has(const uint8_t* address) const {
+        return byNumber_.count(reinterpret_cast<uintptr_t>(address) / Page::kBytes) != 0;
     }
 
     // A new page has no start yet.

@@ -4,11 +4,7 @@
 
 #include <utility>
 
-#include "machine/global_memory.h"
-#include "machine/heap.h"
-#include "machine/host_pointers.h"
 #include "machine/sites.h"
-#include "machine/ub_plan.h"
 #include "observers/check/places.h"
 #include "opsbuild_emu/buffers.h"
 #include "opsbuild_emu/pointers.h"
@@ -40,6 +36,7 @@ void CheckAlignment(const uint8_t* address, size_t bytes) {
 LaunchUses& Uses::shared = *new LaunchUses;
 
 void Uses::Begin(ThreadHooks& hooks, Core& core, const Instruction& instruction, uint32_t number) {
+    hooks_ = &hooks;
     hooks.watcher = this;
     hooks.watch[0][0] = Hook<false, false>;
     hooks.watch[0][1] = Hook<false, true>;
@@ -54,25 +51,37 @@ void Uses::Begin(ThreadHooks& hooks, Core& core, const Instruction& instruction,
         threads_.assign(kMostThreads, {});
         metAt_.clear();
         warpMetAt_.fill(0);
+        ResetRuns();
     }
     core_ = &core;
     instruction_ = &instruction;
     block_ = shared.blocks.size();
     shared.blocks.push_back({VectorMoment(), number, CoreNumber(core), 0});
     startedAt_ = barrierAt_ = ++shared.clock;
+    cache_ = &shared.caches[CoreNumber(core)];
     fencedAt_ = 0;
+    fencesAtBarrier_ = nullptr;
+    isRunning_ = true;
     hasCopied_ = false;
     lastStore_ = nullptr;
     watching_.clear();
     held_.clear();
     copied_.Clear();
     suspects_.clear();
+    staleLoads_.clear();
     shadow_.Clear();
     ForgetWindows();
 }
 
+void Uses::Pause() {
+    isRunning_ = false;
+    CloseRuns();
+    Publish(true);
+}
+
 void Uses::End() {
-    Publish();
+    Publish(fencedAt_ != 0);
+    ReportStaleLoads();
     for (const auto& [spots, suspect] : suspects_) {
         if (shared.spots[spots.first].polls) continue;
         Record(rules::kThreadRace, suspect.culprit, suspect.message,
@@ -88,20 +97,22 @@ void Uses::ForgetWindows() {
         spot.previous = nullptr;
     }
     for (Page* page : shadow_.pages) page->clear[0] = page->clear[1] = {};
+    isRunning_ = true;
+    Tick();
     UpdateCaution();
 }
 
 void Uses::UpdateCaution() { isCautious_ = fencedAt_ != 0 || !shared.flags.empty() || !held_.empty() || hasCopied_; }
 
 __attribute__((always_inline)) inline Spot& Uses::SpotAt(uint64_t place, bool writes) {
-    place = 2 * place + writes;
-    Spot*& recent = shared.recentSpots[place * 0x9e3779b97f4a7c15ULL >> 55];
-    if (__builtin_expect(recent != nullptr && recent->place == place, 1)) return *recent;
+    const uint64_t key = place + writes;
+    Spot*& recent = shared.recentSpots[key * 0x9e3779b97f4a7c15ULL >> 55];
+    if (__builtin_expect(recent != nullptr && recent->key == key, 1)) return *recent;
     return *(recent = [&]() __attribute__((noinline)) {
-        Spot*& spot = shared.spotsByPlace[place];
+        Spot*& spot = shared.spotsByKey[key];
         if (spot != nullptr) return spot;
         spot = &shared.spots.emplace_back();
-        spot->place = place;
+        spot->key = key;
         spot->writes = writes;
         spot->index = shared.spots.size() - 1;
         spot->site = CurrentSite();
@@ -118,18 +129,12 @@ __attribute__((always_inline)) inline void Uses::Settle(Spot& spot) {
     spot.watched = nullptr;
 }
 
-void Uses::Settle() {
+void Uses::SettleWatched() {
     for (Spot* spot : watching_) {
         if (spot->watched != nullptr) Settle(*spot);
         spot->isListed = false;
     }
     watching_.clear();
-    lastStore_ = nullptr;
-}
-
-void Uses::EndThread() {
-    Settle();
-    if (isCautious_ && held_.erase(core_->thread) != 0) UpdateCaution();
 }
 
 __attribute__((always_inline)) inline void Uses::Watch(Spot& spot, const uint8_t* address, size_t bytes) {
@@ -145,10 +150,14 @@ void Uses::ListLoads(std::vector<Load>& loads) const {
         if (!spot->writes && spot->watched != nullptr)
             loads.push_back({spot, {spot->watched, spot->watched + spot->bytes}});
     }
+    ListLoadsInRuns(loads);
 }
 
 void Uses::WatchAgain(const std::vector<Load>& loads) {
-    for (const auto& [spot, range] : loads) Watch(*spot, range.start, range.end - range.start);
+    for (const auto& [spot, range] : loads) {
+        // A run watches its own bytes.
+        if (runs_.empty() || RunIn(range) == nullptr) Watch(*spot, range.start, range.end - range.start);
+    }
 }
 
 // This is all that most accesses need: nothing but the thread itself has changed the cell since the barrier.
@@ -157,7 +166,9 @@ __attribute__((always_inline)) inline void Uses::Note(const uint8_t* address, si
                                                       uint64_t place) {
     Spot& spot = SpotAt(place, writes);
     if (spot.watched != nullptr) Settle(spot);
+    if (spot.slot != nullptr) LeaveRun(spot);
     if (writes) {
+        hooks_->lastStore = nullptr;
         lastStore_ = &spot;
         lastStored_ = {address, address + bytes};
     }
@@ -201,6 +212,7 @@ void Uses::Hook(void* uses, const uint8_t* address, size_t bytes, bool isScalar,
 __attribute__((noinline)) void Uses::NoteSlowly(Spot& spot, const uint8_t* address, size_t bytes, bool isScalar) {
     if (bytes == 0 || !Locate(spot, address, bytes)) return;
     if (isScalar) CheckAlignment(address, bytes);
+    if (isScalar && JoinRun(spot, {address, address + bytes})) return;
     const Span span{address, bytes, spot.memory};
     Thread& thread = threads_[core_->thread];
     for (size_t index = 0; index < watching_.size() && !held_.empty(); ++index) {
@@ -212,13 +224,14 @@ __attribute__((noinline)) void Uses::NoteSlowly(Spot& spot, const uint8_t* addre
         thread.storedAt = shared.clock;
         spot.rival = Touch(spot, span, true, isFlag ? Use::kFlag : Use::kPlain);
         if (isFlag) shared.flags.insert(address);
+        if (isFlag) Release(span, Use::kFlag);
         if (!isFlag && isCautious_) shared.flags.erase(address);
         if (hasCopied_) copied_.Erase(address, address + bytes);
         if (isFlag && spot.rival) ReportRace(spot, span, true, Use::kFlag, *std::exchange(spot.rival, std::nullopt));
         spot.followsHeld = held_.count(core_->thread) != 0;
         spot.needsValue = spot.rival || spot.followsHeld;
     } else if (isCautious_ && shared.flags.count(address) != 0) {
-        thread.acquiredAt = ++shared.clock;
+        ReadFlag(spot, span);
     } else {
         if (const auto rival = Touch(spot, span, false, Use::kPlain))
             ReportRace(spot, span, false, Use::kPlain, *rival);
@@ -250,84 +263,48 @@ __attribute__((noinline)) void Uses::SettleChange(Spot& spot, bool changed) {
     if (isCautious_) PassOnHeld(span, std::exchange(spot.followsHeld, false) || !spot.writes);
 }
 
-void Uses::NotePoll(const void* address) {
-    for (Spot* load : watching_) load->polls |= load->watched == address;
+void Uses::NotePoll(const void* address, bool isGuess) {
+    CloseRuns({static_cast<const uint8_t*>(address), static_cast<const uint8_t*>(address) + 1});
+    for (Spot* load : watching_) {
+        load->polls |= load->watched == address;
+        load->guesses |= load->watched == address && isGuess;
+    }
 }
 
 void Uses::NoteAtomic(const uint8_t* address, size_t bytes, bool reads) {
-    NotePoll(address);
+    NotePoll(address, true);
     Settle();
     Spot& spot = SpotAt(CurrentSite(), true);
     Thread& thread = threads_[core_->thread];
-    thread.acquiredAt = thread.storedAt = ++shared.clock;
     if (!Locate(spot, address, bytes)) return;
     CheckAlignment(address, bytes);
     const Span span{address, bytes, spot.memory};
+    Acquire(span);
+    thread.storedAt = shared.clock;
     if (const Taint taint = reads ? TaintOf(spot, span) : 0) ReportTaintedScalar(instruction_->row, taint);
     if (const auto held = held_.find(core_->thread); held != held_.end()) {
         ReportTaintedScalar(instruction_->row, held->second.front().taint);
     }
     if (const auto rival = Touch(spot, span, true, Use::kAtomic)) ReportRace(spot, span, true, Use::kAtomic, *rival);
-    if (thread.fencedAt > startedAt_) shared.flags.insert(address);
-}
-
-void Uses::NoteFence(bool isForBlock) {
-    threads_[core_->thread].fencedAt = fencedAt_ = ++shared.clock;
-    if (!isForBlock) shared.blocks[block_].fencedAt = fencedAt_;
-    UpdateCaution();
-}
-
-void Uses::NoteMeeting(uint32_t warp, uint32_t lanes) {
-    const uint32_t time = ++shared.clock, first = warp * kWarpThreads;
-    const bool isWhole = lanes == ~0U;
-    if (isWhole) warpMetAt_[warp] = time;
-    if (!isWhole) metAt_.resize(kMostThreads);
-    uint32_t acquiredAt = 0;
-    for (uint32_t rest = lanes; rest != 0; rest &= rest - 1) {
-        acquiredAt = std::max(acquiredAt, threads_[first + __builtin_ctz(rest)].acquiredAt);
-    }
-    for (uint32_t rest = lanes; rest != 0; rest &= rest - 1) {
-        const uint32_t thread = first + __builtin_ctz(rest);
-        threads_[thread].acquiredAt = acquiredAt;
-        for (uint32_t other = isWhole ? 0 : lanes; other != 0; other &= other - 1) {
-            metAt_[thread][__builtin_ctz(other)] = time;
-        }
-    }
-}
-
-void Uses::NoteBarrier() {
-    barrierAt_ = ++shared.clock;
-    uint32_t acquiredAt = 0;
-    for (uint32_t thread = 0; thread < blockThreads; ++thread) {
-        acquiredAt = std::max(acquiredAt, threads_[thread].acquiredAt);
-    }
-    for (uint32_t thread = 0; thread < blockThreads; ++thread) threads_[thread].acquiredAt = acquiredAt;
-}
-
-bool Uses::HasAcquiredSince(uint32_t time) const {
-    return threads_[core_->thread].acquiredAt > std::max(time, startedAt_);
-}
-
-bool Uses::Precedes(const Use& use) const {
-    const uint32_t thread = core_->thread;
-    if (use.time < barrierAt_ || use.thread == thread) return true;
-    if ((use.thread ^ thread) < kWarpThreads) {
-        if (warpMetAt_[thread / kWarpThreads] > use.time) return true;
-        if (!metAt_.empty() && metAt_[thread][use.thread % kWarpThreads] > use.time) return true;
-    }
-    return (fencedAt_ > use.time || use.kind == Use::kFlag) && HasAcquiredSince(use.time);
+    if (thread.fencedAt > startedAt_ || fencesAtBarrier_ != nullptr) shared.flags.insert(address);
+    Release(span, Use::kAtomic);
 }
 
 Page& Uses::PageFor(const Spot& spot, const uint8_t* address, size_t bytes) {
+    CloseRuns({PageStart(address), PageStart(address) + Page::kBytes});
+    return PageIn(spot.memory, spot.extent, address, bytes);
+}
+
+Page& Uses::PageIn(Memory memory, const Range& extent, const uint8_t* address, size_t bytes) {
     Page& page = shadow_.At(address);
     const uint32_t shift = __builtin_ctzll(reinterpret_cast<uintptr_t>(address) | bytes | 1U << kCoarsestShift);
     if (page.start == nullptr) {
         page.start = PageStart(address);
-        page.memory = spot.memory;
+        page.memory = memory;
         page.shift = shift;
         page.clear[0] = page.clear[1] = {};
         page.hasUnwritten = false;
-        const Range known = page.memory == Memory::kUb ? page.Whole() : page.Whole().Within(spot.extent);
+        const Range known = page.memory == Memory::kUb ? page.Whole() : page.Whole().Within(extent);
         page.mayBeUnwritten = MayBeUnwritten(known.In(page.memory));
     }
     if (shift < page.shift) page.Refine(shift);
@@ -336,27 +313,39 @@ Page& Uses::PageFor(const Spot& spot, const uint8_t* address, size_t bytes) {
 }
 
 // Finds what is clear around the range, or else a rival in it.
-void Uses::MeetOtherBlocks(Page& page, const Range& range, bool writes, Use::Kind kind, std::optional<Rival>& rival) {
+void Uses::MeetOtherBlocks(Spot& spot, Page& page, const Range& range, bool writes, Use::Kind kind,
+                           std::optional<Rival>& rival) {
     const Use now{0, 0, kind, 0};
-    const Range around = kind == Use::kAtomic ? range : page.Whole();
-    Range clear = around;
-    for (int wrote = 1; wrote >= !writes && page.memory == Memory::kGlobal; --wrote) {
-        shared.past[wrote].ForEach(around.start, around.end, [&](auto start, auto end, const PastUse& past) {
-            const LaunchUses::Block& other = shared.blocks[past.block];
-            // The observers order a core's own vector functions.
-            if (past.block == block_ ||
-                (other.number == kNoBlock && (other.moment.run == core_->run || PrecedesVectorPipe(other.moment)))) {
-                return;
+    Range clear = kind == Use::kAtomic ? range : page.Whole();
+    if (page.memory == Memory::kGlobal) {
+        const Range around = clear;
+        const Span span = range.In(page.memory);
+        const Use own = page.LastWrite(range.start);
+        if (const auto missed = writes ? std::nullopt : FindStale(range, clear)) NoteStale(spot, span, *missed, own);
+        ForEachUnordered(around, writes, [&](const Range& used, const PastUse& past, bool wrote) {
+            if (!clear.Avoid(used, range) || (now.IsAtomic() && past.use.IsAtomic())) return;
+            if (!WasHandedOver(past.block, shared.blocks[past.block].fencedAt, past.use)) {
+                if (!rival) rival = {past.use, wrote, past.block};
+            } else if (!writes) {
+                NoteTurn(spot, span, own, past);
             }
-            if (end <= range.start) return void(clear.start = std::max(clear.start, end));
-            if (start >= range.end) return void(clear.end = std::min(clear.end, start));
-            clear.end = clear.start = range.start;
-            const bool isReleased = other.fencedAt > past.use.time || past.use.kind == Use::kFlag;
-            if ((now.IsAtomic() && past.use.IsAtomic()) || (isReleased && HasAcquiredSince(past.use.time))) return;
-            if (!rival) rival = {past.use, wrote != 0, past.block};
         });
     }
     if (kind == Use::kPlain) page.clear[writes] = clear.Holds(range.start, 1) ? clear : Range{};
+}
+
+// The load is not entered in its cells, since the flag's next store is meant to meet it.
+void Uses::ReadFlag(Spot& spot, const Span& span) {
+    const Range range =
+        Range{span.start, span.start + span.bytes}.Within({span.start, PageStart(span.start) + Page::kBytes});
+    Page& page = PageFor(spot, range.start, range.end - range.start);
+    std::optional<Rival> rival;
+    MeetOtherBlocks(spot, page, range, false, Use::kPlain, rival);
+    if (const Use write = page.LastWrite(span.start); !rival && !Precedes(write)) rival = {write, true, kNoBlock};
+    if (rival && rival->use.IsAtomic() && !NoteWait(spot, span, *rival))
+        ReportRace(spot, span, false, Use::kPlain, *rival);
+    Acquire(span);
+    if (span.memory == Memory::kGlobal) cache_->NoteLoad(range, shared.clock, spot.site);
 }
 
 // Enters the access in its cells, and returns an earlier one that it races with.
@@ -366,7 +355,7 @@ std::optional<Rival> Uses::Touch(Spot& spot, const Span& span, bool writes, Use:
     for (const uint8_t *at = span.start, *const end = at + span.bytes; at < end;) {
         const Range range{at, std::min(end, PageStart(at) + Page::kBytes)};
         Page& page = PageFor(spot, at, range.end - at);
-        if (!page.clear[writes].Holds(at, range.end - at)) MeetOtherBlocks(page, range, writes, kind, rival);
+        if (!page.clear[writes].Holds(at, range.end - at)) MeetOtherBlocks(spot, page, range, writes, kind, rival);
         Use* const own = page.Cells(writes ? Page::kWrites : Page::kReads);
         for (size_t cell = (at - page.start) >> page.shift; at < range.end; ++cell, at += size_t{1} << page.shift) {
             for (const Page::Plane plane : {Page::kWrites, Page::kReads, Page::kOtherReads}) {
@@ -377,7 +366,7 @@ std::optional<Rival> Uses::Touch(Spot& spot, const Span& span, bool writes, Use:
                 const bool agree = writes ? now.IsAtomic() && use.IsAtomic() : use.kind == Use::kRepeat;
                 if (!agree && !Precedes(use)) rival = {use, wrote, kNoBlock};
             }
-            if ((!writes || (now.IsAtomic() && own[cell].IsAtomic())) && !Precedes(own[cell])) {
+            if ((!writes || (now.IsAtomic() && own[cell].IsAtomic())) && !HasMetSince(own[cell])) {
                 Use& other = page.Cells(Page::kOtherReads)[cell];
                 if (other.time < barrierAt_ || (own[cell].thread ^ now.thread) >= kWarpThreads) other = own[cell];
             }
@@ -411,59 +400,6 @@ void Uses::ReportRace(const Spot& spot, const Span& span, bool writes, Use::Kind
     } else {
         Record(rules::kThreadRace, core_, message, fix, spot.site, other.site);
     }
-}
-
-void Uses::Publish() {
-    std::sort(shadow_.pages.begin(), shadow_.pages.end(),
-              [](Page* one, Page* other) { return one->start < other->start; });
-    PublishPlane(Page::kReads);
-    PublishPlane(Page::kWrites);
-    for (Page* page : shadow_.pages) page->isPublished = true;
-    copied_.ForEach(nullptr, reinterpret_cast<const uint8_t*>(UINTPTR_MAX), [&](auto start, auto end, Taint taint) {
-        const bool inUb = Holds({core_->base[kUb], kWindowBytes}, start);
-        PassOnTaint(Range{start, end}.In(inUb ? Memory::kUb : Memory::kGlobal), taint);
-    });
-}
-
-// Neighbouring cells of one spot make one range, with the earliest of their times.
-void Uses::PublishPlane(Page::Plane plane) {
-    const bool writes = plane == Page::kWrites;
-    Range run;
-    Memory memory = Memory::kGlobal;
-    Use use{};
-    const auto finish = [&] {
-        if (run.start == run.end) return;
-        const auto kind = !writes                    ? Access::Kind::kRead
-                          : use.kind == Use::kAtomic ? Access::Kind::kAtomic
-                                                     : Access::Kind::kWrite;
-        AnnounceForThreads(*instruction_, kind, run.In(memory), shared.spots[use.spot].site);
-        if (memory == Memory::kGlobal) shared.past[writes].Assign(run.start, run.end, {block_, use});
-    };
-    for (const Page* page : shadow_.pages) {
-        const std::vector<Use>& cells = page->cells[plane];
-        for (size_t first = 0, last = 0; first < cells.size() && !page->isPublished; first = last) {
-            Use head = cells[first];
-            if (head.time == 0) {
-                while (last < cells.size() && cells[last].time == 0) ++last;
-                continue;
-            }
-            for (; last < cells.size(); ++last) {
-                const Use& next = cells[last];
-                if (next.time == 0 || next.spot != head.spot || next.kind != head.kind) break;
-                head.time = std::min(head.time, next.time);
-            }
-            const uint8_t* const start = page->start + (first << page->shift);
-            if (start != run.end || head.spot != use.spot || head.kind != use.kind) {
-                finish();
-                run.start = start;
-                memory = page->memory;
-                use = head;
-            }
-            run.end = page->start + (last << page->shift);
-            use.time = std::min(use.time, head.time);
-        }
-    }
-    finish();
 }
 
 }  // namespace opsbuild::emu::simt

@@ -36,6 +36,7 @@ Taint Uses::TaintOf(const Spot& spot, const Span& span) {
 }
 
 void Uses::Hold(const Span& span, Taint taint) {
+    CloseRuns();
     std::vector<HeldValue>& held = held_[core_->thread];
     if (held.size() < kMostHeldValues) held.push_back({{span.start, span.start + span.bytes}, taint});
     UpdateCaution();

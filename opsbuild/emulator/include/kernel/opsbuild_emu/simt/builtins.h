@@ -61,6 +61,23 @@ struct LoopTurn {
     OPSBUILD_EMU_API ~LoopTurn();
 };
 
+// The driver puts one after each array of a thread.
+OPSBUILD_EMU_API void NoteStackArray(ptrdiff_t bytes);
+struct StackArray {
+    explicit StackArray(ptrdiff_t bytes) : bytes(bytes) { NoteStackArray(bytes); }
+    ~StackArray() { NoteStackArray(-bytes); }
+
+    const ptrdiff_t bytes;
+};
+
+// The driver lists these at the end of a file. thread_lines.py explains the kinds.
+struct MarkedLine {
+    const char* file;
+    int line;
+    char kind;
+};
+OPSBUILD_EMU_API bool MarkLines(const MarkedLine* lines, size_t count);
+
 // The scalar unit reads an argument that is a number or a pointer, wherever it is kept.
 template <typename T>
 constexpr std::conditional_t<std::is_scalar_v<T>, std::remove_cv_t<T>, T&> Captured(T& argument) {
@@ -68,14 +85,20 @@ constexpr std::conditional_t<std::is_scalar_v<T>, std::remove_cv_t<T>, T&> Captu
 }
 
 // Handing each thread its arguments is no access of the kernel's, and hooks there would cost more than a short thread.
+#ifdef __clang__
+#define OPSBUILD_UNWATCHED __attribute__((no_sanitize_address))
+#else
+#define OPSBUILD_UNWATCHED __attribute__((no_sanitize_address, optimize("O1", "no-omit-frame-pointer")))
+#endif
+
 template <typename Body>
-__attribute__((no_sanitize_address)) void CallBody(void* body) {
+OPSBUILD_UNWATCHED void CallBody(void* body) {
     (*static_cast<Body*>(body))();
 }
 
 template <auto function, typename... Arguments>
 void Start(dim3 threads, Arguments&&... arguments) {
-    auto body = [&]() __attribute__((no_sanitize_address)) { function(arguments...); };
+    auto body = [&]() __attribute__((no_sanitize_address, always_inline)) { function(arguments...); };
     RunThreads(threads, CallBody<decltype(body)>, &body);
 }
 
@@ -126,6 +149,46 @@ OPSBUILD_PAIR_STEP(--)
 template <int n>
 constexpr Pair16<n> operator-(Pair16<n> pair) {
     return {-pair.x, -pair.y};
+}
+
+// A device's division, root and powers take subnormal numbers for zero, and give none. Those of a half are normal
+// floats.
+template <typename T>
+__attribute__((always_inline)) constexpr T Flushed(T value) {
+    if constexpr (std::is_same_v<T, float>) {
+        return value > -0x1p-126F && value < 0x1p-126F ? value * 0 : value;
+    } else if constexpr (std::is_same_v<T, Bfloat>) {
+        return (value.bits & 0x7f80) == 0 ? Bfloat::FromBits(value.bits & 0x8000) : value;
+    } else if constexpr (std::is_same_v<T, Vector2<Bfloat>>) {
+        return {Flushed(value.x), Flushed(value.y)};
+    } else {
+        return value;
+    }
+}
+
+// The driver turns `a / b` into `a % Flush{} / Flushed(b) % Flush{}`, and `a /= b` into `a /= Flush{} = b`.
+template <typename T>
+struct Divisor {
+    T value;
+};
+struct Flush {
+    template <typename T>
+    __attribute__((always_inline)) constexpr Divisor<T> operator=(T value) const {
+        return {Flushed(value)};
+    }
+};
+
+template <typename T>
+__attribute__((always_inline)) constexpr T operator%(T value, Flush) {
+    return Flushed(value);
+}
+
+template <typename T, typename U>
+__attribute__((always_inline)) constexpr T& operator/=(T& target, Divisor<U> divisor) {
+    auto value = Flushed(target);
+    value /= divisor.value;
+    target = Flushed(value);
+    return target;
 }
 
 }  // namespace opsbuild::emu::simt

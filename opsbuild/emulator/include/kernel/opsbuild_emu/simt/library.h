@@ -76,6 +76,7 @@ OPSBUILD_EMU_API bool IsIn(Window window, const void* pointer);
 // What a pointer has more than its address within the window.
 OPSBUILD_EMU_API uintptr_t BaseOf(Window window);
 OPSBUILD_EMU_API void RequireGlobal(const char* api, const volatile void* address);
+OPSBUILD_EMU_API void FlushLines(const char* api, const volatile void* address, bool isWhole);
 OPSBUILD_EMU_API void RejectArgument(const char* api, const char* argument, long long value, const char* range);
 
 // Between equal types, it rounds to a whole number. The control register may overrule `saturates`.
@@ -172,15 +173,17 @@ inline float remquof(float x, float y, int* quotient) {
 
 }  // namespace own
 
-// With no elements, it takes the first.
+// With no elements, it takes the first. A device divides by the largest, which must not be subnormal.
 inline double Length(int count, const float* values) {
     double squares = 0;
-    bool isInfinite = false;
+    bool isInfinite = false, hasNormal = false;
     for (int index = 0; index == 0 || index < count; ++index) {
         const double value = values[index];
         squares += value * value;
         isInfinite |= __builtin_isinf(value) != 0;
+        hasNormal |= Flushed(static_cast<float>(value)) != 0;
     }
+    if (!hasNormal && squares != 0) return __builtin_nan("");
     return isInfinite ? __builtin_inf() : __builtin_sqrt(squares);
 }
 
@@ -211,9 +214,8 @@ T asc_atomic_cas(T* address, Same<T> expected, Same<T> value) {
     return Update<Operation::kCas, T>(address, value, expected);
 }
 
-// Threads here always see the newest data, so these only check their address.
-inline void asc_dcci_single(void* address) { RequireGlobal("asc_dcci_single", address); }
-inline void asc_dcci_entire(void* address) { RequireGlobal("asc_dcci_entire", address); }
+inline void asc_dcci_single(void* address) { FlushLines("asc_dcci_single", address, false); }
+inline void asc_dcci_entire(void* address) { FlushLines("asc_dcci_entire", address, true); }
 
 [[noreturn]] inline void __trap() { builtins::trap(); }
 
