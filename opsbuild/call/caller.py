@@ -91,6 +91,19 @@ class Caller:
         """A result for each call, in order, and only as far as they are asked for. Lock `folder` first."""
         return self._results(list(zip(calls, self._written(calls), strict=True)))
 
+    def call_together(self, calls: Sequence[Call]) -> list[Result]:
+        """In one process, each with its own launch. Empty unless all that happened can be told apart."""
+        if len(calls) < 2 or any(call.signature.launch != "opdef" for call in calls):
+            return []
+        folders = self._written(calls)
+        outcome = self._start(folders)
+        if not ((folders[-1] / "done").exists() and _is_one_quiet_kernel_each(outcome, len(calls))):
+            return []
+        return [
+            _result(call, folder, replace(outcome, launches=(launch,)))
+            for call, folder, launch in zip(calls, folders, outcome.launches or (), strict=True)
+        ]
+
     def program(self, calls: Iterable[Call]) -> Executable:
         """One process that makes the calls, for a debugger."""
         return self._making(self._written(calls))
@@ -138,6 +151,13 @@ class Caller:
         outcome = self._run(self._making(folders))
         # A call need not launch a kernel: an empty tensor needs none.
         return replace(outcome, verdict="ran", reason="") if outcome.verdict == "skipped" else outcome
+
+
+def _is_one_quiet_kernel_each(outcome: Outcome, calls: int) -> bool:
+    """A launch by OpDef starts no more than one kernel of the operator's."""
+    launches, ended = outcome.launches or (), outcome.result
+    is_quiet = not (outcome.findings or outcome.matmul_tilings or (ended and (ended.stdout or ended.stderr)))
+    return outcome.ok and is_quiet and len(launches) == calls == sum(k.kind != "builtin" for k in launches)
 
 
 def _result(call: Call, folder: Path, outcome: Outcome) -> Result:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any, Literal
@@ -32,6 +33,7 @@ _BATCH_TRIALS = 64
 _BATCH_ELEMENTS = 1 << 23
 # The goldens of rows import frameworks, which takes seconds for each batch.
 _BATCH_ROWS, _BATCH_ROW_ELEMENTS = 1024, 1 << 25
+_ROWS_IN_PROCESS = 16
 _NEWER_TOLERANCES = "The default tolerances of `version: 2` accept this result. The case file has version 1."
 _ONLY_FLOATS = (
     "A case's rtol and atol are for its floating outputs. Give an integer one its own, under `outputs`."
@@ -79,18 +81,22 @@ class Checker:
             yield from self._checked(self._prepared(batch))
 
     def check_rows(self, trials: Sequence[Trial]) -> Iterator[Checked]:
-        """Each row is called in a process of its own, so that its launches and its mistakes are its own."""
+        """Each row's launches and mistakes are its own. Rows share a process only if all goes well."""
         for batch in _batches(trials, _BATCH_ROWS, _BATCH_ROW_ELEMENTS):
-            for trial, prepared in zip(
-                batch, prepare_rows(batch, self.signature_of, self.functions), strict=True
-            ):
-                try:
-                    if isinstance(prepared, OpsbuildError):
-                        raise prepared
-                    checked = next(self._checked([prepared]))
-                except OpsbuildError as error:
-                    checked = Checked(trial, Outcome("", "failed", error.message, error.hint), "golden")
-                yield checked
+            prepared = iter(prepare_rows(batch, self.signature_of, self.functions))
+            for few in _batches(batch, _ROWS_IN_PROCESS):
+                rows = [next(prepared) for _ in few]
+                results: list[Result] = []
+                with suppress(OpsbuildError):
+                    results = self.caller.call_together([_call(*r) for r in rows if isinstance(r, tuple)])
+                for trial, row in zip(few, rows, strict=True):
+                    try:
+                        if isinstance(row, OpsbuildError):
+                            raise row
+                        checked = next(self._checked([row], [results.pop(0)] if results else ()))
+                    except OpsbuildError as error:
+                        checked = Checked(trial, Outcome("", "failed", error.message, error.hint), "golden")
+                    yield checked
 
     def calls(self, trials: Sequence[Trial]) -> Iterator[Call]:
         """For a tool that makes them itself. The golden function gives only the shapes of the outputs."""
@@ -101,9 +107,12 @@ class Checker:
                     raise UsageError(f"{binding.trial.label}: {failure.reason}", failure.hint)
                 yield _call(binding, expected)
 
-    def _checked(self, pairs: Sequence[tuple[Binding, Expected]]) -> Iterator[Checked]:
-        calls = [_call(binding, expected) for binding, expected in pairs if not expected.error]
-        results = self.caller.call_all(calls)
+    def _checked(
+        self, pairs: Sequence[tuple[Binding, Expected]], made: Sequence[Result] = ()
+    ) -> Iterator[Checked]:
+        """`made` has the results, if the calls have been made already."""
+        calls = (_call(binding, expected) for binding, expected in pairs if not expected.error)
+        results = iter(made) if made else self.caller.call_all(list(calls))
         for binding, expected in pairs:
             if expected.error:
                 checked = Checked(binding.trial, _golden_failure(binding, expected), "golden")

@@ -189,3 +189,17 @@ def test_compare_replaces_the_standard_of_a_spec(root, tested):
     assert "1 of 200 elements of total are wrong" in entry["reason"]
     assert entry["hint"].endswith("--case outlier --compare close")
     assert "Did you mean close?" in opsbuild("test", "--compare", "closer", cwd=root, status=2).stderr
+
+
+def test_rows_that_share_a_process_keep_their_own_verdicts(root, tested, tmp_path):
+    mixed = root / "tally/tests/st/arch35/ttk_kernel_tally_st.csv"
+    with_faults = mixed.rename(tmp_path / mixed.name)
+    try:
+        log = opsbuild("test", "--ops", "tally", "--examples", "none", "--json", "-v", cwd=root, status=1)
+    finally:
+        with_faults.rename(mixed)
+    assert "trials/0 trials/1 trials/2" in log.stderr
+    for entry in json.loads(log.stdout)["results"]:
+        alone = tested[entry["name"].removeprefix("case ")]
+        assert (entry["verdict"], entry["reason"]) == (alone["verdict"], alone["reason"])
+        assert entry["kernels"] == alone["kernels"]
