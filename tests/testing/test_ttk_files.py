@@ -2,6 +2,7 @@
 
 import codecs
 import math
+from collections import namedtuple
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,9 +13,10 @@ from opsbuild.dtypes import find_dtype
 from opsbuild.errors import UsageError
 from opsbuild.testing.formats.table import literal
 from opsbuild.testing.tolerances import measure
+from opsbuild.testing.ttk.binding import attributes_of
 from opsbuild.testing.ttk.cross_check import CrossCheck
 from opsbuild.testing.ttk.planning import plan_rows
-from opsbuild.testing.ttk.row import Closeness, RowTensor
+from opsbuild.testing.ttk.row import Closeness, Row, RowTensor
 from opsbuild.testing.ttk.standards import Declared, allowance_for, ratios_for
 from opsbuild.testing.ttk.values import drawn
 from opsbuild.toolkit.soc import SOCS
@@ -132,6 +134,20 @@ def test_a_golden_may_be_in_any_assets_folder(plan, tmp_path):
     file = tmp_path / "tests/ut/op_host/assets/golden.py"
     write_files(file.parent, {file.name: GOLDEN.replace("join", "split")})
     assert plan(table(op_name="split"))[0].plan.case.row.hooks.golden.file == file
+
+
+@pytest.mark.parametrize(
+    ("written", "given"),
+    [
+        ({"nan_in__": 1, "axis": 2, "other": 3}, {"nan": 1, "axes": 2}),
+        ({"axis": 1, "axes": 2, "nan": 3, "nan_in__": 4}, {"axes": 2, "nan": 3}),
+    ],
+)
+def test_other_spellings_of_an_attribute_serve_if_its_own_is_missing(written, given):
+    Parameter = namedtuple("Parameter", "name")
+    signature = SimpleNamespace(parameters=[Parameter("axes"), Parameter("nan")])
+    found, _ = attributes_of(Row("opdef", "join", written), signature)
+    assert {parameter.name: value for parameter, value in found.items()} == given
 
 
 def values(dtype, *bounds):

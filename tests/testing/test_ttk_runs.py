@@ -195,11 +195,11 @@ def test_rows_that_share_a_process_keep_their_own_verdicts(root, tested, tmp_pat
     mixed = root / "tally/tests/st/arch35/ttk_kernel_tally_st.csv"
     with_faults = mixed.rename(tmp_path / mixed.name)
     try:
-        log = opsbuild("test", "--ops", "tally", "--examples", "none", "--json", "-v", cwd=root, status=1)
+        together = results(root, "--ops", "tally", status=1)
     finally:
         with_faults.rename(mixed)
-    assert "trials/0 trials/1 trials/2" in log.stderr
-    for entry in json.loads(log.stdout)["results"]:
-        alone = tested[entry["name"].removeprefix("case ")]
+    assert len(list(root.glob("build/*/tally-*/cases/trials/*/done"))) == len(together) == 8
+    for name, entry in together.items():
+        alone = tested[name]
         assert (entry["verdict"], entry["reason"]) == (alone["verdict"], alone["reason"])
         assert entry["kernels"] == alone["kernels"]

@@ -59,11 +59,21 @@ def attributes_of(row: Row, signature: Signature) -> tuple[dict[Parameter, Any],
     """Those that name a parameter, and the others, which only the golden function gets."""
     by_name = {plain_name(p.name): p for p in signature.parameters} if row.launch == "aclnn" else {}
     exact = {p.name: p for p in signature.parameters}
+    if row.launch == "opdef":
+        for parameter in (p for p in signature.parameters if p.name not in row.attributes):
+            spelt = [name for name in _other_spellings(parameter.name) if name in row.attributes]
+            exact.update((name, parameter) for name in spelt[:1] if name not in exact)
     found = {name: exact.get(name) or by_name.get(plain_name(name)) for name in row.attributes}
     return (
         {parameter: row.attributes[name] for name, parameter in found.items() if parameter},
         {name: row.attributes[name] for name, parameter in found.items() if not parameter},
     )
+
+
+def _other_spellings(name: str) -> list[str]:
+    """That TTK takes for a kernel's parameter. CANN's Python adds the suffix to a name."""
+    aliases = {"axis": ["axes"], "axes": ["axis"]}.get(name, [])
+    return [*aliases, *(f"{each}_in__" for each in (name, *aliases))]
 
 
 def bind_row(trial: Trial, row: Row, signature: Signature) -> Binding:

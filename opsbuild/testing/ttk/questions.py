@@ -32,7 +32,8 @@ def request_of(binding: Binding, values: Mapping[Parameter, Argument], folder: P
     assert row, "this is a row"
     given, attributes = attributes_of(row, binding.signature)
     if row.launch == "opdef":
-        attributes.update({p.name: value for p, value in given.items() if not p.holds_tensors})
+        tensors = {p.name for p in given if p.holds_tensors}
+        attributes = {name: value for name, value in row.attributes.items() if name not in tensors}
     return {
         "launch": row.launch,
         "target": row.target,
