@@ -1,7 +1,7 @@
 // What a kernel calls before each load and store. The driver (instrumenting.py) has the compiler add the calls.
 #ifndef __clang__
 // A hook that only jumps to the slower ways has no registers to save.
-#pragma GCC optimize("optimize-sibling-calls", "no-omit-frame-pointer")
+#pragma GCC optimize("optimize-sibling-calls", "no-omit-frame-pointer", "no-tree-vectorize")
 #endif
 
 #include <string.h>
@@ -20,15 +20,24 @@ __attribute__((always_inline)) inline void Watch(ThreadHooks& threads, const voi
                                                  bool isScalar, uint64_t place) {
     const auto* const start = static_cast<const uint8_t*>(address);
     ThreadHooks::Slot& slot = threads.SlotOf(place);
-    ThreadRun* const run = slot.last->follower;
-    if (__builtin_expect(
-            run->next != start || run->place != place || run->thread != threads.thread || start == run->end, 0)) {
-        return threads.watch[writes][bytes == 4](threads.watcher, start, bytes, isScalar, place);
+    ThreadRun* const last = slot.last;
+    const auto goOn = [&](ThreadRun& run) __attribute__((always_inline)) {
+        if (run.next != start || run.place != place || run.thread != threads.thread || start == run.end) return false;
+        // A place that calls memcpy both loads and stores, and its size may change.
+        if (!isScalar && (run.bytes != bytes || run.writes != writes)) return false;
+        run.next = start + bytes;
+        ++run.thread;
+        if (writes) threads.lastStore = &run;
+        return true;
+    };
+    if (slot.before == last) {
+        if (__builtin_expect(goOn(*last), 1)) return;
+    } else if (goOn(*last->follower)) {
+        slot.before = last;
+        slot.last = last->follower;
+        return;
     }
-    run->next += bytes;
-    ++run->thread;
-    slot = {run, slot.last};
-    if (writes) threads.lastStore = run;
+    threads.watch[writes][bytes == 4](threads.watcher, start, bytes, isScalar, place);
 }
 
 // With its caller's address too, as the access may be in a small function such as half's.
@@ -63,10 +72,13 @@ __attribute__((always_inline)) inline void Note(const void* address, size_t byte
     if (!onStack) NotePointerAccess(core, address, bytes, writes);
 }
 
+__attribute__((noinline)) void SanitizeAndNote(const void* address, size_t bytes, bool writes, bool isScalar) {
+    (writes ? __asan_storeN : __asan_loadN)(reinterpret_cast<uintptr_t>(address), bytes);
+    Note(address, bytes, writes, isScalar);
+}
+
 __attribute__((always_inline)) inline void Hook(const void* address, size_t bytes, bool writes, bool isScalar = false) {
-    const auto sanitizer = writes ? __asan_storeN : __asan_loadN;
-    if (__builtin_expect(sanitizer == nullptr, 1)) return Note(address, bytes, writes, isScalar);
-    sanitizer(reinterpret_cast<uintptr_t>(address), bytes);
+    if (__builtin_expect(__asan_loadN != nullptr, 0)) return SanitizeAndNote(address, bytes, writes, isScalar);
     Note(address, bytes, writes, isScalar);
 }
 

@@ -15,6 +15,8 @@ struct ThreadRun {
     const uint8_t* next;
     const uint8_t* end;
     uint32_t thread;
+    uint32_t bytes;  // Of an element.
+    bool writes;
     ThreadRun* follower;  // That of the place's next access: the same run, unless it is in a loop.
 };
 

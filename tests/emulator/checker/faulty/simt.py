@@ -110,6 +110,9 @@ RACES = [
     threads("runs-of-a-loop", "thread-race", SILENT, 32, """
         for (uint32_t i = t; i < 256; i += 32) words[i] = i;  // other
         if (t == 31) z[0] = words[fixed ? 191 : 190];  // here"""),
+    threads("run-of-structs", "thread-race", SILENT, 32, """
+        reinterpret_cast<float3*>(words)[t] = reinterpret_cast<float3*>(x)[t];  // other
+        if (t == 31) z[0] = words[fixed ? 93 : 92];  // here"""),
     threads("run-into-another-core", "thread-race", SILENT, 40, """
         if (blockIdx.x == 0) z[t + (fixed ? 40 : 39)] = 1;  // other
         if (blockIdx.x == 1) z[t] = 2;  // here""", blocks=2),

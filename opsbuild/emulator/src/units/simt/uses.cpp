@@ -24,11 +24,12 @@ __attribute__((always_inline)) inline auto WithSize(size_t bytes, Visit visit) {
     return bytes == 2 ? visit(2) : bytes == 8 ? visit(8) : visit(std::min(bytes, sizeof(Spot::before)));
 }
 
-void CheckAlignment(const uint8_t* address, size_t bytes) {
+bool CheckAlignment(const uint8_t* address, size_t bytes) {
     // GCC also takes 16 bytes at a multiple of 8 for aligned.
-    if (reinterpret_cast<uintptr_t>(address) % std::min<size_t>(bytes, 8) == 0) return;
+    if (reinterpret_cast<uintptr_t>(address) % std::min<size_t>(bytes, 8) == 0) return true;
     Report(rules::kThreadAlignment, "Cast a pointer to a wider type only where the address is a multiple of its size.",
            "a thread uses %zu bytes at an address that is no multiple of %zu", bytes, bytes);
+    return false;
 }
 
 }  // namespace
@@ -211,8 +212,7 @@ void Uses::Hook(void* uses, const uint8_t* address, size_t bytes, bool isScalar,
 
 __attribute__((noinline)) void Uses::NoteSlowly(Spot& spot, const uint8_t* address, size_t bytes, bool isScalar) {
     if (bytes == 0 || !Locate(spot, address, bytes)) return;
-    if (isScalar) CheckAlignment(address, bytes);
-    if (isScalar && JoinRun(spot, {address, address + bytes})) return;
+    if ((!isScalar || CheckAlignment(address, bytes)) && JoinRun(spot, {address, address + bytes})) return;
     const Span span{address, bytes, spot.memory};
     Thread& thread = threads_[core_->thread];
     for (size_t index = 0; index < watching_.size() && !held_.empty(); ++index) {

@@ -77,7 +77,6 @@ struct Run : ThreadRun {
     Range extent;
     Memory memory;
     const uint8_t* start;
-    uint32_t bytes;  // Of an element.
     uint32_t time;
     size_t loadedAt;  // In Uses::loaded_.
 };

@@ -13,8 +13,9 @@ namespace {
 // A spot that has this many since its last long run starts no more.
 constexpr uint32_t kMostStrikes = 4;
 constexpr size_t kLongRun = 16;
+constexpr size_t kLargestElement = sizeof(Spot::before);
 
-ThreadRun noRun{0, nullptr, nullptr, 0, &noRun};
+ThreadRun noRun{0, nullptr, nullptr, 0, 0, false, &noRun};
 
 }  // namespace
 
@@ -90,14 +91,9 @@ Run* Uses::StartRun(Spot& spot, const Range& first) {
     if (spareRuns_.empty()) spareRuns_.push_back(new Run);
     Run& run = *spareRuns_.back();
     spareRuns_.pop_back();
-    run = {{spot.Place(), window.start, window.end, core_->thread, &run},
-           &spot,
-           spot.extent,
-           spot.memory,
-           window.start,
-           static_cast<uint32_t>(first.end - first.start),
-           shared.clock,
-           loaded_.size()};
+    const uint32_t bytes = first.end - first.start;
+    const ThreadRun expected{spot.Place(), window.start, window.end, core_->thread, bytes, spot.writes, &run};
+    run = {expected, &spot, spot.extent, spot.memory, window.start, shared.clock, loaded_.size()};
     if (!spot.writes) loaded_.insert(loaded_.end(), window.start, window.end);
     growing_.push_back(&run);
     return runs_[run.start] = &run;
@@ -106,13 +102,16 @@ Run* Uses::StartRun(Spot& spot, const Range& first) {
 bool Uses::JoinRun(Spot& spot, const Range& range) {
     const size_t bytes = range.end - range.start;
     ThreadHooks::Slot& slot = hooks_->SlotOf(spot.Place());
-    if (isCautious_ || spot.strikes >= kMostStrikes || slot.last != &noRun ||
-        reinterpret_cast<uintptr_t>(range.start) % bytes != 0 || shadow_.Recent(range.start) != nullptr) {
+    if (isCautious_ || spot.strikes >= kMostStrikes || slot.last != &noRun || bytes > kLargestElement ||
+        shadow_.Recent(range.start) != nullptr) {
         return false;
     }
     Run* run = RunIn(range);
     if (run == nullptr) run = StartRun(spot, range);
-    if (run == nullptr || run->spot != &spot || run->next != range.start || run->thread != core_->thread) return false;
+    if (run == nullptr || run->spot != &spot || run->next != range.start || run->thread != core_->thread ||
+        run->bytes != bytes) {
+        return false;
+    }
     run->next += bytes;
     ++run->thread;
     if (spot.lastRun != nullptr) spot.lastRun->follower = run;
@@ -188,13 +187,22 @@ void Uses::CloseRuns() {
     }
     for (const auto& entry : runs_) {
         const Run& run = *entry.second;
-        ForEachUse(run, [&](const Range& range, Use use, bool writes) {
+        ForEachUse(run, [&](const Range& range, const Use& use, bool writes) {
             for (const uint8_t* at = range.start; at < range.end;) {
-                Page& page = PageIn(run.memory, run.extent, at, run.bytes);
+                // An element may lie in two pages.
+                const size_t first = at - range.start,
+                             grain = size_t{1} << __builtin_ctzll(run.bytes | reinterpret_cast<uintptr_t>(range.start));
+                Page& page = PageIn(run.memory, run.extent, at, grain);
                 Use* cell = page.Cells(writes ? Page::kWrites : Page::kReads) + ((at - page.start) >> page.shift);
-                for (const uint8_t* const end = std::min(range.end, page.Whole().end); at < end; at += run.bytes) {
-                    cell = std::fill_n(cell, run.bytes >> page.shift, use);
-                    ++use.thread;
+                const size_t step = size_t{1} << page.shift;
+                Use own = use;
+                own.thread += first / run.bytes;
+                const uint8_t* const end = std::min(range.end, page.Whole().end);
+                for (size_t done = first % run.bytes; at < end; at += step) {
+                    *cell++ = own;
+                    if ((done += step) != run.bytes) continue;
+                    done = 0;
+                    ++own.thread;
                 }
             }
         });
