@@ -22,6 +22,7 @@ _ADDRESS = re.compile(
     r"(?:\s|\([\w\s:]*\*\s*\)|\w+_cast\s*<[^()<>]*>|\()*"
     r"(?P<base>[A-Za-z_]\w*(?:(?:\.|->)\w+)*)(?:\s*(?P<sum>\+)(?![+=])(?s:.*)|[\s)]*)"
 )
+_POINTER_TYPE = re.compile(r"(?:\w\s*\*|\bauto\b)\s*(?:const\s+)?$")
 _LAMBDA = re.compile(r"\]\s*[({]")
 
 
@@ -69,7 +70,7 @@ def _origin(code: str, function: Declaration, start: int, end: int) -> str:
         return ""
     origin = address["base"] if address["sum"] else ""
     settings = _settings(code, function, address["base"])
-    if len(settings) == 1 and (setting := settings[0])["type"] and setting.end() < start:
+    if len(settings) == 1 and _declares(code, setting := settings[0]) and setting.end() < start:
         earlier = _origin(code, function, *setting.span("value"))
         is_steady = earlier and all(
             each.end() <= setting.start() for each in _settings(code, function, earlier)
@@ -80,6 +81,10 @@ def _origin(code: str, function: Declaration, start: int, end: int) -> str:
 
 
 def _settings(code: str, function: Declaration, name: str) -> list[re.Match[str]]:
-    declared = r"(?P<type>(?:\w\s*\*|\bauto\b)\s*(?:const\s+)?)?"
-    pattern = rf"{declared}(?<![\w.>]){re.escape(name)}\s*=(?!=)(?P<value>[^;,]*)"
-    return list(re.compile(pattern).finditer(code, function.body, function.end))
+    word = re.escape(name)
+    pattern = re.compile(rf"{word}(?<![\w.>]{word})\s*=(?!=)(?P<value>[^;,]*)")
+    return list(pattern.finditer(code, function.body, function.end))
+
+
+def _declares(code: str, setting: re.Match[str]) -> bool:
+    return _POINTER_TYPE.search(code, max(setting.start() - 40, 0), setting.start()) is not None
