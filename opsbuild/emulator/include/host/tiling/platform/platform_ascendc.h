@@ -113,7 +113,10 @@ public:
 
     // The emulator's own. It asks for the architecture, since a test's platform seldom has a register's width.
     bool HasVectorRegisters() const {
-        return GetCurNpuArch() == NpuArch::DAV_3510 || GetCurNpuArch() == NpuArch::DAV_5102;
+        for (const opsbuild::emu::Arch& emulated : opsbuild::emu::kArchs) {
+            if (emulated.number == static_cast<int>(GetCurNpuArch())) return emulated.vectorRegisterBytes != 0;
+        }
+        return GetVecRegLen() != 0;
     }
 
     uint32_t GetLibApiWorkSpaceSize() const {
