@@ -135,6 +135,17 @@ def scaled_cases():
         given |= {"ofA": scale_blocks(of_a), "ofB": scale_blocks(of_b)}
         c = product(x * by_row[16:, 64:], y * by_column.T) + ("table" in call) * bias.astype(np.float32)
         yield case(f"mx-{name}", code, given, {"c": c})
+    kind = "fp8_e4m3fn_t"
+    (a, x), (b, y) = draw_small((1, 512), kind), draw_small((N, K), kind)
+    (of_a, by_row), (of_b, by_column) = draw_scales(1, 1024), draw_scales(N, K)
+    code = f"""auto a = At<{kind}>(A2), b = At<{kind}>(B2); auto c = At<float>(CO1);
+        LoadData(a, InL1<{kind}>(aGm), InL1<fp8_e8m0_t>(ofAGm), {{0, 0, 1, 1, 1, 1, false, 0}},
+                 LoadData2DMxParams(0, 0, 1, 1, 1, 0));
+        LoadData(b, InL1<{kind}>(bGm), InL1<fp8_e8m0_t>(ofBGm), {{0, 0, 4, 4, 4, 4, false, 0}},
+                 LoadData2DMxParams(0, 0, 4, 2, 2, 2));
+        Drain(); MmadMx(c, a, b, MmadParams(1, {N}, {K}, 0, false, true)); Store(cGm, c, 1, {N});"""
+    given = {"a": a, "b": nz(b), "ofA": of_a, "ofB": scale_blocks(of_b)}
+    yield case("mx-gemv", code, given, {"c": product(x[:, :K] * by_row[:, :K], (y * by_column).T)})
 
 
 def load_cases():
