@@ -3,23 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
+from opsbuild.builder.borrowing import Borrowing
 from opsbuild.builder.kernel_folders import KernelFolder, KernelLayout, kernel_layout
 from opsbuild.builder.nearby import Includes
 from opsbuild.builder.opbase import Opbase, find_opbase, includes_opbase
 from opsbuild.errors import UsageError
-from opsbuild.project.definitions import read_definitions
 from opsbuild.project.description import TOOLKIT, Library
 from opsbuild.project.discovery import HOST_SUFFIXES, read_source
 from opsbuild.project.flag_paths import from_folder, whole_flags
-from opsbuild.project.includes import files_under, included_names
+from opsbuild.project.includes import included_names
 from opsbuild.project.items import Operator, Program
 from opsbuild.project.program_settings import ProgramSettings
 from opsbuild.project.project import Project
 from opsbuild.project.relations import called_by_examples, examples_call, helper_folders, tiling_owners
-from opsbuild.project.sources import OperatorSources, files_in
+from opsbuild.project.sources import OperatorSources
 from opsbuild.toolkit.base import Mode
 from opsbuild.toolkit.soc import Soc
 from opsbuild.workspace import BuildOptions
@@ -43,7 +43,6 @@ TOOLKIT_HOST_INCLUDES = (
     ),
 )
 """Host code searches those of these that the toolkit has, after its include/."""
-_PLUGIN_FOLDERS = ("framework",)
 _FOR_TILING = re.compile("DataDependency|Tiling")
 
 
@@ -236,7 +235,7 @@ class _Planner:
         self.chosen: dict[str, OperatorSources] = {}
         self.borrowed: dict[str, dict[Path, None]] = {}
         self.nearby: dict[str, dict[Path, None]] = {}
-        self.first_headers: dict[Path, str] = {}
+        self.borrowing = Borrowing(project, options.socs)
         self.includes = Includes(project.root)
         self.search_paths: dict[tuple[Path, ...], list[Path]] = {}
         self.kernel_search_path = project.configured_folders("include")
@@ -321,7 +320,7 @@ class _Planner:
         lenders = list(tiling_owners(self.project, sources))
         names = list(dict.fromkeys([*sources.dependencies, *lenders, *called]))
         for name in (name for name in names if name not in self.chosen):
-            needed = self.dependency(name, operator)
+            needed = self.borrowing.dependency(name, operator)
             if needed.shared_tiling:
                 sources = self.chosen[operator.name] = self._needed(sources.with_helper(needed))
                 names += [further for further in needed.dependencies if further not in names]
@@ -336,7 +335,7 @@ class _Planner:
         nearby = self.nearby[operator.name] = {f: None for f in declared if f.is_relative_to(operator.folder)}
         if declared not in self.search_paths:
             self.search_paths[declared] = host_search_path(self.project, [sources])
-        companions = partial(self.implementations, sources)
+        companions = partial(self.borrowing.implementations, sources)
         for file in self.includes.walk(
             _host_sources(sources), self.search_paths[declared], nearby, companions
         ):
@@ -352,51 +351,6 @@ class _Planner:
         return bool(needed.definitions) or (
             is_operator and not needed.is_for_other_socs and not self.project.upstream
         )
-
-    def dependency(self, name: str, user: Operator) -> OperatorSources:
-        """It is named as an operator or a helper folder is, or by its path from the root."""
-        project = self.project
-        operators = [item for item in project.by_name.get(Path(name).name, ()) if isinstance(item, Operator)]
-        found = next((item for item in operators if item.folder == project.root / name), None)
-        try:
-            if not operators and (folder := next(helper_folders(project, name, user), None)):
-                found = Operator(folder.name, folder, user.experimental, has_kernel=False)
-            return project.sources(found or project.find_operator(name, user.experimental), self.options.socs)
-        except UsageError as error:
-            raise UsageError(f"{user.name} depends on {name}: {error.message}", error.hint) from None
-
-    def implementations(self, user: OperatorSources, header: Path) -> list[Path]:
-        """The source that goes with a header of common/ or of an operator."""
-        if header.suffix in HOST_SUFFIXES:
-            return []
-        shared = [*user.description.shared_sources]
-        if str(header).startswith(f"{self.project.root}/common/"):
-            shared += self._common_sources
-        if found := [source for source in dict.fromkeys(shared) if source.stem == header.stem]:
-            return found
-        folders = header.parts[len(self.project.root.parts) : -1]
-        if any(name.startswith("op_kernel") for name in folders):
-            return []
-        if not any(soc.owns(folders) for soc in self.options.socs):
-            return []
-        if (source := header.with_suffix(".cpp")).is_file():
-            return [] if read_definitions(source) else [source]
-        # A source with another name shows whose it is by the header that it includes first.
-        is_foreign = self.project.upstream and not header.is_relative_to(user.operator.folder)
-        beside = files_in(header.parent, HOST_SUFFIXES) if is_foreign and "op_api" not in folders else []
-        sources = (*user.description.shared_sources, *beside)
-        return [source for source in sources if self._first_header(source) == header.name]
-
-    def _first_header(self, source: Path) -> str:
-        if source not in self.first_headers:
-            names = (Path(name).name for name in included_names(source) if name.endswith(".h"))
-            self.first_headers[source] = next(names, "")
-        return self.first_headers[source]
-
-    @cached_property
-    def _common_sources(self) -> list[Path]:
-        files = files_under(self.project.root / "common/src", _PLUGIN_FOLDERS)
-        return [file for file in files if file.suffix in HOST_SUFFIXES]
 
     def _add_launched(self, header: Path) -> None:
         """An API that calls another operator's needs that operator's kernel, if the project has one."""
@@ -454,31 +408,33 @@ class HostCode:
     """For building some of an operator's host code without the rest, on any SoC."""
 
     def __init__(self, project: Project, operator: Operator, options: BuildOptions) -> None:
-        self._planner = _Planner(project, options, ())
+        self._project, self._socs = project, options.socs
+        self._borrowing = Borrowing(project, options.socs)
+        self._includes = Includes(project.root)
         self.sources = self.sources_of(operator)
         self.search_path = host_search_path(project, [self.sources])
 
     def sources_of(self, operator: Operator) -> OperatorSources:
-        return self._planner.project.sources(operator, self._planner.options.socs)
+        return self._project.sources(operator, self._socs)
 
     def with_borrowed(self, files: Iterable[Path]) -> list[Path]:
         """The files, and the sources that go with the headers that they include."""
         found = dict.fromkeys(files)
-        companions = partial(self._planner.implementations, self.sources)
-        for file in self._planner.includes.walk(list(found), self.search_path, {}, companions):
+        companions = partial(self._borrowing.implementations, self.sources)
+        for file in self._includes.walk(list(found), self.search_path, {}, companions):
             found.update(dict.fromkeys(companions(file)))
         return list(found)
 
     def lent_api(self) -> list[Path]:
         """The sources in which its dependencies implement an API whose header it has."""
         operator = self.sources.operator
-        lenders = (self._planner.dependency(name, operator) for name in self.sources.dependencies)
+        lenders = (self._borrowing.dependency(name, operator) for name in self.sources.dependencies)
         return [
             source
             for lender in lenders
             for source in lender.api
             for name in included_names(source)
-            if (header := self._planner.includes.find(name, source.parent, self.search_path, {}))
+            if (header := self._includes.find(name, source.parent, self.search_path, {}))
             and header.is_relative_to(operator.folder)
             and header.name.startswith("aclnn_")
             and not header.with_suffix(".cpp").is_file()
@@ -486,7 +442,7 @@ class HostCode:
 
     def shape_owners(self, api: Iterable[Path]) -> list[OperatorSources]:
         """The operators whose shape functions INFER_SHAPE in these files may need: those that own them."""
-        by_name = self._planner.project.by_name
+        by_name = self._project.by_name
         asking = (file for file in api if re.search(r"\bINFER_SHAPE\s*\(", read_source(file)))
         owners = (
             item
@@ -498,14 +454,14 @@ class HostCode:
         return [self.sources_of(owner) for owner in dict.fromkeys(owners)]
 
     def reached(self, file: Path, further: Sequence[Path] = ()) -> list[Path]:
-        return list(self._planner.includes.walk([file], [*self.search_path, *further], {}))
+        return list(self._includes.walk([file], [*self.search_path, *further], {}))
 
     def includes_for(self, file: Path) -> list[Path]:
         """The folders that it needs besides `search_path`."""
         folder = self.sources.operator.folder
         declared = self.sources.description.includes if file.is_relative_to(folder) else ()
         nearby = {each: None for each in declared if each.is_relative_to(folder)}
-        list(self._planner.includes.walk([file], self.search_path, nearby))
+        list(self._includes.walk([file], self.search_path, nearby))
         return list(nearby)
 
 

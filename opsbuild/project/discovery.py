@@ -177,7 +177,7 @@ def _recognise(folder: Path, root: Path, folders: list[str], files: list[str]) -
     if (_HOST_FOLDERS.intersection(folders) or "op_kernel_aicpu" in folders) and not launched:
         has_kernel = bool(_KERNEL_FOLDERS.intersection(folders))
         if not supports_others and (has_kernel or "CMakeLists.txt" in files):
-            return [Operator(folder.name, folder, experimental, has_kernel)]
+            return [Operator(folder.name, folder, experimental)]
     if cmake and _launches_kernels(folder):
         return [OwnProject(folder.name, folder, experimental)]
     if any(name.endswith(".asc") for name in files):

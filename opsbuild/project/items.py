@@ -20,11 +20,9 @@ class _Found:
 
 @dataclass(frozen=True)
 class Operator(_Found):
-    """A folder in upstream's layout: op_host/, op_kernel/ and so on."""
+    """A folder in upstream's layout: op_host/, op_kernel/ and so on. It may have host code alone."""
 
     kind: ClassVar[str] = "operator"
-    has_kernel: bool = True
-    """False for a folder that only offers an API or host code to other operators."""
 
     def examples(self, prefix: str) -> list[Path]:
         """The example sources whose names start with `prefix`, for any SoC."""
