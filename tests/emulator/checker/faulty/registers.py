@@ -218,6 +218,14 @@ FAULTY = [
         for (uint16_t turn = 0; turn < 6; ++turn) LoadAlign(a, row + 64 * turn);  // other
         Duplicate(b, 2.0F);
         StoreAlign(row + (fixed ? 384 : 320), b, all);  // here""", before="ROW(Ones(512));"),
+    inside("lanes-past-the-step-race", "pipe-race", SILENT, """
+        MaskReg some = First(fixed ? 8 : 9);
+        LoadUnAlignPre(held, next);
+        LoadUnAlign(a, held, next, 8);  // here
+        Adds(a, a, 1.0F, all);
+        StoreAlign(out, a, some);""", before="""
+        DataCopy(nextTensor[8], xGm, 8);  // other
+        """),
     inside("late-turn-races", "pipe-race", SILENT, """
         for (uint16_t turn = 0; turn < (fixed ? 5 : 6); ++turn) LoadAlign(a, row + 64 * turn);  // here
         """, before="""auto t = Ones(512); ROW(t);

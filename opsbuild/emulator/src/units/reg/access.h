@@ -54,6 +54,9 @@ public:
     void Spoil(int64_t at, uint32_t bytes, Mark mark) {
         if (mark != 0 && at >= 0 && at + bytes <= Capacity()) SpoilBytes(at, bytes, mark);
     }
+    void Want(int64_t bytes) {
+        if (stream_ != nullptr) stream_->wanted = bytes;
+    }
     void OfferRun() {
         if (stream_ != nullptr) reg::OfferRun(*stream_);
     }

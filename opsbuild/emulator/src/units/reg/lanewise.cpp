@@ -140,7 +140,7 @@ bool ChecksShift(Form form) { return (form.op == Op::kShiftLeft || form.op == Op
 void MarkNegativeShifts(const Api& api, Result& result, Form form, const Bytes& places) {
     Mark mark = 0;
     for (uint32_t at = 0; at < BytesOf(form); at += form.size) {
-        if (places.bytes[at + form.size - 1] <= INT8_MAX || places.MarkOf(at, form.size) != 0) continue;
+        if (places.bytes[at + form.size - 1] <= INT8_MAX || TaintOf(places.MarkOf(at, form.size)) != 0) continue;
         if (mark == 0) {
             mark =
                 NewMark(rules::kArgumentValue, Format("%s shifts by a negative number, which is undefined", api.name),

@@ -134,6 +134,7 @@ void LoadUnaligned(Form form, Register* dst, Alignment* held, Address from, int6
     Transfer transfer(api, dst, Kind::kLoad, from, offset, std::min<uint32_t>(form.size, 4));
     const int64_t start = transfer.start;
     loading.Note(api, held, held != nullptr && held->block >= 0);
+    if (held != nullptr && !form.isPair) transfer.Want(step);
     Result result, spare;
     // A pair is two loads, and the second starts after the step or after the first, whichever is less.
     for (uint32_t part = 0; part < BytesOf(form); part += kBytes) {

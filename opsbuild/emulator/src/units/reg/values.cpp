@@ -5,6 +5,7 @@
 
 #include "machine/findings.h"
 #include "opsbuild_emu/spec/rules/registers.h"
+#include "units/reg/watch.h"
 
 namespace opsbuild::emu::reg {
 namespace {
@@ -31,7 +32,7 @@ Running running;
 Mark MarkOf(Taint taint) {
     const size_t known = std::find(taints.begin(), taints.end(), taint) - taints.begin();
     // Past the last mark the bytes are still followed, under another's name.
-    if (known > UINT8_MAX) return UINT8_MAX;
+    if (known >= kSpare) return kSpare - 1;
     if (known == taints.size()) taints.push_back(taint);
     return known;
 }
@@ -40,7 +41,10 @@ Mark NewMark(const Rule& rule, const std::string& text, const char* fix, uint32_
     return running.checks ? MarkOf(NewTaint(rule, InCFunction(text), fix, otherSite)) : 0;
 }
 
-Taint TaintOf(Mark mark) { return taints[std::min<size_t>(mark, taints.size() - 1)]; }
+Taint TaintOf(Mark mark) {
+    if (mark == kSpare) return UseSpareBytes(), 0;
+    return taints[std::min<size_t>(mark, taints.size() - 1)];
+}
 
 void ForgetMarks() { taints.resize(1); }
 

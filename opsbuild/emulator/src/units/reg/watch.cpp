@@ -73,6 +73,7 @@ struct Function {
     Shadow lanes;
     std::vector<Overwrite> overwrites;
     bool hasUnannouncedStores;
+    bool usesSpareBytes;
     std::vector<Held> held;
 };
 Function& function = *new Function();
@@ -188,7 +189,27 @@ inline void CloseRuns(Range range, bool stores) {
 
 void AnnounceAccesses() {
     while (runs.count != 0) Close(runs.open[0], true);
-    for (uint16_t index = 0; index < function.streamCount; ++index) Announce(function.streams[index]);
+    for (uint16_t index = 0; index < function.streamCount; ++index) {
+        Stream& stream = function.streams[index];
+        if (function.usesSpareBytes || function.isOpen) {
+            stream.unannounced.insert(stream.unannounced.end(), stream.spare.begin(), stream.spare.end());
+        }
+        Announce(stream);
+    }
+}
+
+// Returns the part of the load that surely counts as read.
+Range WithoutSpareBytes(Stream& stream, int32_t at, Range range, Result& to, uint32_t offset) {
+    const auto end = static_cast<int32_t>(std::clamp<int64_t>(at + stream.wanted, range.start, range.end));
+    if (end == range.end || end == range.start) return range;
+    if (!stream.spare.empty() && stream.spare.back().start <= end && end <= stream.spare.back().end) {
+        stream.spare.back().end = std::max(stream.spare.back().end, range.end);
+    } else {
+        stream.spare.push_back({end, range.end});
+    }
+    Mark* const marks = to.Marks() + offset;
+    std::replace(marks + (end - range.start), marks + (range.end - range.start), Mark{0}, kSpare);
+    return {range.start, end};
 }
 
 // `loads` are those that a store's values have waited for.
@@ -482,7 +503,8 @@ bool WatchLoad(Stream& stream, Counted& counted, int32_t at, uint32_t bytes, Res
     if (function.stored.hull.Meets(range)) MarkHazards(stream, range, nullptr, to, offset);
     function.loaded.Note({range.start, range.start + 1}, TouchOf(stream));
     function.lanes.Note(range, TouchOf(stream));
-    Gather(stream, counted, range);
+    const bool hasSpare = stream.wanted > 0 && function.isOpen && !counted.instruction;
+    Gather(stream, counted, hasSpare ? WithoutSpareBytes(stream, at, range, to, offset) : range);
     return to.View().marks != nullptr;
 }
 
@@ -537,7 +559,10 @@ void NarrowLoads(uint64_t loads, uint32_t used, uint32_t lanes) {
     }
 }
 
+void UseSpareBytes() { function.usesSpareBytes = true; }
+
 void SpoilBytes(int32_t at, uint32_t bytes, Mark mark) {
+    if (mark == kSpare) return UseSpareBytes();
     const Range range{at, static_cast<int32_t>(at + bytes)};
     CloseRuns(range, true);
     AnnounceStores();
@@ -563,6 +588,7 @@ Scope::Scope() : runs(!ThisCore().cube) {
     OwnVectorFunction().printedBytes = 0;
     if (!ThisCore().observed) return;
     function.isOpen = true;
+    function.usesSpareBytes = false;
     origin = nullptr;
     if (running.checks) ++running.life;
     TakeUbPointers(TakePointer);

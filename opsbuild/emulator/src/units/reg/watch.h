@@ -48,6 +48,9 @@ struct Stream {
     Range lanes{};                   // Of its last load, if that had no mask, and the part that may matter.
     Range used{};
     uint64_t scalar = 0;  // What a scalar load read last.
+    // An unaligned load steps over the bytes that it is after. Those beyond are spare, unless the function uses any.
+    int64_t wanted = 0;
+    std::vector<Range> spare{};
 };
 
 // A stream that takes one whole register after another. Up to `limit`, nothing can be wrong with the next.
@@ -84,6 +87,9 @@ Stream& Follow(const Api& api, const void* own, Kind kind, int64_t start, int64_
 bool WatchLoad(Stream& stream, Counted& counted, int32_t at, uint32_t bytes, Result& to, uint32_t offset);
 // Before the bytes change.
 void WatchStore(Stream& stream, Counted& counted, int32_t at, const Bytes& from, uint32_t bytes);
+// The mark of a load's spare bytes. They are defined, so it has no taint, and to ask for that is to use them.
+constexpr Mark kSpare = UINT8_MAX;
+void UseSpareBytes();
 void SpoilBytes(int32_t at, uint32_t bytes, Mark mark);
 
 // An unaligned store has left bytes in this register, or they have been written.
