@@ -92,7 +92,10 @@ def _object_key() -> str:
     """By content, so installations that share a cache share the slow step."""
     ours = [*(_HERE / "src").iterdir(), *(_HERE / "torch_npu").rglob("*.h")]
     used = [*_EMULATORS_HEADERS.glob("acl/**/*.h")]
-    used += [_EMULATORS_HEADERS / f"opsbuild_emu/{name}.h" for name in ("device", "framework", "spec/archs")]
+    used += [
+        _EMULATORS_HEADERS / f"opsbuild_emu/{name}.h"
+        for name in ("acl_capture", "device", "framework", "spec/archs")
+    ]
     texts = [file.read_bytes().hex() for file in (*sorted(ours), *sorted(used))]
     return digest(
         [torch.__version__, torch.version.git_version, emulator_home.exported_compiler(), _flags(), texts]

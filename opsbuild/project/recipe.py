@@ -27,6 +27,8 @@ class Recipe:
 
     variables: dict[str, str] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict)
+    vendors: list[str] = field(default_factory=list)
+    """Folders in `build` that go first in ASCEND_CUSTOM_OPP_PATH."""
     folders: list[Path] = field(default_factory=list)
     """To be made, relative to the folder above `build`."""
     before: list[Command] = field(default_factory=list)

@@ -50,6 +50,10 @@ def test_kernels_among_torchs_operators(extension):
     assert passes("test_kernels.py", LIBRARY=str(extension[1]))
 
 
+def test_captured_graphs(extension):
+    assert passes("test_graphs.py", LIBRARY=str(extension[1]))
+
+
 def test_a_fault_that_nothing_waits_for_fails_its_own_process(extension):
     program = f"""
 import multiprocessing, torch

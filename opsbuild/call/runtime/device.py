@@ -43,8 +43,6 @@ class Device:
     """CANN's. The emulator has a subclass."""
 
     kind: ClassVar[str] = "cann"
-    reports_at_once: ClassVar[bool] = False
-    """Every call waits for its kernel, and so raises its own faults."""
     has_launched: ClassVar[bool] = False
 
     def __init__(self, home: Path, libraries: Sequence[ctypes.CDLL] = ()) -> None:
@@ -109,6 +107,10 @@ class Device:
                 "Start the process with multiprocessing's 'spawn' method.",
             )
         return work()
+
+    def reports_at_once(self, stream: c_void_p) -> bool:
+        """Whether every call on the stream waits for its kernel, and so raises its own faults."""
+        return False
 
     def note_written(self, vendor: "Vendor", address: int, size: int) -> None:
         """A launch may have written this memory, which outlives the call."""

@@ -21,7 +21,6 @@ _STRICTNESS = {False: 0, None: 1, True: 2}
 
 class Emulator(Device):
     kind = "emu"
-    reports_at_once = True
 
     def __init__(self, home: Path) -> None:
         # By this name the emulator knows its own code in a stack.
@@ -53,6 +52,13 @@ class Emulator(Device):
     def status_of(self, function: Any, *arguments: Any) -> int:
         self._aim(function)
         return int(self._call(*arguments))
+
+    def reports_at_once(self, stream: c_void_p) -> bool:
+        """A kernel that a graph captures runs only at its replays."""
+        status = ctypes.c_int()
+        if stream:
+            self.function("aclmdlRICaptureGetInfo")(stream, ctypes.byref(status), None)
+        return not status
 
     def note_written(self, vendor: Vendor, address: int, size: int) -> None:
         if vendor.check is False:

@@ -54,7 +54,8 @@ def run(
                 prepared.launch(address, stream)
             finally:
                 staging.expect_changes([])
-                waits = device.reports_at_once or not (queue and all(each.is_on_device for each in tensors))
+                stays = queue and all(each.is_on_device for each in tensors)
+                waits = not stays or device.reports_at_once(stream)
                 status = waits and device.function("aclrtSynchronizeStream")(stream)
             if status:
                 raise device.failure("aclrtSynchronizeStream", status)

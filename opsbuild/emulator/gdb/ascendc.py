@@ -226,7 +226,7 @@ class CoreBreakpoint(gdb.Breakpoint):
 
 def is_launching():
     frame = gdb.newest_frame()
-    while frame is not None and "LaunchProgramKernel" not in (frame.name() or ""):
+    while frame is not None and "AskKernelForFacts" not in (frame.name() or ""):
         frame = frame.older()
     return frame is not None
 

@@ -4,6 +4,7 @@
 #include <ATen/core/dispatch/Dispatcher.h>
 
 #include <atomic>
+#include <map>
 
 #include "opsbuild_emu/framework.h"
 #include "opsbuild_npu/commands.h"
@@ -65,6 +66,11 @@ inline std::atomic<bool> allowsPrivateFormats = false;
 // The generator of the CPU that draws the numbers of one of the device.
 at::Generator CpuGeneratorOf(const at::Generator& generator);
 
+// A tensor that lies in `storage` as this one does in its own.
+at::Tensor ViewLike(const at::Tensor& tensor, c10::Storage storage);
+
+// Runs what is the device's own work, which autograd, autocast and Python's modes must not see.
+void AsDevice(const std::function<void()>& work);
 // Runs `work` on the current stream, and then raises what it threw and any fault.
 void OnStream(const std::string& name, bool waits, const std::function<void()>& work);
 // For such work: copies between devices of any kind.
@@ -73,5 +79,33 @@ void CopyOnCpu(const at::Tensor& to, const at::Tensor& from);
 void NotePinnedUse(const at::Tensor& tensor, emu::TensorUse use);
 // A boxed kernel, which runs the operator's kernel for the CPU on the device's memory.
 void ComputeOnCpu(const c10::OperatorHandle& op, torch::jit::Stack* stack);
+
+// Whether the current stream's work goes into a graph. OnStream then fails, as a wait for the stream does.
+bool IsCapturing();
+// OnStream for such a stream: each replay runs `work`, if the memory at these addresses is still allocated.
+void Capture(const std::string& name, std::vector<const void*> addresses, std::function<void()> work);
+
+// What a graph keeps of tensors: where they lie now. It does not keep their memory alive.
+class Places {
+public:
+    at::Tensor Of(const at::Tensor& tensor);
+
+    std::vector<const void*> addresses;
+
+private:
+    std::map<const c10::TensorImpl*, at::Tensor> tensors_;
+    std::map<const c10::StorageImpl*, c10::Storage> storages_;
+};
+
+struct Capturing {
+    aclmdlRI graph = nullptr;
+    int64_t pool = 0;  // It holds all that is allocated in the capture, until its last graph is destroyed.
+};
+Capturing CaptureOf(aclrtStream stream);
+void ReleasePool(int64_t pool);
+// These are for torch.npu.NPUGraph, and use the current stream.
+aclmdlRI BeginGraph(int64_t pool, aclmdlRICaptureMode mode);
+void EndGraph(aclmdlRI graph);
+void DestroyGraph(aclmdlRI graph);
 
 }  // namespace opsbuild::npu

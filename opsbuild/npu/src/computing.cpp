@@ -4,8 +4,10 @@
 #include <ATen/EmptyTensor.h>
 #include <c10/core/CPUAllocator.h>
 #include <c10/core/impl/LocalDispatchKeySet.h>
+#include <c10/util/ScopeExit.h>
 
 #include <cstring>
+#include <deque>
 #include <map>
 #include <set>
 
@@ -15,6 +17,8 @@ namespace opsbuild::npu {
 namespace {
 
 using emu::TensorUse;
+
+thread_local bool isDevice = false;
 
 // A tensor in more pieces than this counts as the whole range that it spans, if that hides no unwritten data.
 constexpr int64_t kMostRuns = 1 << 16;
@@ -38,14 +42,6 @@ void SpoilUnwritten(const char* first, size_t bytes, at::ScalarType type) {
 
 at::Tensor CpuTensorOver(c10::Storage storage, caffe2::TypeMeta type) {
     return at::detail::make_tensor<c10::TensorImpl>(std::move(storage), c10::DispatchKey::CPU, type);
-}
-
-at::Tensor ViewLike(const at::Tensor& tensor, c10::Storage storage) {
-    const at::Tensor view = CpuTensorOver(std::move(storage), tensor.dtype());
-    view.unsafeGetTensorImpl()->set_sizes_and_strides(tensor.sizes(), tensor.strides(), tensor.storage_offset());
-    view._set_conj(tensor.is_conj());
-    view._set_neg(tensor.is_neg());
-    return view;
 }
 
 at::Tensor BytesOf(const c10::Storage& storage) {
@@ -199,10 +195,41 @@ private:
     }
 };
 
+void RefuseInCapture(const std::string& name) {
+    TORCH_CHECK(false, name, " waits for the stream, which is not allowed while a graph is captured (error ",
+                ACL_ERROR_RT_STREAM_CAPTURED, ")");
+}
+
+// A tensor of the CPU that lies as this one does, and holds only this value.
+at::Tensor FilledLike(const at::Tensor& tensor, int value) {
+    const at::Tensor bytes = ZeroBytes(tensor.storage().nbytes());
+    const at::Tensor all = CpuTensorOver(bytes.storage(), tensor.dtype());
+    all.unsafeGetTensorImpl()->set_sizes_contiguous({bytes.numel() / static_cast<int64_t>(tensor.itemsize())});
+    if (value != 0) all.fill_(value);
+    return ViewLike(tensor, bytes.storage());
+}
+
+// A device gets a scalar of the host's among a task's arguments.
+at::Tensor CopyOfScalar(const at::Tensor& scalar) {
+    const at::Tensor copy = scalar.clone();
+    if (scalar.unsafeGetTensorImpl()->is_wrapped_number()) copy.unsafeGetTensorImpl()->set_wrapped_number(true);
+    return copy;
+}
+
+bool IsGenerator(const c10::Argument& parameter) {
+    return parameter.type()->isSubtypeOf(*c10::OptionalType::create(c10::GeneratorType::get()));
+}
+
+bool IsWritten(const c10::Argument& parameter) {
+    return parameter.alias_info() != nullptr && parameter.alias_info()->isWrite();
+}
+
 // One call of an operator.
 class Call {
 public:
-    explicit Call(const c10::OperatorHandle& op) : op_(op), schema_(op.schema()) {}
+    // Its new tensors are `results`, if a capture has made them.
+    explicit Call(const c10::OperatorHandle& op, std::deque<at::Tensor> results = {})
+        : op_(op), schema_(op.schema()), results_(std::move(results)) {}
 
     // The host needs its result, or the size of it, to go on.
     bool Waits(const torch::jit::Stack& arguments) const {
@@ -225,32 +252,109 @@ public:
             op_.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &values);
         }
         for (const at::Tensor& tensor : written_) KeepChanges(tensor, aliases_.Of(tensor));
-        for (size_t at = 0; at < values.size(); ++at) {
-            const c10::AliasInfo* const alias = schema_.returns()[at].alias_info();
-            values[at] = alias != nullptr
-                             ? arguments[ArgumentThatIs(*alias)]
-                             : Mapped(values[at], [&](const at::Tensor& result) { return ToDevice(result); });
-        }
+        MapResults(values, arguments, [&](const at::Tensor& result) { return ToDevice(result); });
         for (size_t at = 0; at < altered.size(); ++at) MarkChanged(values[at].toTensor(), altered[at].toTensor());
         return values;
     }
 
+    // Gives the call to the graph that is being captured. Its results have no values until a replay.
+    torch::jit::Stack Defer(const torch::jit::Stack& arguments) {
+        for (size_t at = 0; at < arguments.size(); ++at) {
+            Mapped(arguments[at], [&](const at::Tensor& tensor) {
+                if (tensor.is_privateuseone()) return tensor;
+                RequireHostMayHold(schema_.arguments()[at], arguments[at], tensor);
+                if (tensor.dim() != 0) RefuseInCapture("the copy of indices for " + schema_.name());
+                return tensor;
+            });
+        }
+        torch::jit::Stack values, kept;
+        AsDevice([&] { values = Rehearse(arguments); });
+        for (const auto& [tensor, rehearsed] : resized_) {
+            RefuseResizingBlocks(tensor.storage());
+            Reshape(tensor, rehearsed.sizes(), rehearsed.strides(), rehearsed.storage_offset());
+        }
+        Places places;
+        MapResults(values, arguments, [&](const at::Tensor& result) {
+            const at::Tensor tensor = EmptyFor(result);
+            return results_.push_back(places.Of(tensor)), tensor;
+        });
+        if (op_.hasTag(at::Tag::inplace_view)) return values;
+        AsDevice([&] {
+            for (const c10::IValue& argument : arguments) {
+                kept.push_back(Mapped(argument, [&](const at::Tensor& tensor) {
+                    return tensor.is_cpu() ? CopyOfScalar(tensor) : places.Of(tensor);
+                }));
+            }
+        });
+        Capture(schema_.name(), places.addresses,
+                [op = op_, kept, results = results_] { Call(op, results).Run(kept); });
+        return values;
+    }
+
 private:
+    // Learns the results' shapes from made-up inputs. Zeros are valid indices, and ones are valid divisors.
+    torch::jit::Stack Rehearse(const torch::jit::Stack& arguments) {
+        try {
+            return RehearseWith(0, arguments);
+        } catch (const c10::Error&) {
+            return RehearseWith(1, arguments);
+        }
+    }
+
+    torch::jit::Stack RehearseWith(int filler, const torch::jit::Stack& arguments) {
+        torch::jit::Stack values;
+        std::vector<std::pair<at::Tensor, at::Tensor>> written;
+        for (size_t at = 0; at < arguments.size(); ++at) {
+            const c10::Argument& parameter = schema_.arguments()[at];
+            values.push_back(Mapped(arguments[at], [&](const at::Tensor& tensor) {
+                if (tensor.is_cpu()) return tensor;
+                const at::Tensor filled = FilledLike(tensor, filler);
+                if (IsWritten(parameter)) written.emplace_back(tensor, filled);
+                return filled;
+            }));
+            if (values.back().isDevice()) values.back() = ForCpu(parameter, values.back());
+            if (IsGenerator(parameter)) values.back() = ForCpu(parameter, values.back()).toGenerator().clone();
+        }
+        at::Generator cpu = at::detail::getDefaultCPUGenerator();
+        const at::Tensor state = IsRandom() ? cpu.get_state() : at::Tensor();
+        op_.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &values);
+        if (state.defined()) cpu.set_state(state);
+        std::ranges::copy_if(written, std::back_inserter(resized_), [](const auto& pair) {
+            const auto& [tensor, filled] = pair;
+            return tensor.sizes() != filled.sizes() || tensor.strides() != filled.strides() ||
+                   tensor.storage_offset() != filled.storage_offset();
+        });
+        return values;
+    }
+
+    // Each becomes the argument that it stands for, or what `place` makes of it.
+    void MapResults(torch::jit::Stack& values, const torch::jit::Stack& arguments,
+                    const std::function<at::Tensor(const at::Tensor&)>& place) const {
+        for (size_t at = 0; at < values.size(); ++at) {
+            const c10::AliasInfo* const alias = schema_.returns()[at].alias_info();
+            values[at] = alias != nullptr ? arguments[ArgumentThatIs(*alias)] : Mapped(values[at], place);
+        }
+    }
+
+    // Only a scalar, or the indices in tensor[…], may stay on the host.
+    void RequireHostMayHold(const c10::Argument& parameter, const c10::IValue& value, const at::Tensor& tensor) const {
+        TORCH_CHECK(tensor.is_cpu() && !IsWritten(parameter) && (tensor.dim() == 0 || value.isOptionalTensorList()),
+                    "Expected all tensors to be on the same device, but ", schema_.name(), " has its `",
+                    parameter.name(), "` on ", tensor.device(), " and others on npu:0");
+    }
+
     bool IsRandom() const { return op_.hasTag(at::Tag::nondeterministic_seeded); }
 
     c10::IValue ForCpu(const c10::Argument& parameter, const c10::IValue& value) {
         if (value.isDevice()) return RequireDevice(value.toDevice()), c10::Device(c10::kCPU);
-        if (parameter.type()->isSubtypeOf(*c10::OptionalType::create(c10::GeneratorType::get()))) {
+        if (IsGenerator(parameter)) {
             takesGenerator_ = true;
             return CpuGeneratorOf(value.isNone() ? at_npu::detail::getDefaultNPUGenerator() : value.toGenerator());
         }
-        const bool writes = parameter.alias_info() != nullptr && parameter.alias_info()->isWrite();
+        const bool writes = IsWritten(parameter);
         return Mapped(value, [&](const at::Tensor& tensor) {
             if (!tensor.is_privateuseone()) {
-                // Only a scalar, or the indices in tensor[…], may stay on the host.
-                TORCH_CHECK(tensor.is_cpu() && !writes && (tensor.dim() == 0 || value.isOptionalTensorList()),
-                            "Expected all tensors to be on the same device, but ", schema_.name(), " has its `",
-                            parameter.name(), "` on ", tensor.device(), " and others on npu:0");
+                RequireHostMayHold(parameter, value, tensor);
                 NotePinnedUse(tensor, TensorUse::kSelects);
                 return tensor;
             }
@@ -314,20 +418,27 @@ private:
         hasMoved ? CopyOnCpu(tensor, alias) : NoteUse(tensor, TensorUse::kWrites);
     }
 
-    at::Tensor ToDevice(const at::Tensor& result) const {
+    at::Tensor EmptyFor(const at::Tensor& result) const {
         TORCH_CHECK_NOT_IMPLEMENTED(result.layout() == c10::kStrided && !result.is_quantized(),
                                     "the emulator does not model the sparse or quantized result of ", schema_.name());
         // On a device an element-wise result is contiguous, however its inputs lie.
         const bool keepsStrides = result.is_non_overlapping_and_dense() && !op_.hasTag(at::Tag::pointwise);
         const c10::DimVector contiguous = c10::contiguous_strides(result.sizes());
-        const at::Tensor tensor =
-            Empty(result.sizes(), keepsStrides ? result.strides() : contiguous, result.scalar_type());
+        return Empty(result.sizes(), keepsStrides ? result.strides() : contiguous, result.scalar_type());
+    }
+
+    at::Tensor ToDevice(const at::Tensor& result) {
+        const at::Tensor tensor = results_.empty() ? EmptyFor(result) : results_.front();
+        if (!results_.empty()) results_.pop_front();
+        TORCH_CHECK(tensor.sizes() == result.sizes(), "the shape of its result depends on its inputs' values");
         CopyOnCpu(tensor, result);
         return tensor;
     }
 
     const c10::OperatorHandle& op_;
     const c10::FunctionSchema& schema_;
+    std::deque<at::Tensor> results_;
+    std::vector<std::pair<at::Tensor, at::Tensor>> resized_;  // Each with its stand-in from the rehearsal.
     Aliases aliases_;
     std::vector<at::Tensor> written_;
     std::vector<at::Tensor> doubtful_;  // Those whose unwritten data may or may not reach a result.
@@ -337,24 +448,37 @@ private:
 
 }  // namespace
 
+at::Tensor ViewLike(const at::Tensor& tensor, c10::Storage storage) {
+    const auto key = storage.device().is_cpu() ? c10::DispatchKey::CPU : c10::DispatchKey::PrivateUse1;
+    const at::Tensor view = at::detail::make_tensor<c10::TensorImpl>(std::move(storage), key, tensor.dtype());
+    view.unsafeGetTensorImpl()->set_sizes_and_strides(tensor.sizes(), tensor.strides(), tensor.storage_offset());
+    view._set_conj(tensor.is_conj());
+    view._set_neg(tensor.is_neg());
+    return view;
+}
+
+void AsDevice(const std::function<void()>& work) {
+    const c10::impl::ExcludeDispatchKeyGuard plain(c10::autograd_dispatch_keyset_with_ADInplaceOrView |
+                                                   c10::autocast_dispatch_keyset | c10::python_ks);
+    const auto restore = c10::make_scope_exit([was = std::exchange(isDevice, true)] { isDevice = was; });
+    work();
+}
+
+bool IsCapturing() { return !isDevice && emu::DefersWork(c10_npu::getCurrentNPUStream().stream(false)); }
+
 void OnStream(const std::string& name, bool waits, const std::function<void()>& work) {
-    thread_local bool isInside = false;
-    if (isInside) return work();
+    if (isDevice) return work();
+    if (IsCapturing()) RefuseInCapture(name);
     const aclrtStream stream = c10_npu::getCurrentNPUStream().stream(false);
     RaiseFaults();
     const Queued queued;
     std::exception_ptr thrown;
     auto guarded = [&] {
-        // What runs here is the device's own work, which autograd, autocast and Python's modes must not see.
-        const c10::impl::ExcludeDispatchKeyGuard plain(c10::autograd_dispatch_keyset_with_ADInplaceOrView |
-                                                       c10::autocast_dispatch_keyset | c10::python_ks);
-        isInside = true;
         try {
-            work();
+            AsDevice(work);
         } catch (...) {
             thrown = std::current_exception();
         }
-        isInside = false;
     };
     emu::RunOnStream(
         stream, name.c_str(), waits, [](void* call) { (*static_cast<decltype(guarded)*>(call))(); }, &guarded);
@@ -379,7 +503,12 @@ void NotePinnedUse(const at::Tensor& tensor, TensorUse use) {
 void ComputeOnCpu(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
     const torch::jit::Stack arguments = torch::jit::pop(*stack, op.schema().arguments().size());
     Call call(op);
-    OnStream(op.schema().name(), call.Waits(arguments), [&] {
+    const bool waits = call.Waits(arguments);
+    if (!waits && IsCapturing()) {
+        for (c10::IValue& result : call.Defer(arguments)) stack->push_back(std::move(result));
+        return;
+    }
+    OnStream(op.schema().name(), waits, [&] {
         for (c10::IValue& result : call.Run(arguments)) stack->push_back(std::move(result));
     });
 }

@@ -87,7 +87,9 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
 
     void record(void** event, const c10::Stream& stream, c10::DeviceIndex, c10::EventFlag) const override {
         const aclrtStream handle = HandleOf(stream);
-        if (*event == nullptr) Require(aclrtCreateEvent(event), "aclrtCreateEvent");
+        if (*event == nullptr)
+            Require(aclrtCreateEventExWithFlag(event, ACL_EVENT_SYNC | ACL_EVENT_TIME_LINE),
+                    "aclrtCreateEventExWithFlag");
         Require(aclrtRecordEvent(*event, handle), "aclrtRecordEvent");
     }
     void block(void* event, const c10::Stream& stream) const override {

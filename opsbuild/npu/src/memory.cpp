@@ -24,7 +24,7 @@ size_t PaddedSize(size_t bytes) {
 
 void CopyBytes(void* to, const void* from, size_t bytes) {
     if (bytes == 0) return;
-    OnStream("a copy of a storage", false, [&] {
+    const auto copy = [=] {
         emu::NoteTensorUse(from, bytes, emu::TensorUse::kOpens);
         emu::NoteTensorUse(to, bytes, emu::TensorUse::kOpens);
         emu::NoteTensorUse(from, bytes, emu::TensorUse::kSelects);
@@ -34,7 +34,8 @@ void CopyBytes(void* to, const void* from, size_t bytes) {
         std::vector<char> altered(static_cast<char*>(to), static_cast<char*>(to) + bytes);
         emu::MarkDifferences(to, altered.data(), bytes, 1,
                              emu::AlterUnwrittenResults(altered.data(), from, bytes, false));
-    });
+    };
+    IsCapturing() ? Capture("a copy of a storage", {to, from}, copy) : OnStream("a copy of a storage", false, copy);
 }
 
 // Bindings often let a workspace's tensor die just before the launch, which is sound until the next allocation.
@@ -46,10 +47,13 @@ public:
         const aclrtStream stream = c10_npu::getCurrentNPUStream().stream(false);
         ReleaseHandlers(stream);
         const size_t padded = PaddedSize(bytes);
-        void* const start = bytes <= emu::CurrentChip().globalBytes ? Replace(stream, bytes, padded) : nullptr;
+        const Capturing capture = CaptureOf(stream);
+        void* start = nullptr;
+        if (bytes <= emu::CurrentChip().globalBytes)
+            start = capture.pool != 0 ? FromPool(capture, stream, bytes, padded) : Replace(stream, bytes, padded);
         TORCH_CHECK_WITH(OutOfMemoryError, start != nullptr, "NPU out of memory: no room for ", bytes, " bytes");
         const std::lock_guard guard(lock_);
-        live_[start] = {start, padded, stream, {}};
+        live_[start] = {start, bytes, padded, stream, {}, capture};
         Allocated().increase(padded);
         Reserved().increase(padded);
         return {start, start, Free, kDevice};
@@ -94,6 +98,15 @@ public:
         Allocated().reset_peak(), Reserved().reset_peak();
     }
 
+    void Release(int64_t pool) {
+        const std::lock_guard guard(lock_);
+        for (const Block& block : pools_[pool]) Cache(block);
+        pools_.erase(pool);
+        for (auto& entry : live_) {
+            if (entry.second.capture.pool == pool) entry.second.capture = {};
+        }
+    }
+
     // Never destroyed: tensors outlive static objects.
     static DeviceMemory& One() {
         static DeviceMemory& memory = *new DeviceMemory;
@@ -103,9 +116,11 @@ public:
 private:
     struct Block {
         void* start;
+        size_t bytes;
         size_t padded;
         aclrtStream stream;
         std::vector<aclrtStream> recorded;
+        Capturing capture;
     };
 
     c10::CachingAllocator::Stat& Allocated() { return stats_.allocated_bytes[0]; }
@@ -117,8 +132,24 @@ private:
         DeviceMemory& memory = One();
         const std::lock_guard guard(memory.lock_);
         const Block block = memory.live_.extract(start).mapped();
-        memory.freed_[{block.stream, block.padded <= kSmallBytes}].push_back(block);
+        block.capture.pool != 0 ? memory.pools_[block.capture.pool].push_back(block) : memory.Cache(block);
         memory.Allocated().decrease(block.padded);
+    }
+
+    void Cache(const Block& block) { freed_[{block.stream, block.padded <= kSmallBytes}].push_back(block); }
+
+    // Graphs that share a pool share its blocks, so the replay of one may overwrite the results of another.
+    void* FromPool(const Capturing& capture, aclrtStream stream, size_t bytes, size_t padded) {
+        std::unique_lock guard(lock_);
+        std::vector<Block>& blocks = pools_[capture.pool];
+        const auto found = std::ranges::find_if(blocks, [&](const Block& block) {
+            return block.bytes == bytes && block.stream == stream && block.capture.graph != capture.graph;
+        });
+        if (found == blocks.end()) return guard.unlock(), emu::AllocateTensor(bytes, padded, stream, nullptr, 0);
+        void* const start = found->start;
+        blocks.erase(found);
+        Reserved().decrease(padded);
+        return start;
     }
 
     void* Replace(aclrtStream stream, size_t bytes, size_t padded) {
@@ -140,6 +171,7 @@ private:
     std::mutex lock_;
     std::map<void*, Block> live_;
     std::map<std::pair<aclrtStream, bool>, std::vector<Block>> freed_;
+    std::map<int64_t, std::vector<Block>> pools_;
     c10::CachingDeviceAllocator::DeviceStats stats_;
 };
 
@@ -154,6 +186,9 @@ struct PinnedMemory final : c10::Allocator {
         for (void* const start : released) emu::FreePinnedTensor(start);
         void* const start = emu::AllocatePinnedTensor(bytes);
         TORCH_CHECK_WITH(OutOfMemoryError, start != nullptr, "no room for ", bytes, " bytes of pinned memory");
+        const int64_t pool = CaptureOf(c10_npu::getCurrentNPUStream().stream(false)).pool;
+        guard.lock();
+        if (pool != 0) pooled[start] = {pool, false};
         return {start, start, Free, c10::kCPU};
     }
     void copy_data(void* to, const void* from, size_t bytes) const override { default_copy_data(to, from, bytes); }
@@ -161,15 +196,33 @@ struct PinnedMemory final : c10::Allocator {
     // Like the device's, it cannot wait.
     static void Free(void* start) {
         const std::lock_guard guard(One().lock);
-        if (start != nullptr) One().freed.push_back(start);
+        const auto found = One().pooled.find(start);
+        if (found != One().pooled.end()) {
+            found->second.isFree = true;
+        } else if (start != nullptr) {
+            One().freed.push_back(start);
+        }
+    }
+    void Release(int64_t pool) {
+        const std::lock_guard guard(lock);
+        std::erase_if(pooled, [&](const auto& entry) {
+            if (entry.second.pool == pool && entry.second.isFree) freed.push_back(entry.first);
+            return entry.second.pool == pool;
+        });
     }
     static PinnedMemory& One() {
         static PinnedMemory& memory = *new PinnedMemory;
         return memory;
     }
 
+    struct Pooled {
+        int64_t pool;
+        bool isFree;
+    };
+
     std::mutex lock;
     std::vector<void*> freed;
+    std::map<void*, Pooled> pooled;
 };
 
 c10::intrusive_ptr<c10::StorageImpl> MakeStorage(c10::StorageImpl::use_byte_size_t unit, c10::SymInt bytes,
@@ -196,6 +249,8 @@ void ResizeStorage(const c10::Storage& storage, size_t bytes) {
     storage.set_data_ptr_noswap(std::move(fresh));
     storage.set_nbytes(bytes);
 }
+
+void ReleasePool(int64_t pool) { DeviceMemory::One().Release(pool), PinnedMemory::One().Release(pool); }
 
 c10::Allocator* PinnedAllocator() { return &PinnedMemory::One(); }
 

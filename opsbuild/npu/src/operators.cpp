@@ -121,10 +121,16 @@ c10::IValue CopyFrom(const Stack& arguments) {
     const at::Tensor& host = from.is_cpu() ? from : to;
     const bool goesOn = arguments[2].toBool() && host.is_cpu() && host.is_contiguous() && from.dtype() == to.dtype() &&
                         emu::IsPinnedMemory(host.const_data_ptr());
-    OnStream("aten::copy_", host.is_cpu() && !goesOn, [&] {
-        if (host.is_cpu()) NotePinnedUse(host, from.is_cpu() ? emu::TensorUse::kSelects : emu::TensorUse::kWrites);
-        CopyOnCpu(to, from);
-    });
+    const auto copy = [](const at::Tensor& target, const at::Tensor& source) {
+        if (source.is_cpu()) NotePinnedUse(source, emu::TensorUse::kSelects);
+        if (target.is_cpu()) NotePinnedUse(target, emu::TensorUse::kWrites);
+        CopyOnCpu(target, source);
+    };
+    const bool waits = host.is_cpu() && !goesOn;
+    if (waits || !IsCapturing()) return OnStream("aten::copy_", waits, [&] { copy(to, from); }), to;
+    Places places;
+    const at::Tensor target = places.Of(to), source = places.Of(from).expand_as(target);
+    Capture("aten::copy_", places.addresses, [=] { copy(target, source); });
     return to;
 }
 
@@ -273,6 +279,25 @@ c10::IValue FreeBytes(const Stack&) {
     return static_cast<int64_t>(free);
 }
 
+aclmdlRI GraphIn(const Stack& arguments) { return reinterpret_cast<aclmdlRI>(arguments[0].toInt()); }
+c10::IValue InCapture(const Stack&) { return IsAttached() && IsCapturing(); }
+c10::IValue Begin(const Stack& arguments) {
+    const auto mode = static_cast<aclmdlRICaptureMode>(arguments[1].toInt());
+    return reinterpret_cast<int64_t>(BeginGraph(arguments[0].toInt(), mode));
+}
+c10::IValue End(const Stack& arguments) { return EndGraph(GraphIn(arguments)), c10::IValue(); }
+c10::IValue Destroy(const Stack& arguments) { return DestroyGraph(GraphIn(arguments)), c10::IValue(); }
+c10::IValue Replay(const Stack& arguments) {
+    Check(aclmdlRIExecuteAsync(GraphIn(arguments), c10_npu::getCurrentNPUStream().stream()), "aclmdlRIExecuteAsync");
+    return {};
+}
+c10::IValue Dump(const Stack& arguments) {
+    const char* const path = arguments[1].toStringRef().c_str();
+    Check(aclmdlRIDebugJsonPrint(GraphIn(arguments), path, ACL_MDLRI_DEBUG_JSON_PRINT_VERBOSE),
+          "aclmdlRIDebugJsonPrint");
+    return {};
+}
+
 TORCH_LIBRARY_FRAGMENT(opsbuild_npu, library) {
     library.def("default_generator() -> Generator", Kernel<DefaultGenerator>());
     library.def("device_count() -> int", Kernel<DeviceCount>());
@@ -289,6 +314,12 @@ TORCH_LIBRARY_FRAGMENT(opsbuild_npu, library) {
     library.def("allow_private_formats(bool allows) -> ()", Kernel<AllowPrivateFormats>());
     library.def("chip() -> ((str, int, int, int, int))", Kernel<ChipFacts>());
     library.def("free_bytes() -> int", Kernel<FreeBytes>());
+    library.def("is_capturing() -> bool", Kernel<InCapture>());
+    library.def("begin_graph(int pool, int mode) -> int", Kernel<Begin>());
+    library.def("end_graph(int graph) -> ()", Kernel<End>());
+    library.def("destroy_graph(int graph) -> ()", Kernel<Destroy>());
+    library.def("replay_graph(int graph) -> ()", Kernel<Replay>());
+    library.def("dump_graph(int graph, str path) -> ()", Kernel<Dump>());
 }
 
 }  // namespace

@@ -77,6 +77,7 @@ def test_every_rule_has_a_mistake():
     rules = {rule["id"] for rule in reference_pages.rows_in("rules/host")}
     # The last three are tested in tests/npu.
     tested_apart = {"early-free", "copy-past-end", "task-queue", "dangling-capture", "early-reuse"}
+    tested_apart |= {"replay-freed", "uncaptured-work"}  # In test_graph_capture.py.
     assert {*IN_PROGRAM.values(), *IN_OPERATOR.values(), *tested_apart} == rules
 
 

@@ -114,7 +114,7 @@ def test_host_names_work(names):
         assert message in result.stderr
 
 
-@pytest.mark.parametrize("name", ["aclrtMapMem", "aclprofInit", "aclrtBinaryLoadFromFile", "sscanf_s"])
+@pytest.mark.parametrize("name", ["aclrtMapMem", "aclprofSetConfig", "aclrtBinaryLoadFromFile", "sscanf_s"])
 def test_what_is_not_modelled_stops_by_name(names, name):
     result = run(names, name, status=None)
     assert result.returncode != 0

@@ -42,8 +42,10 @@ def squeezed(text):
     ],
 )
 def test_the_callee_is_found(before, callee):
-    call = f"[&](auto&... opsbuild_arguments) {{ {callee}(opsbuild_arguments...); }}"
-    expected = f"{before} ::opsbuild::emu::Launcher({call}, 8, nullptr, s)(x, y);"
+    is_name = callee.startswith(("add", "::", "Family"))
+    capture, mark = ("=", "") if is_name else ("&", ".ByReference()")
+    call = f"[{capture}](auto&... opsbuild_arguments) {{ {callee}(opsbuild_arguments...); }}"
+    expected = f"{before} ::opsbuild::emu::Launcher({call}, 8, nullptr, s){mark}(x, y);"
     assert squeezed(rewritten(f"{before} {callee}<<<8, nullptr, s>>>(x, y);")) == squeezed(expected)
 
 

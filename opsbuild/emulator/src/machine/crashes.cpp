@@ -10,6 +10,7 @@
 #include "machine/device_work.h"
 #include "machine/embedding.h"
 #include "machine/findings.h"
+#include "machine/freed_addresses.h"
 #include "machine/raw_pointers.h"
 #include "machine/sites.h"
 #include "opsbuild_emu/spec/rules/host.h"
@@ -51,6 +52,8 @@ void RecordCrash(const Core& core, const Crash& crash, Site site) {
                "Look for a function that should return a value and doesn't.", site);
     } else if (IsHostArgument(crash.address)) {
         Record(rules::kHostPointer, &core, "the kernel uses a pointer to the host's memory", kHostPointerFix, site);
+    } else if (IsKeptAddress(crash.address)) {
+        Record(rules::kReplayFreed, &core, "the kernel uses a pointer to freed memory", kReplayFreedFix, site);
     } else if (inUb < kWindowBytes) {
         Record(rules::kLocalCapacity, &core,
                Format("a pointer reaches address %zu of UB, which has %u bytes", inUb, core.capacity[ub]),

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "machine/findings.h"
+#include "machine/freed_addresses.h"
 #include "machine/heap.h"
 #include "machine/host_pointers.h"
 #include "machine/interval_map.h"
@@ -26,6 +27,7 @@ void CheckUnallocated(const char* api, const uint8_t* start, size_t bytes, bool 
     Dl_info image;
     if (dladdr(start, &image) != 0) return;  // A __gm__ table in the kernel's own code.
     if (IsHostArgument(start)) Report(rules::kHostPointer, kHostPointerFix, "%s %s the host's memory", api, verb);
+    if (IsKeptAddress(start)) Report(rules::kReplayFreed, kReplayFreedFix, "%s %s freed memory", api, verb);
     Report(rules::kGmAddress,
            "Pass memory from aclrtMalloc that is still allocated, call SetGlobalBuffer, and check the offset.",
            "%s %s %zu bytes at %s, which is in no device allocation", api, verb, bytes,

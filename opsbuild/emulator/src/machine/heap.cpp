@@ -10,6 +10,7 @@
 
 #include "machine/device_work.h"
 #include "machine/findings.h"
+#include "machine/freed_addresses.h"
 #include "machine/global_memory.h"
 #include "machine/observer.h"
 #include "opsbuild_emu/spec/archs.h"
@@ -136,8 +137,7 @@ bool FreeGlobal(void* start) {
     Allocation* allocation = AllocationNear(start);
     if (allocation == nullptr || allocation->buffer.start != start) return false;
     for (Observer* observer : AllObservers()) observer->OnFree(allocation->buffer);
-    const GlobalBuffer mapping = MappingOf(*allocation);
-    munmap(mapping.start, mapping.bytes);
+    Unmap(MappingOf(*allocation));
     heap.liveBytes -= allocation->buffer.bytes;
     heap.open.erase(allocation);
     heap.byEnd.erase(EndOf(allocation->WithGuards()));

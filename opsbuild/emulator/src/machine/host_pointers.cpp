@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "machine/freed_addresses.h"
 #include "machine/global_memory.h"
 #include "machine/heap.h"
 #include "machine/raw_pointers.h"
@@ -21,13 +22,8 @@ constexpr uintptr_t kReach = 256;
 constexpr size_t kLoadsKept = 8;
 constexpr size_t kLargestLoad = 256;
 
-struct Arguments {
-    GlobalBuffer closure;
-    std::vector<uintptr_t> pointers;  // Those in the arguments, and then those that a core has loaded last.
-};
-
-thread_local Arguments next{};
-Arguments& current = *new Arguments{};
+thread_local LaunchArguments next{};
+LaunchArguments& current = *new LaunchArguments{};
 size_t givenCount = 0;
 
 template <typename Visit>
@@ -49,6 +45,9 @@ void NoteArgument(const void* start, size_t bytes) {
     });
 }
 
+void NoteClosureIsWhole() { next.isWhole = true; }
+LaunchArguments& NextArguments() { return next; }
+
 void TakeArguments() {
     current = std::exchange(next, {});
     givenCount = current.pointers.size();
@@ -68,6 +67,7 @@ void RefuseHostPointer(const Core& core, const char* api, const void* address, b
         const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - pointer;
         if (offset >= kReach || Holds(current.closure, address) || FindPadded(address).start != nullptr) continue;
         if (reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(&core) < sizeof(core)) continue;
+        if (IsKeptAddress(address)) continue;
         // The kernel's own constants lie among the host's static variables.
         Dl_info image;
         if (offset != 0 && dladdr(address, &image) != 0) continue;

@@ -7,6 +7,7 @@
 
 #include "machine/device_work.h"
 #include "machine/findings.h"
+#include "machine/freed_addresses.h"
 #include "machine/heap.h"
 #include "machine/streams.h"
 
@@ -77,7 +78,7 @@ void FreePinned(void* start) {
     pinned.freed.push_back({block.start, MappedBytes(block.bytes)});
     for (pinned.freedBytes += pinned.freed.back().bytes; pinned.freedBytes > kKeptBytes; pinned.freed.pop_front()) {
         pinned.freedBytes -= pinned.freed.front().bytes;
-        munmap(pinned.freed.front().start, pinned.freed.front().bytes);
+        Unmap(pinned.freed.front());
     }
 }
 

@@ -52,6 +52,7 @@ struct Event {
 struct Timeline {
     Tick now = 0;
     Tick taskQueueEmptied = 0;
+    uint64_t taskQueueEmptyings = 0;
     std::map<StreamKey, Stream> streams;
     std::map<const void*, Event> events;
     bool waitsAfterWork = false;
@@ -209,6 +210,8 @@ const Event* FindEvent(const void* event) {
 StreamWork::StreamWork(StreamKey stream, const char* name)
     : stream_(stream), name_(name), site_(Checking() && stream != kNoStream ? HostSite() : 0) {}
 
+StreamWork::StreamWork(StreamKey stream, const char* name, Site site) : stream_(stream), name_(name), site_(site) {}
+
 StreamWork::~StreamWork() {
     Timeline& timeline = TheTimeline();
     const std::string name = footprint_.kernel.empty() ? name_ : footprint_.kernel;
@@ -263,9 +266,17 @@ bool UsesTaskQueue() { return usesTaskQueue; }
 
 bool UseTaskQueue(bool uses) { return std::exchange(usesTaskQueue, uses); }
 
-void EmptyTaskQueue() {
+uint64_t TaskQueueEmptyings() { return TheTimeline().taskQueueEmptyings; }
+
+void SettleTaskQueue() {
     const DeviceWork work;
     TheTimeline().taskQueueEmptied = TheTimeline().now;
+}
+
+void EmptyTaskQueue() {
+    const DeviceWork work;
+    SettleTaskQueue();
+    ++TheTimeline().taskQueueEmptyings;
     CheckCaptures();
 }
 
@@ -311,6 +322,12 @@ void ForgetStream(StreamKey key) {
     const Stream& stream = TheTimeline().streams[key];
     // Waiting for the device still covers what is left.
     if (stream.fault == 0 && stream.awaited == stream.last) TheTimeline().streams.erase(key);
+}
+
+void FailStream(StreamKey key, int fault) {
+    const DeviceWork work;
+    Stream& stream = TheTimeline().streams[key];
+    if (stream.fault == 0) std::tie(stream.fault, stream.faultedAt) = std::pair(fault, stream.last);
 }
 
 int TakeFaultOfStream(StreamKey stream) {

@@ -22,6 +22,8 @@ struct Work;
 class OPSBUILD_EMU_API StreamWork {
 public:
     StreamWork(StreamKey stream, const char* name);
+    // For a graph's task, which was captured at `site`.
+    StreamWork(StreamKey stream, const char* name, Site site);
     ~StreamWork();
 
 private:
@@ -43,6 +45,10 @@ private:
 };
 
 bool UsesTaskQueue();
+// How often it has been emptied.
+uint64_t TaskQueueEmptyings();
+// No later work can overtake what has gone through it.
+void SettleTaskQueue();
 
 // The current call returns only when its stream has caught up.
 OPSBUILD_EMU_API void WaitAfterThisWork();
@@ -55,6 +61,8 @@ OPSBUILD_EMU_API void QueueWaitForEvent(StreamKey stream, const void* event);
 OPSBUILD_EMU_API void ForgetEvent(const void* event);
 OPSBUILD_EMU_API void ForgetStream(StreamKey stream);
 
+// Its last work has this fault, unless that is 0 or the stream has one.
+void FailStream(StreamKey stream, int fault);
 // The runtime's code for a fault, such as 507035, or 0. Each fault is returned once.
 OPSBUILD_EMU_API int TakeFaultOfStream(StreamKey stream);
 OPSBUILD_EMU_API int TakeFaultBeforeEvent(const void* event);

@@ -74,6 +74,7 @@ uint8_t* Expose(uint32_t address, uint32_t bytes) {
 const UbPlan& CurrentUbPlan() { return CoreLocal<UbPlan>(); }
 std::optional<uint64_t> DynamicUbBytes() { return dynamicBytes; }
 void NoteDynamicUb(uint64_t bytes) { nextDynamicBytes = bytes; }
+std::optional<uint64_t>& NextDynamicUb() { return nextDynamicBytes; }
 void TakeDynamicUb() { dynamicBytes = std::exchange(nextDynamicBytes, std::nullopt); }
 
 void ReleaseReservedUb(uint32_t bytes, bool ofApis) {

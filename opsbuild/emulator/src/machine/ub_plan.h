@@ -26,6 +26,8 @@ struct UbPlan {
 OPSBUILD_EMU_API const UbPlan& CurrentUbPlan();
 // What the launch asked for, if it said.
 OPSBUILD_EMU_API std::optional<uint64_t> DynamicUbBytes();
+// The same for this thread's next launch.
+std::optional<uint64_t>& NextDynamicUb();
 void TakeDynamicUb();
 void NoteUbBuffers(uint64_t end);
 // Before that. With an address, it is a tensor placed by hand, which SetBufferLen may shorten next.

@@ -14,6 +14,7 @@ STATEMENT_WORDS = {"else", "do", "return"}
 # Formatters split the brackets, and so does Clang's preprocessor.
 _OPEN = re.compile(r"<<\s*<")
 _CLOSE = re.compile(r">\s*>\s*>\s*\(")
+_NAME = re.compile(r"[\w:\s]+(<.*>\s*)?", re.DOTALL)
 # These mean something only where the parameter's type is known, so they cannot go through `auto`.
 _UNTYPED = re.compile(r"0|__null|\{.*\}", re.DOTALL)
 
@@ -32,9 +33,11 @@ def rewrite_launches(source: Source, casts: Mapping[str, Sequence[str]] | None =
         start = _callee_start(source, opening.start())
         name = source.code[start : opening.start()].partition("<")[0].rpartition("::")[2].strip()
         parameters, arguments = _pass_arguments(source, closing.end() - 1, (casts or {}).get(name, ()))
-        source.insert(start, f"::opsbuild::emu::Launcher([&]({parameters}) {{ ")
+        # A graph keeps the lambda after its caller has returned. What a longer expression uses may not be copyable.
+        is_name = _NAME.fullmatch(source.code[start : opening.start()])
+        source.insert(start, f"::opsbuild::emu::Launcher([{'=' if is_name else '&'}]({parameters}) {{ ")
         source.replace(opening.start(), opening.end(), f"({arguments}); }}, ")
-        source.replace(closing.start(), closing.end() - 1, ")")
+        source.replace(closing.start(), closing.end() - 1, ")" if is_name else ").ByReference()")
 
 
 def drop_launches(source: Source) -> None:

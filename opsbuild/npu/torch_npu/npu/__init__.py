@@ -5,7 +5,8 @@ from types import SimpleNamespace
 from typing import Any
 
 import torch
-from torch_npu.npu import memory, random, streams  # noqa: F401
+from torch_npu.npu import graphs, memory, random, streams  # noqa: F401
+from torch_npu.npu.graphs import *  # noqa: F403
 from torch_npu.npu.memory import *  # noqa: F403
 from torch_npu.npu.random import *  # noqa: F403
 from torch_npu.npu.streams import *  # noqa: F403
@@ -132,11 +133,6 @@ def is_bf16_supported(including_emulation: bool = False) -> bool:
 
 def get_amp_supported_dtype() -> list[torch.dtype]:
     return [torch.float16, torch.bfloat16, torch.float32]
-
-
-def is_current_stream_capturing() -> bool:
-    """Graphs are not modelled, so nothing can be."""
-    return False
 
 
 def __getattr__(name: str) -> Any:

@@ -4,11 +4,13 @@
 #include <stdbool.h>
 
 #include "acl/acl_base.h"
+#include "opsbuild_emu/acl_capture.h"
 #include "opsbuild_emu/acl_unmodelled.h"
 
 #define ACL_EVENT_SYNC 0x00000001U
 #define ACL_EVENT_CAPTURE_STREAM_PROGRESS 0x00000002U
 #define ACL_EVENT_TIME_LINE 0x00000008U
+#define ACL_EVENT_EXTERNAL 0x00000020U
 #define ACL_STREAM_FAST_LAUNCH 0x00000001U
 #define ACL_STREAM_FAST_SYNC 0x00000002U
 #define ACL_CONTINUE_ON_FAILURE 0x00000000U

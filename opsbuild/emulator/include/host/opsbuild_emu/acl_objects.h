@@ -78,13 +78,15 @@ public:
     ~aclStorage();
 
     void* GetAddr() const { return followed_ ? followed_->GetAddr() : address_; }
+    // The emulator's own. Those that follow this storage go with it.
+    void* ExchangeAddr(void* address) const;
     bool IsFromWorkspace() const { return intermediate_; }
     int64_t GetStorageOffset() const { return offset_; }
 
 private:
     friend struct aclTensor;
 
-    void* address_;
+    mutable void* address_;
     int64_t offset_ = 0;
     bool intermediate_ = false;
     size_t neededBytes_ = 0;

@@ -5,7 +5,7 @@
 #include "acl/acl_base.h"
 
 typedef void *aclrtDrvMemHandle, *aclrtBinHandle, *aclrtFuncHandle, *aclrtArgsHandle, *aclrtParamHandle;
-typedef void *aclrtNotify, *aclmdlRI;
+typedef void* aclrtNotify;
 typedef struct rtExceptionInfo aclrtExceptionInfo;
 
 // clang-format off
@@ -14,12 +14,6 @@ typedef enum { ACL_MEM_HANDLE_TYPE_NONE, ACL_MEM_HANDLE_TYPE_POSIX = 2 } aclrtMe
 typedef enum {
     ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM, ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED
 } aclrtMemGranularityOptions;
-typedef enum {
-    ACL_MODEL_RI_CAPTURE_MODE_GLOBAL, ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL, ACL_MODEL_RI_CAPTURE_MODE_RELAXED
-} aclmdlRICaptureMode;
-typedef enum {
-    ACL_MODEL_RI_CAPTURE_STATUS_NONE, ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE, ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED
-} aclmdlRICaptureStatus;
 typedef enum {
     ACL_RT_OVERFLOW_MODE_SATURATION, ACL_RT_OVERFLOW_MODE_INFNAN, ACL_RT_OVERFLOW_MODE_UNDEF
 } aclrtFloatOverflowMode;
@@ -61,10 +55,10 @@ OPSBUILD_LACKS(aclrtBinaryGetFunctionByEntry) OPSBUILD_LACKS(aclrtKernelArgsInit
 OPSBUILD_LACKS(aclrtKernelArgsAppend) OPSBUILD_LACKS(aclrtKernelArgsFinalize) OPSBUILD_LACKS(aclrtLaunchKernel)
 OPSBUILD_LACKS(aclrtLaunchKernelV2) OPSBUILD_LACKS(aclrtLaunchKernelWithConfig)
 OPSBUILD_LACKS(aclrtLaunchKernelWithHostArgs)
-// Graphs that are captured from streams.
-OPSBUILD_LACKS(aclmdlRICaptureBegin) OPSBUILD_LACKS(aclmdlRICaptureEnd) OPSBUILD_LACKS(aclmdlRICaptureGetInfo)
-OPSBUILD_LACKS(aclmdlRICaptureThreadExchangeMode) OPSBUILD_LACKS(aclmdlRIExecute) OPSBUILD_LACKS(aclmdlRIExecuteAsync)
-OPSBUILD_LACKS(aclmdlRIDestroy) OPSBUILD_LACKS(aclmdlRIDebugPrint) OPSBUILD_LACKS(aclmdlRIDebugJsonPrint)
+// Graphs that are built by hand, and events between graphs.
+OPSBUILD_LACKS(aclmdlRIBuildBegin) OPSBUILD_LACKS(aclmdlRIBindStream) OPSBUILD_LACKS(aclmdlRIEndTask)
+OPSBUILD_LACKS(aclmdlRIBuildEnd) OPSBUILD_LACKS(aclmdlRIUnbindStream) OPSBUILD_LACKS(aclmdlRIExecute)
+OPSBUILD_LACKS(aclmdlRIAbort) OPSBUILD_LACKS(aclrtRecordEventWithFlag) OPSBUILD_LACKS(aclrtStreamWaitEventWithFlag)
 // Other devices, and their signals.
 OPSBUILD_LACKS(aclrtDeviceCanAccessPeer) OPSBUILD_LACKS(aclrtDeviceEnablePeerAccess)
 OPSBUILD_LACKS(aclrtDeviceDisablePeerAccess) OPSBUILD_LACKS(aclrtCreateNotify) OPSBUILD_LACKS(aclrtDestroyNotify)

@@ -27,6 +27,15 @@ OPSBUILD_EMU_API bool IsPinnedMemory(const void* address);
 // Runs `work` as the device would, on `stream`. With `waits`, the host has then waited for that stream.
 OPSBUILD_EMU_API void RunOnStream(void* stream, const char* name, bool waits, void (*work)(void*), void* context);
 
+// Whether the stream's work goes into a graph, and does not run now.
+OPSBUILD_EMU_API bool DefersWork(void* stream);
+// RunOnStream for such a stream: each replay calls `work`, which returns false after it has reported an
+// error. The graph calls `release` when it is done with `context`. Returns the runtime's status.
+OPSBUILD_EMU_API int CaptureOnStream(void* stream, const char* name, bool (*work)(void*), void (*release)(void*),
+                                     void* context);
+// For that work. If the memory has been freed since the capture, this reports it.
+OPSBUILD_EMU_API bool IsTensorStillAllocated(const void* address);
+
 // A framework may keep a task queue, from which a thread of its own hands work to the streams. This says whether the
 // calling thread's work now goes that way, and returns what held before. The work still runs at once.
 OPSBUILD_EMU_API bool UseTaskQueue(bool uses);

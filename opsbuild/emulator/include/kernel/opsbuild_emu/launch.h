@@ -1,7 +1,7 @@
 // The compiler driver puts this before every ASC source, and rewrites
 //
 //     kernel<T><<<blocks, nullptr, stream>>>(x, y)
-//     Launcher([&](auto&... arguments) { kernel<T>(arguments...); }, blocks, nullptr, stream)(x, y)
+//     Launcher([=](auto&... arguments) { kernel<T>(arguments...); }, blocks, nullptr, stream)(x, y)
 //
 // It also starts each __global__ function with `if (DescribeKernel(...)) return;`. A launch first calls the kernel on
 // the host, where it only describes itself. So overloads, pointers to kernels and kernels in other libraries all work.
@@ -114,6 +114,9 @@ public:
     }
 #endif
 
+    // The call may refer to its caller's variables.
+    Launcher& ByReference() { return refers_ = true, *this; }
+
     template <typename... Arguments>
     void operator()(Arguments... arguments) const {
         Start(arguments...);
@@ -124,6 +127,7 @@ public:
         using Kernel = BoundKernel<Call, std::decay_t<decltype(::opsbuild::emu::Passed(arguments))>...>;
         auto bound = Kernel::Bind(call_, ::opsbuild::emu::Passed(arguments)...);
         NoteClosure(&bound, sizeof(bound));
+        if (std::is_empty_v<Call> || (std::is_trivially_copyable_v<Call> && !refers_)) NoteClosureIsWhole();
         (NoteArgument(&arguments, std::is_pointer_v<Arguments> ? 0 : sizeof(arguments)), ...);
         DeclareAbi(kAbiVersion);
 #ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
@@ -136,6 +140,7 @@ public:
 
 private:
     Call call_;
+    bool refers_ = false;
 #ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
     simt::Grid grid_;
 #else

@@ -31,6 +31,8 @@ OPSBUILD_EMU_API void* AsKernelSeesIt(const volatile void* argument);
 // These come before a launch: the host's memory that holds its arguments, and then each that may have pointers inside.
 OPSBUILD_EMU_API void NoteClosure(void* start, size_t bytes);
 OPSBUILD_EMU_API void NoteArgument(const void* start, size_t bytes);
+// That closure refers to no variable of its caller's, so a graph can keep a copy.
+OPSBUILD_EMU_API void NoteClosureIsWhole();
 
 // In a file that is compiled twice, the cube pass leaves its copy of each launch here.
 OPSBUILD_EMU_API bool RegisterCubeBody(uint32_t unit, const char* launch, KernelBody body);

@@ -1,6 +1,8 @@
 #include "opsbuild_emu/framework.h"
 
-#include "host/acl/state.h"
+#include <memory>
+
+#include "host/acl/capture.h"
 #include "machine/crashes.h"
 #include "machine/global_memory.h"
 #include "machine/heap.h"
@@ -43,6 +45,18 @@ void RunOnStream(void* stream, const char* name, bool waits, void (*work)(void*)
     work(context);
     if (waits) WaitAfterThisWork();
 }
+
+bool DefersWork(void* stream) { return acl::Defers(stream); }
+
+int CaptureOnStream(void* stream, const char* name, bool (*work)(void*), void (*release)(void*), void* context) {
+    const auto run = [work, kept = std::shared_ptr<void>(context, release)] {
+        WidenSignalStack();
+        return work(kept.get());
+    };
+    return acl::Defer(stream, {acl::Task::Kind::kKernel, name, run});
+}
+
+bool IsTensorStillAllocated(const void* address) { return acl::IsStillAllocated(address); }
 
 void NoteTensorUse(const void* start, size_t bytes, TensorUse use) {
     if (use == TensorUse::kOpens) OpenGlobal(start), OpenPinned(start, bytes);

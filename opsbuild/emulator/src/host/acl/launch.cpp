@@ -1,11 +1,16 @@
 // Launches with <<<>>>.
+#include "host/acl/launch.h"
+
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
 
-#include "host/acl/state.h"
+#include "host/acl/capture.h"
 #include "machine/embedding.h"
+#include "machine/heap.h"
+#include "machine/host_pointers.h"
+#include "machine/ub_plan.h"
 #include "opsbuild_emu/acl_errors.h"
 #include "opsbuild_emu/machine.h"
 #include "opsbuild_emu/program.h"
@@ -16,6 +21,7 @@ namespace {
 constexpr uint32_t kMaxBlocks = 65535;
 
 thread_local KernelFacts* wantedFacts = nullptr;
+thread_local const void* describedAt = nullptr;
 thread_local int declaredAbi = 0;
 
 struct CubeCopy {
@@ -52,6 +58,43 @@ void RequireThisAbi() {
     AbandonCall();
 }
 
+// The debugger knows this name, and does not stop in a kernel that it calls.
+KernelFacts AskKernelForFacts(const Bodies& bodies) {
+    KernelFacts facts{};
+    wantedFacts = &facts;
+    bodies.vector(bodies.context);
+    wantedFacts = nullptr;
+    return facts;
+}
+
+void Start(const KernelFacts& facts, uint32_t blocks, Bodies bodies) {
+    Launch({facts.name, facts.arch, facts.ratio, blocks, RunBody, &bodies, facts.systemWorkspace, facts.autoSync});
+}
+
+// As a device does, the graph keeps the bytes of the arguments.
+aclError Capture(const KernelFacts& facts, uint32_t blocks, void* stream, Bodies bodies, const ContextMaker& maker) {
+    const void* const kernel = describedAt;
+    static constexpr char kByName[] = "Launch the kernel by its name, or by that of a local pointer.";
+    LaunchArguments arguments = std::exchange(NextArguments(), {});
+    const std::optional<uint64_t> dynamicUb = std::exchange(NextDynamicUb(), {});
+    if (!arguments.isWhole) Unsupported("the capture of a launch through an expression with local variables", kByName);
+    const std::string bytes(reinterpret_cast<char*>(arguments.closure.start), arguments.closure.bytes);
+    constexpr size_t kAlignment = 512;
+    const std::shared_ptr<void> closure(std::aligned_alloc(kAlignment, RoundUp(bytes.size(), kAlignment)), std::free);
+    arguments.closure.start = static_cast<uint8_t*>(std::memcpy(closure.get(), bytes.data(), bytes.size()));
+    const std::shared_ptr<void> context = maker(closure.get());
+    bodies.context = context.get();
+    const auto run = [=, kept = std::pair(closure, context)] {
+        if (AskKernelForFacts(bodies).name != facts.name || describedAt != kernel) {
+            Unsupported("the replay of a launch through a pointer that has changed", kByName);
+        }
+        NextArguments() = arguments;
+        NextDynamicUb() = dynamicUb;
+        return Start(facts, blocks, bodies), true;
+    };
+    return acl::Defer(stream, {acl::Task::Kind::kKernel, facts.name, run, bytes});
+}
+
 }  // namespace
 
 void DeclareAbi(int abiVersion) { declaredAbi = abiVersion; }
@@ -59,6 +102,7 @@ void DeclareAbi(int abiVersion) { declaredAbi = abiVersion; }
 bool EnterKernel(const KernelFacts& facts) {
     if (wantedFacts != nullptr) {
         *wantedFacts = facts;
+        describedAt = __builtin_return_address(0);
         return true;
     }
     if (runningCore == nullptr) {
@@ -74,11 +118,16 @@ bool EnterKernel(const KernelFacts& facts) {
 }
 
 int LaunchProgramKernel(uint32_t blocks, void* stream, KernelBody body, KernelBody cubeBody, void* context) {
+    return LaunchWithContext(blocks, stream, body, cubeBody, context,
+                             [](void* closure) { return std::shared_ptr<void>(std::shared_ptr<void>(), closure); });
+}
+
+int LaunchWithContext(uint32_t blocks, void* stream, KernelBody body, KernelBody cubeBody, void* closure,
+                      const ContextMaker& makeContext) {
     RequireThisAbi();
-    KernelFacts facts{};
-    wantedFacts = &facts;
-    body(context);
-    wantedFacts = nullptr;
+    const std::shared_ptr<void> context = makeContext(closure);
+    const Bodies bodies{body, cubeBody != nullptr ? cubeBody : body, context.get()};
+    const KernelFacts facts = AskKernelForFacts(bodies);
     if (facts.name == nullptr) {
         return Refuse(ACL_ERROR_INVALID_PARAM, "the function before <<<", "is not a kernel",
                       "Mark it __global__, and compile its file as ASC.");
@@ -93,9 +142,9 @@ int LaunchProgramKernel(uint32_t blocks, void* stream, KernelBody body, KernelBo
         return Refuse(status, facts.name, "is launched without a live stream",
                       "Call aclrtSetDevice, then pass a stream from aclrtCreateStream, or nullptr.");
     }
-    Bodies bodies{body, cubeBody != nullptr ? cubeBody : body, context};
+    if (acl::Defers(stream)) return Capture(facts, blocks, stream, bodies, makeContext);
     const StreamWork work(acl::KeyOf(stream), facts.name);
-    Launch({facts.name, facts.arch, facts.ratio, blocks, RunBody, &bodies, facts.systemWorkspace, facts.autoSync});
+    Start(facts, blocks, bodies);
     return ACL_SUCCESS;
 }
 

@@ -1,7 +1,7 @@
 // Allocating, filling and copying memory.
 #include <cstring>
 
-#include "host/acl/state.h"
+#include "host/acl/capture.h"
 #include "machine/global_memory.h"
 #include "machine/heap.h"
 #include "machine/pinned_memory.h"
@@ -57,15 +57,39 @@ void Prepare(const void* pointer, size_t count, Use use) {
     NoteUse(pointer, count, use);
 }
 
+bool IsPageable(const void* pointer) { return !IsOnDevice(pointer) && FindPinned(pointer).start == nullptr; }
+
+// Does a copy or a fill, or gives it to the graph that is being captured.
+template <typename Work>
+aclError Submit(const char* api, StreamKey stream, Task::Kind kind, const void* to, const void* from, Work work) {
+    const auto handle = const_cast<aclrtStream>(stream);
+    if (Defers(handle)) {
+        if (IsPageable(to) || IsPageable(from)) {
+            return Fail(ACL_ERROR_RT_PARAM_INVALID, "%s: in a capture, the host's memory must be from aclrtMallocHost",
+                        api);
+        }
+        return Defer(handle,
+                     {kind, api, [=] { return IsStillAllocated(to) && IsStillAllocated(from) && (work(), true); }});
+    }
+    if (stream == kNoStream) {
+        ACL_TRY(NeedNoStrictCapture(api));
+    } else if (IsPageable(to) || IsPageable(from)) {
+        ACL_TRY(NeedNoStrictCapture(api, ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC));
+    }
+    const StreamWork onStream(stream, api);
+    work();
+    return ACL_SUCCESS;
+}
+
 aclError Fill(const char* api, StreamKey stream, void* pointer, size_t capacity, int32_t value, size_t count) {
     ACL_TRY(NeedOwnProcess(api));
     ACL_TRY(NeedCapacity(api, capacity, count));
     ACL_TRY(NeedRoom(api, "destination", pointer, count));
-    const StreamWork work(stream, api);
-    Prepare(pointer, count, Use::kWrite);
-    std::memset(pointer, value, count);
-    if (IsOnDevice(pointer)) NoteHostWrite(pointer, count);
-    return ACL_SUCCESS;
+    return Submit(api, stream, Task::Kind::kFill, pointer, pointer, [=] {
+        Prepare(pointer, count, Use::kWrite);
+        std::memset(pointer, value, count);
+        if (IsOnDevice(pointer)) NoteHostWrite(pointer, count);
+    });
 }
 
 struct Rows {
@@ -101,19 +125,19 @@ aclError Copy(const char* api, StreamKey stream, void* dst, const void* src, con
     ACL_TRY(NeedRoom(api, "destination", dst, (rows.height - 1) * rows.dstPitch + rows.width));
     const size_t pastEnd = BytesPastEnd(dst, src, rows), held = rows.width - pastEnd;
     ACL_TRY(NeedRoom(api, "source", src, (rows.height - 1) * rows.srcPitch + held));
-    const StreamWork work(stream, api);
-    if (pastEnd != 0) ReportCopyPastEnd(api, static_cast<const uint8_t*>(src), rows.width);
-    for (size_t row = 0; row < rows.height; ++row) {
-        void* to = static_cast<char*>(dst) + row * rows.dstPitch;
-        const void* from = static_cast<const char*>(src) + row * rows.srcPitch;
-        Prepare(from, held, Use::kRead);
-        Prepare(to, rows.width, Use::kWrite);
-        if (!IsOnDevice(to)) NoteHostRead(from, held);
-        std::memmove(to, from, held);
-        std::memset(static_cast<char*>(to) + held, kGarbage, pastEnd);
-        if (IsOnDevice(to)) NoteHostWrite(to, rows.width);
-    }
-    return ACL_SUCCESS;
+    return Submit(api, stream, Task::Kind::kCopy, dst, src, [=] {
+        if (pastEnd != 0) ReportCopyPastEnd(api, static_cast<const uint8_t*>(src), rows.width);
+        for (size_t row = 0; row < rows.height; ++row) {
+            void* to = static_cast<char*>(dst) + row * rows.dstPitch;
+            const void* from = static_cast<const char*>(src) + row * rows.srcPitch;
+            Prepare(from, held, Use::kRead);
+            Prepare(to, rows.width, Use::kWrite);
+            if (!IsOnDevice(to)) NoteHostRead(from, held);
+            std::memmove(to, from, held);
+            std::memset(static_cast<char*>(to) + held, kGarbage, pastEnd);
+            if (IsOnDevice(to)) NoteHostWrite(to, rows.width);
+        }
+    });
 }
 
 aclError CopyBytes(const char* api, StreamKey stream, void* dst, size_t capacity, const void* src, size_t count,

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "host/acl/capture.h"
 #include "host/aclnn/failure.h"
 #include "host/aclnn/registry.h"
-#include "machine/streams.h"
 #include "opsbuild_emu/aclnn_operator.h"
 #include "opsbuild_emu/operator_call.h"
 
@@ -106,6 +106,9 @@ aclnnStatus FetchDependencies(PendingCall& pending) {
                 tensor = pending.executor->AllocHostTensor(tensor->GetViewShape(), tensor->GetDataType(),
                                                            tensor->GetStorageFormat());
                 continue;
+            }
+            if (acl::NeedNoStrictCapture("the copy of an input that the tiling function reads") != ACL_SUCCESS) {
+                return ACLNN_ERR_RUNTIME_ERROR;
             }
             const StreamWork work(kNoStream, "the tiling function");
             const uint8_t* values = AccessElements(pending.call.type, *tensor);

@@ -3,9 +3,11 @@
 #include "machine/embedding.h"
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 
-#include "host/acl/state.h"
+#include "host/acl/capture.h"
+#include "host/aclnn/capture.h"
 #include "host/aclnn/failure.h"
 #include "opsbuild_emu/aclnn_operator.h"
 
@@ -15,7 +17,19 @@ namespace {
 
 std::mutex liveMutex;
 // Never destroyed: a program's static objects may free executors at exit.
-auto& liveExecutors = *new std::vector<const aclOpExecutor*>;
+auto& liveExecutors = *new std::map<const aclOpExecutor*, SharedExecutor>;
+
+// It is returned so that it is destroyed without the lock.
+SharedExecutor TakeOffList(const aclOpExecutor* executor) {
+    const std::lock_guard<std::mutex> lock(liveMutex);
+    auto entry = liveExecutors.extract(executor);
+    return entry ? std::move(entry.mapped()) : SharedExecutor{};
+}
+
+// A graph that has captured it destroys it later.
+void Retire(aclOpExecutor* executor) {
+    if (TakeOffList(executor).executor == nullptr) delete executor;
+}
 
 // Copies axes `axis` and above, in whole rows where both sides allow.
 void CopyAxes(const aclTensor& from, const uint8_t* source, const aclTensor& to, uint8_t* target, size_t axis) {
@@ -96,17 +110,14 @@ const aclTensor* ItemOf(const aclTensorList* list, size_t item) {
 
 aclOpExecutor::aclOpExecutor() {
     const std::lock_guard<std::mutex> lock(liveMutex);
-    liveExecutors.push_back(this);
+    liveExecutors[this];
 }
 
-aclOpExecutor::~aclOpExecutor() {
-    const std::lock_guard<std::mutex> lock(liveMutex);
-    liveExecutors.erase(std::find(liveExecutors.begin(), liveExecutors.end(), this));
-}
+aclOpExecutor::~aclOpExecutor() { TakeOffList(this); }
 
 bool aclOpExecutor::IsLive(const aclOpExecutor* executor) {
     const std::lock_guard<std::mutex> lock(liveMutex);
-    return std::find(liveExecutors.begin(), liveExecutors.end(), executor) != liveExecutors.end();
+    return liveExecutors.count(executor) != 0;
 }
 
 void aclOpExecutor::Keep(op::Object* object) { objects_.emplace_back(object); }
@@ -204,6 +215,23 @@ aclnnStatus aclOpExecutor::RunSteps(void* workspace) const {
 
 namespace opsbuild::emu {
 
+void NoteStepUses(const aclOpExecutor& executor, const aclTensor& tensor) {
+    const std::lock_guard<std::mutex> lock(liveMutex);
+    liveExecutors.at(&executor).tensors.push_back(tensor);
+}
+
+void NoteStepComputesShapes(const aclOpExecutor& executor) {
+    const std::lock_guard<std::mutex> lock(liveMutex);
+    liveExecutors.at(&executor).computesShapes = true;
+}
+
+SharedExecutor Share(aclOpExecutor& executor) {
+    const std::lock_guard<std::mutex> lock(liveMutex);
+    SharedExecutor& shared = liveExecutors.at(&executor);
+    if (shared.executor == nullptr) shared.executor.reset(&executor);
+    return shared;
+}
+
 uint8_t* AccessElements(const char* name, const aclTensor& view) {
     uint8_t* data = static_cast<uint8_t*>(view.Materialize());
     if (view.GetPlacement() == gert::kOnHost) return data;
@@ -229,6 +257,8 @@ uint8_t* AccessElements(const char* name, const aclTensor& view) {
 
 void AddCopy(aclOpExecutor& executor, const char* name, const aclTensor& from, const aclTensor& to) {
     if (to.IsEmpty()) return;
+    NoteStepUses(executor, from);
+    NoteStepUses(executor, to);
     executor.AddStep([name, from = from.Snapshot(), to = to.Snapshot()](void*) { return Copy(name, from, to); });
 }
 
@@ -248,7 +278,8 @@ aclnnStatus RunAclnn(void* workspace, uint64_t workspaceSize, aclOpExecutor* exe
         return Refuse(ACLNN_ERR_PARAM_INVALID, "aclnn",
                       "an executor is freed when it runs; to reuse one, call aclSetAclOpExecutorRepeatable first");
     }
-    const std::unique_ptr<aclOpExecutor> finished(executor->IsRepeatable() ? nullptr : executor);
+    const std::unique_ptr<aclOpExecutor, void (*)(aclOpExecutor*)> finished(
+        executor->IsRepeatable() ? nullptr : executor, Retire);
     const uint64_t needed = executor->GetWorkspaceSize(), given = workspace == nullptr ? 0 : workspaceSize;
     if (given < needed) {
         return Refuse(ACLNN_ERR_PARAM_INVALID, "aclnn",
@@ -257,6 +288,7 @@ aclnnStatus RunAclnn(void* workspace, uint64_t workspaceSize, aclOpExecutor* exe
     if (RefusesForkedLaunch("an aclnn function") || acl::NeedStream("aclnn", stream) != ACL_SUCCESS) {
         return ACLNN_ERR_RUNTIME_ERROR;
     }
+    if (acl::Defers(stream)) return CaptureAclnn(workspace, *executor, stream);
     const StreamWork work(acl::KeyOf(stream), "an aclnn function");
     return executor->RunSteps(workspace);
 }
@@ -269,7 +301,7 @@ aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor) {
 
 aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor* executor) {
     if (!aclOpExecutor::IsLive(executor)) return ACLNN_ERR_PARAM_NULLPTR;
-    delete executor;
+    Retire(executor);
     return OK;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "acl/acl_rt.h"
+#include "host/aclnn/capture.h"
 #include "host/aclnn/failure.h"
 #include "host/aclnn/node.h"
 #include "machine/journal.h"
@@ -14,9 +15,6 @@ namespace {
 
 constexpr size_t kTilingCapacity = 800 * 1024;
 constexpr int64_t kShapeElements = 9;  // A rank and 8 dimensions.
-
-// Inputs that the caller of the next launches has declared to change.
-std::vector<std::pair<void*, size_t>> expectedChanges;
 
 // How closely tensors must match a combination. The first level at which one matches decides.
 enum class Match { kExact, kAnyPlainFormat, kRequiredOnly, kAnyFormat };
@@ -174,7 +172,10 @@ public:
     }
 
     void AddTo(aclOpExecutor& executor, const OperatorCall& call) {
-        const auto snapshot = [&](const aclTensor* tensor) { return executor.Own(new aclTensor(tensor->Snapshot())); };
+        const auto snapshot = [&](const aclTensor* tensor) {
+            NoteStepUses(executor, *tensor);
+            return executor.Own(new aclTensor(tensor->Snapshot()));
+        };
         call_ = call;
         call_.inputs.resize(description_->inputs.size);
         call_.outputs.resize(description_->outputs.size);
@@ -186,6 +187,9 @@ public:
         }
         for (const aclTensor** tensor : {&call_.workspace, &call_.computedShapes}) {
             if (*tensor != nullptr) *tensor = snapshot(*tensor);
+        }
+        if (std::any_of(call_.reshaped.begin(), call_.reshaped.end(), [](auto* output) { return output != nullptr; })) {
+            NoteStepComputesShapes(executor);
         }
         executor.AddStep(*this, call.workspace == nullptr ? workspaceBytes_ : 0);
     }
@@ -343,6 +347,8 @@ private:
 };
 
 }  // namespace
+
+std::vector<std::pair<void*, size_t>> expectedChanges;
 
 // For opsbuild's cases, which wait for each call before they make the next.
 extern "C" __attribute__((visibility("default"))) void OpsbuildExpectChanges(void* const* starts, const size_t* sizes,

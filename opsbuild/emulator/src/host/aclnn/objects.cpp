@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <deque>
 #include <mutex>
+#include <utility>
 
 #include "aclnn/aclnn_base.h"
 #include "aclnn/opdev/op_errno.h"
@@ -142,6 +143,10 @@ ge::AscendString opsbuild::emu::DescribeElements(const void* elements, ge::DataT
 
 aclStorage::~aclStorage() {
     if (allocation_ != nullptr) FreeGlobal(allocation_);
+}
+
+void* aclStorage::ExchangeAddr(void* address) const {
+    return followed_ ? followed_->ExchangeAddr(address) : std::exchange(address_, address);
 }
 
 aclTensor::aclTensor(const op::Shape& storageShape, const op::Shape& shape, op::DataType dtype,

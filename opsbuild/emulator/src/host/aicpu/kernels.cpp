@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <string>
 
+#include "host/acl/capture.h"
+#include "host/aclnn/capture.h"
 #include "machine/libraries.h"
-#include "machine/streams.h"
 #include "opsbuild_emu/aicpu_kernels.h"
 
 namespace opsbuild::emu {
@@ -109,7 +110,10 @@ public:
         : call_(call), attrNames_(attrNames), givenOutputs_(Flattened(call.outputs)) {
         for (std::vector<TensorList>* side : {&call_.inputs, &call_.outputs}) {
             for (TensorList& list : *side) {
-                for (const aclTensor*& tensor : list) tensor = executor.Own(new aclTensor(tensor->Snapshot()));
+                for (const aclTensor*& tensor : list) {
+                    tensor = executor.Own(new aclTensor(tensor->Snapshot()));
+                    NoteStepUses(executor, *tensor);
+                }
             }
         }
         for (Attribute& attr : call_.attrs) attr.text.push_back('\0');
@@ -141,6 +145,7 @@ public:
         for (size_t index = 0; index < outputs.size(); ++index) {
             const op::Shape& shape = outputs[index]->GetViewShape();
             if (shape == planned[index]) continue;
+            if (acl::IsReplaying()) Unsupported(call_.type, "in a captured graph, since its kernel sets a shape");
             WaitAfterThisWork();  // As CANN must, to read the shape.
             const_cast<aclTensor*>(givenOutputs_[index])->SetShapes(shape);
         }

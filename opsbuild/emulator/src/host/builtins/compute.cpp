@@ -1,5 +1,7 @@
 #include "host/builtins/compute.h"
 
+#include "host/aclnn/capture.h"
+
 namespace opsbuild::emu {
 
 void AddCompute(aclOpExecutor& executor, const BuiltinCall& call, const std::vector<aclTensor>& views, Compute compute,
@@ -14,6 +16,9 @@ void AddCompute(aclOpExecutor& executor, const BuiltinCall& call, const std::vec
         const bool direct = op::IsContiguous(&output);
         targets.push_back(direct ? output
                                  : executor.AllocTensor(output.GetViewShape(), output.GetDataType())->Snapshot());
+    }
+    for (const auto* side : {&inputs, &targets}) {
+        for (const aclTensor& tensor : *side) NoteStepUses(executor, tensor);
     }
     executor.AddStep([type = call.Type(), inputs, targets, compute](void*) {
         Buffers buffers;

@@ -184,6 +184,8 @@ public:
         bool isFresh = false;
         global_.ForEach(span.start, span.start + span.bytes,
                         [&](auto, auto, Mark mark) { isFresh |= mark == kStillZero; });
+        // The host may come to an allocation before any launch has.
+        if (isFresh && runningCore == nullptr) Fill(fresh_.DueAtLaunch());
         if (isFresh) Fill(fresh_.DueAround(span));
     }
 

@@ -1,6 +1,7 @@
 // Programs that are all SIMT: their launches, and their one kind of pointer for all memories.
 #include <algorithm>
 
+#include "host/acl/launch.h"
 #include "machine/global_memory.h"
 #include "machine/heap.h"
 #include "machine/ub_plan.h"
@@ -41,12 +42,16 @@ void RunBlocks(void* context) {
 
 int LaunchGrid(const Grid& grid, ThreadBody body, void* context) {
     const __uint128_t blocks = __uint128_t{grid.blocks.x} * grid.blocks.y * grid.blocks.z;
-    GridLaunch launch{grid.blocks, grid.threads, static_cast<uint64_t>(blocks), body, context};
+    const GridLaunch launch{grid.blocks, grid.threads, static_cast<uint64_t>(blocks), body, nullptr};
     // The runtime refuses too many blocks, as for any kernel.
     const uint32_t cores =
         blocks > kMostBlocks ? kMostBlocks + 1 : std::min<uint32_t>(launch.count, CurrentChip().vectorCores);
     NoteDynamicUb(grid.dynamicBytes);
-    return LaunchProgramKernel(cores, grid.stream, RunBlocks, nullptr, &launch);
+    return LaunchWithContext(cores, grid.stream, RunBlocks, nullptr, context, [&](void* closure) {
+        const auto made = std::make_shared<GridLaunch>(launch);
+        made->context = closure;
+        return made;
+    });
 }
 
 uintptr_t BaseOf(Window window) {

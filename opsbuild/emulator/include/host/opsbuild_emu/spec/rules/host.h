@@ -32,6 +32,10 @@ inline constexpr Rule kEarlyReuse{"early-reuse", Weight::kFault, Effect::kNeedsC
 inline constexpr Rule kBatchMode{"batch-mode", Weight::kFault, Effect::kNeedsChecker,
     "Launches on several streams that call SyncAll or set flags in mode 0, together need more cores than the chip has, "
     "and are not in batch mode."};
+inline constexpr Rule kReplayFreed{"replay-freed", Weight::kFault, Effect::kStops,
+    "A replay of a captured graph that uses memory or an event which has been freed."};
+inline constexpr Rule kUncapturedWork{"uncaptured-work", Weight::kBreach, Effect::kNeedsChecker,
+    "A use of the default stream by a thread that is capturing a graph. That work is not in the graph."};
 inline constexpr Rule kConstantInput{"constant-input", Weight::kFault, Effect::kNeedsChecker,
     "An operator's kernel that writes its tiling data, or an input that is not also an output."};
 inline constexpr Rule kForkedProcess{"forked-process", Weight::kFault, Effect::kStops,
