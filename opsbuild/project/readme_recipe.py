@@ -29,6 +29,7 @@ from opsbuild.project.torch_use import uses_npu
 from opsbuild.toolkit.soc import ARCH_NAME
 
 _REFERENCE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
+_HERE = re.compile(r"(?:\$\(pwd\)|\$PWD|\$\{PWD\}|\.)/(?:build/)?(\w[\w/-]*)")
 _WRAPPING_TOOLS = ("msprof", "msopprof", "mssanitizer")
 _DATA_SCRIPT = "scripts/gen_data.py"
 _CHECK_SCRIPT = "scripts/verify_result.py"
@@ -185,6 +186,8 @@ def _parse(
             shell[setting[1]] = overrides.get(setting[1], setting[2])
             if "$" not in setting[2] and re.match("ASCEND_(?!.*PATH)|ASCEND_.*LOG", setting[1]):
                 recipe.environment[setting[1]] = setting[2]
+            elif setting[1] == "ASCEND_CUSTOM_OPP_PATH":
+                recipe.vendors += [found[1] for found in map(_HERE.fullmatch, setting[2].split(":")) if found]
         elif all(settings := [ASSIGNMENT.fullmatch(word) for word in (name, *arguments)]):
             shell.update({found[1]: overrides.get(found[1], found[2]) for found in filter(None, settings)})
         elif name.startswith(_WRAPPING_TOOLS) and not recipe.programs:

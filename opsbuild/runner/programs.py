@@ -52,6 +52,8 @@ def executables_of(
     inherited = run_environment(toolkit, settings, vendors)
     # CANN's older rules leave a program no search path of its own.
     prepend_paths(inherited, "LD_LIBRARY_PATH", *built.library_folders)
+    if recipe.vendors:
+        prepend_paths(inherited, "ASCEND_CUSTOM_OPP_PATH", *(built.folder / name for name in recipe.vendors))
     environment = {**recipe.environment, **inherited}
     for name, value in (stated.environment or {}).items():
         # The toolkit's own folders must stay on a search path.

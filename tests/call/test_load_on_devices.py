@@ -30,6 +30,20 @@ values = torch.zeros(4, dtype=torch.float16).npu()
 ops.fill.of("half", 2)(values, 1, 3, blocks=1)
 assert values.tolist() == [3, 3, 0, 0]
 
+given = host.npu()
+with torch.npu.graph(graph := torch.npu.NPUGraph()):
+    y = ops.scale(ops.scale(given) + 1)
+    ops.fill.of("half", 2)(values, 1, 5, blocks=1)
+    with pytest.raises(opsbuild.OpsbuildError):
+        ops.pieces([x[1]], total[:, 0], x[0, 2:].long())
+given.fill_(3)
+graph.replay()
+assert (y.unique().tolist(), values.tolist()) == ([14], [5, 5, 0, 0])
+del given
+torch.npu.empty_cache()
+with pytest.raises(opsbuild.KernelError, match="replay-freed"):
+    graph.replay()
+
 # The emulator's libraries now stand for CANN's, with none of what they add for Python.
 calls = []
 class Recording(runtime.Device):

@@ -1,1 +1,3 @@
-message(FATAL_ERROR "opsbuild-unsupported: the language AICPU (AI CPU kernels run on the emulator as operators only)")
+# find_package(AICPU) for the opsbuild emulator: the language of AI CPU kernels that <<<>>> launches.
+include("${CMAKE_CURRENT_LIST_DIR}/asc-config.cmake")
+list(APPEND CMAKE_MODULE_PATH "${OPSBUILD_EMU_PACKAGE_DIR}/aicpu_modules")

@@ -102,10 +102,16 @@ def test_a_hand_written_api_casts_transposes_and_fills_a_view(running_sum):
     assert running_sum["columns"] == storage.ravel().tolist()
 
 
-@pytest.mark.parametrize(("label", "first"), [("rows", 1), ("other rows", 50)])
+@pytest.mark.parametrize(
+    ("label", "first"), [("rows", 1), ("other rows", 50), ("replayed rows", 7), ("other replayed rows", 20)]
+)
 def test_a_hand_written_api_is_repeatable(running_sum, label, first):
     x = np.arange(first, first + 12).reshape(3, 4)
     assert running_sum[label] == ((0.5 + x.cumsum(1)) * 2).ravel().tolist()
+
+
+def test_a_captured_call_does_not_run(running_sum):
+    assert running_sum["captured rows"] == list(range(12))
 
 
 def test_a_hand_written_api_refuses(running_sum):

@@ -78,6 +78,7 @@ def test_every_rule_has_a_mistake():
     # The last three are tested in tests/npu.
     tested_apart = {"early-free", "copy-past-end", "task-queue", "dangling-capture", "early-reuse"}
     tested_apart |= {"replay-freed", "uncaptured-work"}  # In test_graph_capture.py.
+    tested_apart |= {"mixed-stream"}  # In test_launch_languages.py.
     assert {*IN_PROGRAM.values(), *IN_OPERATOR.values(), *tested_apart} == rules
 
 

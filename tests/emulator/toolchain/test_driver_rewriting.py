@@ -203,7 +203,7 @@ def test_flags_keep_their_values_and_repeats():
     [
         (["--npu-arch=dav-2002"], "does not model the architecture 'dav-2002'"),
         (["--npu-soc=Ascend910B"], "does not model"),
-        (["-x", "aicpu"], "opsbuild-unsupported: the language 'aicpu'"),
+        (["-x", "cuda"], "opsbuild-unsupported: the language 'cuda'"),
         (["-o"], "-o needs a value"),
     ],
 )

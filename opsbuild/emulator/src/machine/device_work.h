@@ -37,6 +37,9 @@ bool IsRehearsal();
 // Prints a finding at the host's current line, or at `instruction` if a signal came there.
 void ReportHostMistake(const Rule& rule, const std::string& message, const char* fix, uintptr_t instruction = 0);
 
+// For the stream to take, as it does an AI Core's fault.
+void SetDeviceError(int code);
+
 // Whether a debugger would stop at each signal.
 bool IsDebugged();
 

@@ -256,6 +256,7 @@ void Launch(const LaunchRequest& request) {
     deviceError = request.ratio.cube != 0 ? kAiCoreException : kVectorCoreException;
 }
 
+void SetDeviceError(int code) { deviceError = code; }
 int TakeDeviceError() { return std::exchange(deviceError, 0); }
 const LaunchState& CurrentLaunch() { return TheDevice().launch; }
 uint64_t LaunchSerial() { return TheDevice().launches; }

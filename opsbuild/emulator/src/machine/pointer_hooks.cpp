@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "machine/aicpu_accesses.h"
 #include "machine/pointer_accesses.h"
 #include "machine/threads.h"
 
@@ -14,6 +15,9 @@ extern "C" __attribute__((weak)) void __asan_loadN(uintptr_t address, uintptr_t 
 extern "C" __attribute__((weak)) void __asan_storeN(uintptr_t address, uintptr_t bytes);
 
 namespace opsbuild::emu {
+
+__thread void (*noteAicpuAccess)(const void*, size_t, bool);
+
 namespace {
 
 __attribute__((always_inline)) inline void Watch(ThreadHooks& threads, const void* address, size_t bytes, bool writes,
@@ -62,7 +66,7 @@ __attribute__((always_inline)) inline void NoteForThread(ThreadHooks& threads, c
 
 __attribute__((always_inline)) inline void Note(const void* address, size_t bytes, bool writes, bool isScalar = false) {
     if (runningThreads != nullptr) return NoteForThread(*runningThreads, address, bytes, writes, isScalar);
-    if (runningCore == nullptr) return;
+    if (runningCore == nullptr) return noteAicpuAccess != nullptr ? noteAicpuAccess(address, bytes, writes) : void();
     if (!runningCore->observed) {
         if (IsInSsbuffer(*runningCore, address)) NotePolling();
         return;

@@ -73,6 +73,7 @@ struct User {
     const char* verb;  // Null for the use's own.
     uintptr_t instruction;
     bool freesDeviceMemory = false;
+    Site site = 0;  // If it is known already.
 };
 
 const char* VerbOf(Use use) { return use == Use::kRead ? "reads" : "writes"; }
@@ -119,7 +120,8 @@ void Check(const User& user, const uint8_t* start, const uint8_t* end, Use use, 
                 if (work->tick <= finished || std::count(reported.begin(), reported.end(), work->site) != 0) return;
                 if (work->isOnPredecessor && user.stream == kNoStream) return;
                 reported.push_back(work->site);
-                RecordConflict(user, use, DescribeRange(from, to), *work, earlier, HostSite(user.instruction));
+                RecordConflict(user, use, DescribeRange(from, to), *work, earlier,
+                               user.site != 0 ? user.site : HostSite(user.instruction));
             });
         }
     }
@@ -221,7 +223,7 @@ StreamWork::~StreamWork() {
     bool overtakes = false;
     for (const Use use : {Use::kWrite, Use::kAtomic, Use::kRead}) {
         footprint_.uses[static_cast<int>(use)].ForEach(nullptr, kLastAddress, [&](auto from, auto to, bool) {
-            Check({stream_, name.c_str(), nullptr, 0}, from, to, use, reported);
+            Check({stream_, name.c_str(), nullptr, 0, false, site_}, from, to, use, reported);
             if (stream == nullptr) return;
             if (!usesTaskQueue && !overtakes) overtakes = RecordOvertaking(*stream, *work, from, to, use);
             stream->latest[static_cast<int>(use)].Assign(from, to, work);

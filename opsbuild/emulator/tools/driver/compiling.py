@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from opsbuild.emulator.tools.driver import kernels
+from opsbuild.emulator.tools.driver.aicpu import compile_for_aicpu, declare_aicpu_kernels
 from opsbuild.emulator.tools.driver.commands import run
 from opsbuild.emulator.tools.driver.device_code import DeviceCode
 from opsbuild.emulator.tools.driver.dialect import respell
@@ -28,6 +29,10 @@ def compile_source(toolkit: Toolkit, options: Options, file: str, language: Lang
     if language == "asc":
         _AscUnit(toolkit, options, file, output).build()
         return
+    stage = {"preprocess": "-E", "syntax": "-fsyntax-only"}.get(options.goal, "-c")
+    if language == "aicpu":
+        sys.stdout.write(compile_for_aicpu(toolkit, options, file, output, stage))
+        return
     command = [*options.launcher, *toolkit.compiler, *options.preprocessor, *toolkit.include_flags()]
     if language == "c++":
         # GCC 10 and Clang 14 default to C++14.
@@ -38,12 +43,11 @@ def compile_source(toolkit: Toolkit, options: Options, file: str, language: Lang
         "-O1" if options.optimize else "-O0",
         *options.common,
     ]
-    stage = {"preprocess": "-E", "syntax": "-fsyntax-only"}.get(options.goal, "-c")
     sys.stdout.write(run([*command, stage, "-x", language, file, "-o", output]))
 
 
 def _ratios(text: str) -> set[str]:
-    source = Source(text).rewritten(respell)
+    source = Source(text).rewritten(respell).rewritten(lambda source: declare_aicpu_kernels(source, set()))
     with source.blaming_lines():
         return {kernel.ratio for kernel in kernels.describe_kernels(source, auto_sync=True)}
 
@@ -146,16 +150,20 @@ class _AscUnit:
 
     def _rewrite(self, text: str) -> Source:
         options = self._options
+        on_aicpu: set[str] = set()
 
         def rewrite(source: Source) -> None:
             found = kernels.describe_kernels(source, options.auto_sync, self._workspace_from_end())
             for kernel in found:
                 if options.launch_headers and kernel.end and not kernel.is_template:
                     add_launcher(source, kernel, options.launch_headers)
-            rewrite_launches(source, pointer_casts(found) if options.launch_headers else None)
+            rewrite_launches(source, pointer_casts(found) if options.launch_headers else None, on_aicpu)
 
         source = in_host_language(text)
-        return (source.rewritten(self._host.give_code) if self._host else source).rewritten(rewrite)
+        source = source.rewritten(self._host.give_code) if self._host else source
+        if "__aicpu__" in text:
+            source = source.rewritten(lambda source: declare_aicpu_kernels(source, on_aicpu))
+        return source.rewritten(rewrite)
 
     def _workspace_from_end(self) -> int:
         defined = {flag.removeprefix("-D").partition("=")[0] for flag in self._options.preprocessor}

@@ -112,7 +112,7 @@ def _find_keywords(source: Source) -> list[Keyword]:
 def _ratio(keywords: list[Keyword]) -> str:
     for keyword in keywords:
         if keyword.name == "aicpu":
-            raise SourceError(keyword.start, "opsbuild-unsupported: __aicpu__")
+            raise SourceError(keyword.start, "opsbuild-unsupported: __aicpu__ outside a kernel program")
     for keyword in keywords:
         if keyword.name in ("vector", "cube"):
             return VECTOR if keyword.name == "vector" else CUBE

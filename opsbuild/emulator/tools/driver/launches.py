@@ -1,7 +1,7 @@
 """Turning `kernel<<<blocks, l2, stream>>>(arguments)` into a call to opsbuild_emu/launch.h."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from opsbuild.emulator.tools.driver.scanning import Source, SourceError
 from opsbuild.emulator.tools.driver.simt import is_all_simt
@@ -19,7 +19,9 @@ _NAME = re.compile(r"[\w:\s]+(<.*>\s*)?", re.DOTALL)
 _UNTYPED = re.compile(r"0|__null|\{.*\}", re.DOTALL)
 
 
-def rewrite_launches(source: Source, casts: Mapping[str, Sequence[str]] | None = None) -> None:
+def rewrite_launches(
+    source: Source, casts: Mapping[str, Sequence[str]] | None = None, on_aicpu: Container[str] = ()
+) -> None:
     """`casts` has, by kernel, the type that each pointer is converted to, and "" for other arguments."""
     for opening, closing in _find_launches(source):
         settings = source.one_line(opening.end(), closing.start())
@@ -32,8 +34,13 @@ def rewrite_launches(source: Source, casts: Mapping[str, Sequence[str]] | None =
             )
         start = _callee_start(source, opening.start())
         name = source.code[start : opening.start()].partition("<")[0].rpartition("::")[2].strip()
+        if name in on_aicpu:
+            source.insert(start, f'::opsbuild::emu::AicpuLauncher("{name}", ')
+            source.replace(*opening.span(), ", ")
+            source.replace(closing.start(), closing.end() - 1, ")")
+            continue
         parameters, arguments = _pass_arguments(source, closing.end() - 1, (casts or {}).get(name, ()))
-        # A graph keeps the lambda after its caller has returned. What a longer expression uses may not be copyable.
+        # A graph keeps the lambda, so it copies. What a longer expression uses may not be copyable.
         is_name = _NAME.fullmatch(source.code[start : opening.start()])
         source.insert(start, f"::opsbuild::emu::Launcher([{'=' if is_name else '&'}]({parameters}) {{ ")
         source.replace(opening.start(), opening.end(), f"({arguments}); }}, ")

@@ -18,7 +18,7 @@ usage: bisheng FILE... --npu-arch={"|".join(ARCH_NAMES)} [-o OUTPUT] [options]
 
   -c, -dc               stop at an object
   -shared, -lib         make a shared or a static library
-  -x asc                take the files that follow as Ascend C
+  -x asc, -x aicpu      take the files that follow as Ascend C, or as AI CPU kernels
   -E                    print the C++ that the host compiler gets
   --cce-auto-sync=off   leave all synchronisation to the kernel
   --launch-headers=DIR  define aclrtlaunch_<kernel> for each kernel, and write its header to DIR

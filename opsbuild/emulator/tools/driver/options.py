@@ -10,7 +10,7 @@ from opsbuild.emulator.chips import EMULATED_ARCHS, Arch, emulated_arch
 from opsbuild.errors import OpsbuildError, UsageError
 
 Goal = Literal["preprocess", "syntax", "object", "archive", "link"]
-Language = Literal["asc", "c++", "c"]
+Language = Literal["asc", "aicpu", "c++", "c"]
 
 ARCH_NAMES = [arch.name for arch in EMULATED_ARCHS]
 GOALS: dict[str, Goal] = {
@@ -21,9 +21,16 @@ GOALS: dict[str, Goal] = {
     "-lib": "archive",
     "--cce-build-static-lib": "archive",
 }
-SUFFIXES: dict[str, Language] = {".asc": "asc", ".cce": "asc", ".c": "c"}
+SUFFIXES: dict[str, Language] = {".asc": "asc", ".cce": "asc", ".aicpu": "aicpu", ".c": "c"}
 SUFFIXES.update(dict.fromkeys((".cpp", ".cc", ".cxx"), "c++"))
-LANGUAGES: dict[str, Language | None] = {"asc": "asc", "cce": "asc", "c++": "c++", "c": "c", "none": None}
+LANGUAGES: dict[str, Language | None] = {
+    "asc": "asc",
+    "cce": "asc",
+    "aicpu": "aicpu",
+    "c++": "c++",
+    "c": "c",
+    "none": None,
+}
 
 PREPROCESSOR = (
     "-D",

@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <typeinfo>
 
+#include "opsbuild_emu/aicpu_launch.h"
 #include "opsbuild_emu/builtins.h"
 #include "opsbuild_emu/core_use.h"
 #include "opsbuild_emu/program.h"

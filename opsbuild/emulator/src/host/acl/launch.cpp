@@ -117,6 +117,20 @@ bool EnterKernel(const KernelFacts& facts) {
     return false;
 }
 
+int RefuseLaunch(const char* kernel, uint32_t blocks, void* stream) {
+    if (blocks == 0 || blocks > kMaxBlocks) {
+        return Refuse(ACL_ERROR_RT_PARAM_INVALID, kernel,
+                      blocks == 0 ? "is launched on no blocks" : "has too many blocks",
+                      "Give <<<>>> 1 to 65535 blocks.");
+    }
+    if (RefusesForkedLaunch(kernel)) return SetRecentError(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "a launch after fork");
+    if (const aclError status = acl::NeedStream(kernel, stream)) {
+        return Refuse(status, kernel, "is launched without a live stream",
+                      "Call aclrtSetDevice, then pass a stream from aclrtCreateStream, or nullptr.");
+    }
+    return ACL_SUCCESS;
+}
+
 int LaunchProgramKernel(uint32_t blocks, void* stream, KernelBody body, KernelBody cubeBody, void* context) {
     return LaunchWithContext(blocks, stream, body, cubeBody, context,
                              [](void* closure) { return std::shared_ptr<void>(std::shared_ptr<void>(), closure); });
@@ -132,16 +146,8 @@ int LaunchWithContext(uint32_t blocks, void* stream, KernelBody body, KernelBody
         return Refuse(ACL_ERROR_INVALID_PARAM, "the function before <<<", "is not a kernel",
                       "Mark it __global__, and compile its file as ASC.");
     }
-    if (blocks == 0 || blocks > kMaxBlocks) {
-        return Refuse(ACL_ERROR_RT_PARAM_INVALID, facts.name,
-                      blocks == 0 ? "is launched on no blocks" : "has too many blocks",
-                      "Give <<<>>> 1 to 65535 blocks.");
-    }
-    if (RefusesForkedLaunch(facts.name)) return SetRecentError(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "a launch after fork");
-    if (const aclError status = acl::NeedStream(facts.name, stream)) {
-        return Refuse(status, facts.name, "is launched without a live stream",
-                      "Call aclrtSetDevice, then pass a stream from aclrtCreateStream, or nullptr.");
-    }
+    ACL_TRY(RefuseLaunch(facts.name, blocks, stream));
+    NoteProcessor(stream, Processor::kAiCore, facts.name);
     if (acl::Defers(stream)) return Capture(facts, blocks, stream, bodies, makeContext);
     const StreamWork work(acl::KeyOf(stream), facts.name);
     Start(facts, blocks, bodies);

@@ -7,6 +7,7 @@
 namespace opsbuild::emu {
 
 // With a description, attributes take their declared kinds and defaults.
-Node MakeNode(const OperatorCall& call, const OperatorDescription* description, const HostFunctions& functions);
+OPSBUILD_EMU_API Node MakeNode(const OperatorCall& call, const OperatorDescription* description,
+                               const HostFunctions& functions);
 
 }  // namespace opsbuild::emu

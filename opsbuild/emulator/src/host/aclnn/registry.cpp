@@ -156,6 +156,11 @@ const HostFunctions* FindHostFunctions(const char* type, bool (*serves)(const Ho
     return nullptr;
 }
 
+void LoadGraphLibraries(const char* vendor) {
+    const std::lock_guard<std::recursive_mutex> lock(TheRegistry().mutex);
+    LoadLibraries(vendor, "/op_graph");
+}
+
 bool VisitLibrary(const char* file, const std::function<void(const char* type, const HostFunctions&)>& visit) {
     Registry& registry = TheRegistry();
     const std::lock_guard<std::recursive_mutex> lock(registry.mutex);

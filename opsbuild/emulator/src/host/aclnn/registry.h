@@ -12,6 +12,8 @@ namespace opsbuild::emu {
 const HostFunctions* FindTiling(const OperatorDescription& description);
 // The first record of this type, by vendor priority, that `serves`. Loads vendors' libraries as far as it must.
 const HostFunctions* FindHostFunctions(const char* type, bool (*serves)(const HostFunctions&));
+// Those that register operators which launch their own kernels.
+void LoadGraphLibraries(const char* vendor);
 // Loads a library, and shows what it registered. "" is the program itself. False, after saying why, if it cannot.
 bool VisitLibrary(const char* file, const std::function<void(const char* type, const HostFunctions&)>& visit);
 

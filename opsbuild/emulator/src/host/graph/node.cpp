@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/aclnn/custom_ops.h"
+#include "host/graph/custom_node.h"
 #include "machine/device_work.h"
 #include "opsbuild_emu/aicpu_kernels.h"
 #include "opsbuild_emu/operator_call.h"
@@ -61,6 +63,7 @@ public:
     }
 
     std::vector<ge::Tensor> Run() {
+        if (ge::BaseCustomOp* const custom = FindCustomOp(call_.type)) return RunCustomNode(*custom, call_);
         const size_t combination = FirstFittingCombination();
         const bool fits = description_ != nullptr && combination < description_->combinations;
         const bool onAicpu = !fits && HasAicpuKernel(call_.type);

@@ -36,6 +36,8 @@ inline constexpr Rule kReplayFreed{"replay-freed", Weight::kFault, Effect::kStop
     "A replay of a captured graph that uses memory or an event which has been freed."};
 inline constexpr Rule kUncapturedWork{"uncaptured-work", Weight::kBreach, Effect::kNeedsChecker,
     "A use of the default stream by a thread that is capturing a graph. That work is not in the graph."};
+inline constexpr Rule kMixedStream{"mixed-stream", Weight::kBreach, Effect::kNeedsChecker,
+    "One stream that is given both AI Core and AI CPU kernels with `<<<>>>`."};
 inline constexpr Rule kConstantInput{"constant-input", Weight::kFault, Effect::kNeedsChecker,
     "An operator's kernel that writes its tiling data, or an input that is not also an output."};
 inline constexpr Rule kForkedProcess{"forked-process", Weight::kFault, Effect::kStops,
