@@ -34,7 +34,7 @@ given = host.npu()
 with torch.npu.graph(graph := torch.npu.NPUGraph()):
     y = ops.scale(ops.scale(given) + 1)
     ops.fill.of("half", 2)(values, 1, 5, blocks=1)
-    with pytest.raises(opsbuild.OpsbuildError):
+    with pytest.raises(RuntimeError, match="107027"):
         ops.pieces([x[1]], total[:, 0], x[0, 2:].long())
 given.fill_(3)
 graph.replay()

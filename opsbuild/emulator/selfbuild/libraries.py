@@ -7,6 +7,7 @@ from opsbuild.emulator.selfbuild.components import BASE_LIBRARY, Component, with
 
 # Projects name these whether or not they call into them, so each resolves even if no component answers to it.
 SHARED = """
+    acl_mdl acl_op_executor
     acl_op_compiler acl_prof acl_rt acl_rtc acl_tdt_channel alog ascend_dump ascend_hal ascend_protobuf
     ascend_trace ascendalog ascendcl c_sec error_manager exe_graph ge_common ge_common_base ge_compiler
     ge_executor ge_runner gert graph graph_base hccl hccl_fwk hcomm lowering metadef mmpa msprofiler nnopbase

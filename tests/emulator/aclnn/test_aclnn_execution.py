@@ -82,6 +82,7 @@ def test_an_output_takes_the_shape_that_the_kernel_found(blend):
         ("wrong dtype", INVALID, "no combination for x DT_INT32 ND"),
         ("refused by tiling", TILING_FAILED, "Blend: picks: wrong value 9; expected an index of x"),
         ("small workspace", INVALID, "the workspace has 63 bytes, and needs 64"),
+        ("captured", 361001, "waiting for the shape"),
         ("second run", INVALID, "aclSetAclOpExecutorRepeatable"),
     ],
 )

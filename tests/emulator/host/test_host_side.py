@@ -180,6 +180,11 @@ def test_a_launch_by_opdef_gives_the_tiling_function_the_values_that_it_declares
     assert "verified" in opsbuild("test", "--examples", "none", "--root", root).stdout
 
 
+def test_a_call_by_the_operators_type(root):
+    printed = opsbuild("run", "meddle", "--root", root, env={"BY_TYPE": "1"}, status=None).stdout
+    assert "100023 100023 100024 100021 0 8\n" in printed
+
+
 def test_an_operators_mistakes_and_their_twins(root):
     assert "error" not in opsbuild("run", "meddle", "--root", root, env={"FIXED": "1"}).stderr
     log = opsbuild("run", "meddle", "--root", root, status=1).stderr

@@ -29,7 +29,7 @@ def line_of(mark):
         ("sum", 16, [sum(range(12800)), 100, sum(range(128))]),
         ("sum", 216 * 1024 - 32, [sum(range(12800))]),
         ("captured", 0, [0, 0]),
-        ("captured", 2, [2 * sum(range(12800))]),
+        ("captured", 2, [sum(range(12800)), 2 * 100]),
         ("reconverge", 0, [864] * 4 + [64] * 8),
         ("spaces", 0, [100, 10, 1, 0, 5, 6, 100]),
         ("count", 1, [1, 0]),
