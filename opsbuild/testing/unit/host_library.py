@@ -82,6 +82,8 @@ def _implementations(candidates: Sequence[Path], header: Path) -> list[Path]:
     """The sources that have the header's name, or that include it first."""
     if header in candidates:
         return []
+    # An operator's API and its kernel often have headers of one name.
+    candidates = [file for file in candidates if file.parent.name != "op_api" or "op_api" in header.parts]
     named = [file for file in candidates if file.stem == header.stem]
     return named or [file for file in candidates if _first_header(file) == header.name]
 

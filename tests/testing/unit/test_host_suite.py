@@ -106,7 +106,11 @@ def test_a_checkout_uses_its_own_main_helpers_and_registrations(tmp_path):
     operator(root / "math/quarter_v2", {"op_host/quarter_v2_infershape.cpp": quarter})
     without_definition = {
         "CMakeLists.txt": "",
-        "op_host/bare_tiling.cpp": TILING,
+        "op_api/aclnn_bare.cpp": '#include "bare.h"\n',
+        "op_api/bare.cpp": '#include "bare.h"\n#error host tests need no API\n',
+        "op_api/bare.h": "",
+        "op_kernel/bare.h": "",
+        "op_host/bare_tiling.cpp": f'#include "../op_kernel/bare.h"\n{TILING}',
         "tests/ut/op_host/test_bare_tiling.cpp": TILING_TEST,
     }
     write_files(root / "math/bare", without_definition)
