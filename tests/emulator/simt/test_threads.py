@@ -224,6 +224,11 @@ CASES = [
         if (t == 0) z[blockIdx.x * 96] = z[blockIdx.x * 96 + 1];""",
         {"z": np.where(np.isin(MANY, [0, 96]), X[1] + MANY + 1, X[MANY % 96] + MANY).astype(np.int32)},
         {"x": X, "z": np.zeros(MANY.size, np.int32)}, blocks=2),
+    threads("store-before-an-unused-load", """
+        __ubuf__ int unwritten[96];
+        __gm__ int* const own = z + 95 - t;
+        *own += 1;
+        [[maybe_unused]] const int unused = unwritten[t];""", X + 1, {"z": X}),
     threads("division-has-no-subnormals", """
         const float tiny = x[0], least = x[1], three = x[2];
         constexpr float kThird = 1.0 / 3;

@@ -144,11 +144,16 @@ __attribute__((noinline)) void Block::Schedule() {
 // A thread that has waited ends in a copy of this frame, long after other threads have left it.
 __attribute__((noinline, no_sanitize("address"))) void Block::StartThreads() {
     top_ = static_cast<uint8_t*>(__builtin_dwarf_cfa());
+    hasWaiters_ = warps_[warp_].inCall != 0;
     do {
         warp_ = started_ / kWarpThreads;
         core_->thread = thread = started_++;
-        threadIdx = nextIndex_;
-        if (++nextIndex_.x == blockDim.x) {
+        // Field by field, as a wider load would have to wait for the last turn's store.
+        threadIdx.x = nextIndex_.x++;
+        asm volatile("" ::: "memory");
+        threadIdx.y = nextIndex_.y;
+        threadIdx.z = nextIndex_.z;
+        if (nextIndex_.x == blockDim.x) {
             nextIndex_.x = 0;
             if (++nextIndex_.y == blockDim.y) nextIndex_ = {0, 0, nextIndex_.z + 1};
         }
@@ -157,7 +162,7 @@ __attribute__((noinline, no_sanitize("address"))) void Block::StartThreads() {
         probe_.accesses = probe_.distinct = probe_.looks = 0;
         untilLook = kAccessesPerLook;
         hasProgressed_ = true;
-    } while (started_ < count_ && (warps_[warp_].ready | warps_[warp_].inCall) == 0);
+    } while (started_ < count_ && !hasWaiters_);
     _longjmp(home_, 1);
 }
 
@@ -182,6 +187,7 @@ void Block::Park(uint32_t Warp::* reason) {
     const size_t stackBytes = std::exchange(stackBytes_, 0);
     waiter.stack.Park(top_, home_);
     stackBytes_ = stackBytes;
+    hasWaiters_ = true;
 }
 
 __attribute__((noinline, no_sanitize("address"))) const Meeting& Block::Meet(uint64_t value) {

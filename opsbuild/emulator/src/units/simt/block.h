@@ -114,6 +114,7 @@ private:
     size_t stackBytes_;
     bool hasProgressed_;
     bool isOverdue_;
+    bool hasWaiters_;  // The running warp may have some, so the next thread is for Schedule to choose.
     std::array<Warp, kMostThreads / kWarpThreads> warps_;
     std::vector<Waiter> waiters_;
     Probe probe_;

@@ -145,6 +145,16 @@ __attribute__((always_inline)) inline void Uses::Watch(Spot& spot, const uint8_t
     if (!std::exchange(spot.isListed, true)) watching_.push_back(&spot);
 }
 
+// They stay watched.
+void Uses::SettleLoads() {
+    for (Spot* spot : watching_) {
+        const uint8_t* const address = spot->watched;
+        if (spot->writes || address == nullptr) continue;
+        Settle(*spot);
+        Watch(*spot, address, spot->bytes);
+    }
+}
+
 void Uses::ListLoads(std::vector<Load>& loads) const {
     loads.clear();
     for (Spot* spot : watching_) {

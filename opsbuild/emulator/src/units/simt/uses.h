@@ -190,6 +190,7 @@ private:
     template <bool writes>
     void Note(const uint8_t* address, size_t bytes, bool isScalar, uint64_t place);
     void SettleWatched();
+    void SettleLoads();
     void Settle(Spot& spot);
     void SettleChange(Spot& spot, bool changed);
     void Watch(Spot& spot, const uint8_t* address, size_t bytes);

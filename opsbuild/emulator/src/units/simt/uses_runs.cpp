@@ -95,6 +95,7 @@ Run* Uses::StartRun(Spot& spot, const Range& first) {
     const ThreadRun expected{spot.Place(), window.start, window.end, core_->thread, bytes, spot.writes, &run};
     run = {expected, &spot, spot.extent, spot.memory, window.start, shared.clock, loaded_.size()};
     if (!spot.writes) loaded_.insert(loaded_.end(), window.start, window.end);
+    for (const uint8_t* at = window.start; spot.writes && at < window.end; at += 64) __builtin_prefetch(at, 1);
     growing_.push_back(&run);
     return runs_[run.start] = &run;
 }

@@ -36,7 +36,9 @@ Taint Uses::TaintOf(const Spot& spot, const Span& span) {
 }
 
 void Uses::Hold(const Span& span, Taint taint) {
+    // What the thread has stored so far cannot come from this.
     CloseRuns();
+    SettleLoads();
     std::vector<HeldValue>& held = held_[core_->thread];
     if (held.size() < kMostHeldValues) held.push_back({{span.start, span.start + span.bytes}, taint});
     UpdateCaution();
