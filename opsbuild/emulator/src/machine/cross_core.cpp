@@ -15,11 +15,8 @@
 namespace opsbuild::emu {
 namespace {
 
-constexpr uint32_t kFlags = 16;
-constexpr int64_t kMaxCount = 15;
-constexpr uint32_t kMaxCores = 128;
-// More sets than can be open at once, so tokens are used again and the checker keeps few.
-constexpr uint64_t kTokensOfFlag = 32;
+using namespace cross_core;
+
 // The flags that SyncAll is made of, and those of the first Matmul object.
 constexpr uint32_t kVectorBarrierFlags = 1 << 14;
 constexpr uint32_t kMixedBarrierFlags = 1 << 11 | 1 << 12 | 1 << 13;

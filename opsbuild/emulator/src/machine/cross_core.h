@@ -9,6 +9,16 @@
 
 namespace opsbuild::emu {
 
+namespace cross_core {
+
+constexpr uint32_t kFlags = 16;
+constexpr int64_t kMaxCount = 15;
+constexpr uint32_t kMaxCores = 128;
+// More sets than can be open at once, so tokens are used again and the checker keeps few.
+constexpr uint64_t kTokensOfFlag = 32;
+
+}  // namespace cross_core
+
 // The cores of a launch that makes all of them meet, and that starts on whichever are free.
 struct MeetingCores {
     uint32_t cube;

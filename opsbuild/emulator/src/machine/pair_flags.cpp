@@ -8,10 +8,7 @@
 namespace opsbuild::emu {
 namespace {
 
-constexpr uint32_t kFlags = 16;
-constexpr int64_t kMaxCount = 15;
-constexpr uint32_t kMaxCores = 128;
-constexpr uint64_t kTokensOfFlag = 32;
+using namespace cross_core;
 
 struct Counter {
     int64_t sets;

@@ -1,3 +1,4 @@
+// OpDef and its parts. Each call is noted in a Declaration, which the operator tools read as JSON.
 #include <cinttypes>
 #include <cstring>
 #include <string>

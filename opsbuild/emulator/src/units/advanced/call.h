@@ -32,12 +32,6 @@ inline float SumOf(const float* values, size_t count) {
     return sum;
 }
 
-inline float DotOf(const float* left, const float* right, size_t count) {
-    double sum = 0;
-    for (size_t at = 0; at < count; ++at) sum += left[at] * right[at];
-    return sum;
-}
-
 // Which elements of a result's row depend on an element of a source's row.
 enum class Spread : uint8_t {
     kLanes,  // The one in the same place, in proportion if the rows' lengths differ.
