@@ -181,6 +181,7 @@ def _parse(
     shell.clear()
     shell.update(overrides)
     for words in _commands(text):
+        words = words if recipe.programs else _unwrapped(words)
         name, *arguments = (_expanded(word, shell, npu_arch) for word in words)
         if name == "export" and arguments and (setting := ASSIGNMENT.fullmatch(arguments[0])):
             shell[setting[1]] = overrides.get(setting[1], setting[2])
@@ -205,6 +206,12 @@ def _parse(
         elif name.startswith("./") and recipe.after:
             break
     return recipe
+
+
+def _unwrapped(words: list[str]) -> list[str]:
+    """The command that a profiler or a sanitizer is given as its --application."""
+    given = [word.partition("=")[2] for word in words if word.startswith("--application=")]
+    return next(_commands(given[0]), words) if given and words[0].startswith(_WRAPPING_TOOLS) else words
 
 
 def _python_command(folder: Path, words: list[str]) -> Command | None:

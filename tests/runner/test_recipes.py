@@ -149,3 +149,13 @@ def test_a_superbuild_is_one_item(tmp_path):
     outer = "project(outer)\nExternalProject_Add(op SOURCE_DIR op)"
     write_files(tmp_path, {"both/CMakeLists.txt": outer, "both/op/CMakeLists.txt": inner})
     assert [item.name for item in discover(tmp_path, tmp_path)] == ["both"]
+
+
+def test_a_profilers_application_is_the_command(tmp_path):
+    (tmp_path / "data.py").touch()
+    (tmp_path / "README.md").write_text(
+        '```sh\ncmake ..\nmsprof --application="python3 ../data.py 3"\n'
+        'msopprof --application="./demo 128" --output=./result\nmsprof --application=./demo\n```\n'
+    )
+    recipe = read_recipe(tmp_path, "dav-2201", {})
+    assert (recipe.before, recipe.programs) == ([(str(tmp_path / "data.py"), "3")], [("./demo", "128")])
