@@ -166,6 +166,46 @@ def test_a_case_is_judged_by_what_it_checks(judged, name):
     assert "only for the host" not in row["evidence"]
 
 
+def test_on_ascend950_vector_functions_and_threads_are_checked_as_in_a_build(tmp_path):
+    kernel = """#include "kernel_operator.h"
+    #include "simt_api/asc_simt.h"
+    using namespace AscendC::Reg;
+    __simd_vf__ void Both(__ubuf__ float* to) {
+        RegTensor<float> one, two;
+        MaskReg all = CreateMask<float>();
+        Duplicate(one, 1.0F), Duplicate(two, 2.0F);
+        StoreAlign(to, one, all), StoreAlign(to, two, all);
+    }
+    __simt_vf__ void Wait(__gm__ volatile float* y) {
+        asc_threadfence();
+        if (threadIdx.x == 0) y[0] = 2;
+        if (threadIdx.x == 32) while (y[0] != 2) continue;
+    }
+    extern "C" __global__ __aicore__ void twice(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+        AscendC::LocalTensor<float> local(AscendC::TPosition::VECCALC, 0, 64);
+        if (x == nullptr) return asc_vf_call<Wait>(dim3(33), (__gm__ float*)y);
+        Both((__ubuf__ float*)local.GetPhyAddr());
+        *(__gm__ float*)y = local.GetValue(0);
+    }"""
+    cases = """#include "gtest/gtest.h"
+    #include "tikicpulib.h"
+    extern "C" __global__ __aicore__ void twice(GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR);
+    float Launch(bool withRegisters) {
+        auto* y = (uint8_t*)AscendC::GmAlloc(32);
+        *(float*)y = 0;
+        AscendC::SetKernelMode(KernelMode::AIV_MODE);
+        ICPU_RUN_KF(twice, 1, withRegisters ? y : nullptr, y, nullptr, nullptr);
+        return *(float*)y;
+    }
+    TEST(K, waits) { EXPECT_EQ(Launch(false), 2); }
+    TEST(K, lacks_a_barrier) { EXPECT_EQ(Launch(true), 2); }"""
+    files = {"op_host/twice.cpp": HOST.replace("ascend910b", "ascend950"), "op_kernel/twice.cpp": kernel}
+    write_files(tmp_path, inside("twice", {**files, "tests/ut/op_kernel/test_twice.cpp": cases}))
+    judged = rows(tmp_path, "--soc", "ascend950", status=1)
+    assert judged["waits"]["verdict"] == "verified", judged
+    assert "local-mem-bar" in judged["lacks_a_barrier"]["reason"], judged
+
+
 def test_an_msopgen_projects_kernel_needs_no_registration_and_fails_once_it_is_wrong(tmp_path):
     case = """#include "count.h"
     #include "tikicpulib.h"

@@ -1,17 +1,23 @@
 """marking_compiler COMPILER ARGUMENT...: the host's compiler, for kernels that the driver does not translate.
 
-It gives their vector functions the marks that the checker needs, and changes nothing else.
+It gives their vector functions and threads the marks that the checker needs, and the threads' own division.
 """
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from opsbuild.emulator.tools.driver.commands import CommandFailed
 from opsbuild.emulator.tools.driver.scanning import Source
-from opsbuild.emulator.tools.driver.vector_functions import KEYWORD, mark_vector_functions
+from opsbuild.emulator.tools.driver.thread_divisions import flush_divisions
+from opsbuild.emulator.tools.driver.thread_lines import mark_thread_lines
+from opsbuild.emulator.tools.driver.vector_functions import mark_vector_functions
 
+_KEYWORD = re.compile(r"__sim[dt]_(?:vf|callee)__\b")
 _PREPROCESS = ("-E", "-DOPSBUILD_EMU_MARKING_PASS")
 
 
@@ -40,8 +46,12 @@ def compile_marked(command: Sequence[str]) -> subprocess.CompletedProcess[bytes]
 def _preprocess(command: Sequence[str]) -> subprocess.CompletedProcess[bytes]:
     result = subprocess.run([*command, *_PREPROCESS], capture_output=True, check=False)
     if not result.returncode:
-        source = Source(os.fsdecode(result.stdout)).rewritten(mark_vector_functions)
-        for keyword in KEYWORD.finditer(source.code):
+        source = Source(os.fsdecode(result.stdout))
+        # Brackets that do not match are for the compiler to explain.
+        with suppress(CommandFailed):
+            for rewrite in (mark_vector_functions, mark_thread_lines, flush_divisions):
+                source = source.rewritten(rewrite)
+        for keyword in _KEYWORD.finditer(source.code):
             source.replace(*keyword.span())
         result.stdout = os.fsencode(source.edited())
     return result

@@ -7,7 +7,7 @@ from contextlib import suppress
 from opsbuild.emulator.tools.driver.outline import Declaration, outline
 from opsbuild.emulator.tools.driver.scanning import Source, SourceError
 
-KEYWORD = re.compile(r"__simd_vf__\b")
+_KEYWORD = re.compile(r"__simd_vf__\b")
 # The variable of __VEC_SCOPE__, which only a chip with vector registers has.
 _VARIABLE = "opsbuildVectorScope"
 _ENTRY = f" const ::opsbuild::emu::reg::Scope {_VARIABLE}; if (!{_VARIABLE}.runs) return;"
@@ -29,7 +29,7 @@ _LAMBDA = re.compile(r"\]\s*[({]")
 def mark_vector_functions(source: Source) -> None:
     if _VARIABLE not in source.code:
         return
-    for keyword in KEYWORD.finditer(source.code):
+    for keyword in _KEYWORD.finditer(source.code):
         body = source.find_outside_groups(";{", keyword.end())
         if source.code[body : body + 1] == "{":
             source.insert(body + 1, _ENTRY)

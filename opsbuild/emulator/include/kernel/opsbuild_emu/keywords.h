@@ -50,13 +50,16 @@
 #define __host_aicore__
 #ifdef OPSBUILD_EMU_MARKING_PASS
 #define __simd_vf__ __simd_vf__
+#define __simd_callee__ __simd_callee__
+#define __simt_vf__ __simt_vf__
+#define __simt_callee__ __simt_callee__
 #else
 #define __simd_vf__
-#endif
 #define __simd_callee__
 #define __simt_vf__
 #define __simt_callee__
-#define __callee__
+#endif
+#define __callee__ __simd_callee__ __simt_callee__
 #define __launch_bounds__(threads)
 #define __maxnreg__(registers)
 #define __global__

@@ -346,6 +346,7 @@ void Uses::MeetOtherBlocks(Spot& spot, Page& page, const Range& range, bool writ
 
 // The load is not entered in its cells, since the flag's next store is meant to meet it.
 void Uses::ReadFlag(Spot& spot, const Span& span) {
+    if (spot.skipsCache) return Acquire(span);
     const Range range =
         Range{span.start, span.start + span.bytes}.Within({span.start, PageStart(span.start) + Page::kBytes});
     Page& page = PageFor(spot, range.start, range.end - range.start);

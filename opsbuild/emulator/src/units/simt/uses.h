@@ -52,6 +52,7 @@ struct Spot {
     bool followsHeld = false;  // Its store came after the thread had read unwritten data.
     bool polls = false;        // Its loads are known to be the turns of a wait, or guesses for an atomic.
     bool guesses = false;      // The latter.
+    bool skipsCache = false;   // Known only once it has read a flag that nothing had handed over.
     uint32_t index;
     std::array<uint8_t, 32> before;
 
@@ -240,7 +241,7 @@ private:
 
     std::optional<Write> FindStale(const Range& range, Range& clear);
     void NoteStale(Spot& spot, const Span& span, const Write& missed, const Use& own);
-    bool NoteWait(const Spot& spot, const Span& span, const Rival& rival);
+    bool NoteWait(Spot& spot, const Span& span, const Rival& rival);
     void NoteTurn(Spot& spot, const Span& span, const Use& own, const PastUse& past);
     void SuspectStale(const Spot& spot, const Span& span, Site write);
     void ReportStaleLoads();

@@ -53,11 +53,12 @@ void Uses::NoteStale(Spot& spot, const Span& span, const Write& missed, const Us
 }
 
 // Whether the load is meant to come before or after the flag. If before, each later turn of its loop finds its line.
-bool Uses::NoteWait(const Spot& spot, const Span& span, const Rival& rival) {
+bool Uses::NoteWait(Spot& spot, const Span& span, const Rival& rival) {
     const LoadText text = TextOfLoad(spot.site);
     if (rival.block != kNoBlock && text.waits && !text.flushes && !text.skipsCache) {
         SuspectStale(spot, span, shared.spots[rival.use.spot].site);
     }
+    spot.skipsCache = text.skipsCache;
     return text.waits || text.skipsCache;
 }
 
