@@ -11,6 +11,7 @@ from opsbuild.dtypes import Array, dtype_of, find_dtype, widened
 from opsbuild.testing.binding import Binding
 from opsbuild.testing.golden import Expected
 from opsbuild.testing.tolerances import NOISE, Allowance, measure, with_case_tolerances, within
+from opsbuild.testing.ttk.row import flat
 
 # So few random elements can all miss the function's domain, or all stay as they are, by chance.
 _FEW = 32
@@ -35,7 +36,9 @@ def find_vacuity(binding: Binding, expected: Expected) -> Vacuity | None:
         return Vacuity("empty", "its outputs are all ignored, so nothing was compared")
     if not any(outputs.values()):
         sizes = (tensor.array.size for value in binding.inputs.values() for tensor in tensors_of(value))
-        if 0 in (*sizes, *binding.trial.extents):
+        row = binding.trial.case.row
+        written = (tensor.span for tensor in flat((*row.inputs, *row.outputs))) if row else ()
+        if 0 in (*sizes, *binding.trial.extents, *written):
             return Vacuity("empty", "its outputs are empty, so nothing was compared")
         return Vacuity("case", "the golden function's results are empty", "Return each output's values.")
     for parameter, arrays in outputs.items():

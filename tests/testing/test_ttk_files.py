@@ -12,6 +12,7 @@ from support.cli import write_files
 from opsbuild.dtypes import find_dtype
 from opsbuild.errors import UsageError
 from opsbuild.testing.formats.table import literal
+from opsbuild.testing.golden import Expected
 from opsbuild.testing.tolerances import measure
 from opsbuild.testing.ttk.binding import attributes_of
 from opsbuild.testing.ttk.cross_check import CrossCheck
@@ -19,6 +20,7 @@ from opsbuild.testing.ttk.planning import plan_rows
 from opsbuild.testing.ttk.row import Closeness, Row, RowTensor
 from opsbuild.testing.ttk.standards import Declared, allowance_for, ratios_for
 from opsbuild.testing.ttk.values import drawn
+from opsbuild.testing.vacuity import find_vacuity
 from opsbuild.toolkit.soc import SOCS
 
 GOLDEN = '__golden__ = {"kernel": {"join": "golden"}}\nraise SystemExit("it must not be run")\n'
@@ -148,6 +150,14 @@ def test_other_spellings_of_an_attribute_serve_if_its_own_is_missing(written, gi
     signature = SimpleNamespace(parameters=[Parameter("axes"), Parameter("nan")])
     found, _ = attributes_of(Row("opdef", "join", written), signature)
     assert {parameter.name: value for parameter, value in found.items()} == given
+
+
+@pytest.mark.parametrize(("shape", "cause"), [((2, 0), "empty"), ((2, 1), "case")])
+def test_an_empty_result_is_meant_only_if_the_row_says_so(shape, cause):
+    row = Row("opdef", "join", {}, outputs=(RowTensor(shape, "float32"),))
+    trial = SimpleNamespace(case=SimpleNamespace(row=row), extents=())
+    binding = SimpleNamespace(trial=trial, inputs={}, compared=["y"])
+    assert find_vacuity(binding, Expected({"y": [np.zeros((2, 0), np.float32)]})).cause == cause
 
 
 def values(dtype, *bounds):
