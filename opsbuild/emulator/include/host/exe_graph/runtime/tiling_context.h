@@ -96,10 +96,10 @@ public:
     ge::graphStatus SetNeedAtomic(bool needed) { return Set(atomic_, needed); }
     bool NeedAtomic() const { return atomic_; }
 
-    OPSBUILD_REFUSED_MEMBER(ge::graphStatus, SetSimtBlockDim, "SIMT is not emulated")
-    OPSBUILD_REFUSED_MEMBER(ge::graphStatus, SetSimtGridDim, "SIMT is not emulated")
-    OPSBUILD_REFUSED_MEMBER(const Dim3*, GetSimtBlockDim, "SIMT is not emulated")
-    OPSBUILD_REFUSED_MEMBER(const Dim3*, GetSimtGridDim, "SIMT is not emulated")
+    OPSBUILD_REFUSED_MEMBER(ge::graphStatus, SetSimtBlockDim, "start threads with asc_vf_call instead")
+    OPSBUILD_REFUSED_MEMBER(ge::graphStatus, SetSimtGridDim, "start threads with asc_vf_call instead")
+    OPSBUILD_REFUSED_MEMBER(const Dim3*, GetSimtBlockDim, "start threads with asc_vf_call instead")
+    OPSBUILD_REFUSED_MEMBER(const Dim3*, GetSimtGridDim, "start threads with asc_vf_call instead")
 
 private:
     friend class OpTilingContextBuilder;
