@@ -6,6 +6,7 @@
 namespace opsbuild::emu {
 
 // Null unless this thread runs such a kernel.
-extern __thread void (*noteAicpuAccess)(const void* address, size_t bytes, bool writes);
+extern __thread void (*noteAicpuAccess)(const void* address, size_t bytes, bool writes)
+    __attribute__((tls_model("initial-exec")));
 
 }  // namespace opsbuild::emu

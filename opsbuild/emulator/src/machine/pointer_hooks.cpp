@@ -16,7 +16,7 @@ extern "C" __attribute__((weak)) void __asan_storeN(uintptr_t address, uintptr_t
 
 namespace opsbuild::emu {
 
-__thread void (*noteAicpuAccess)(const void*, size_t, bool);
+__thread void (*noteAicpuAccess)(const void*, size_t, bool) __attribute__((tls_model("initial-exec")));
 
 namespace {
 
