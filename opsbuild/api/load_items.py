@@ -23,8 +23,8 @@ from opsbuild.call.runtime.kernels import Kernel, KernelTemplate
 from opsbuild.call.signature import Signature, choose, plain_name
 from opsbuild.call.snapshot import library_snapshot, vendor_snapshot
 from opsbuild.errors import UsageError
+from opsbuild.naming import snake_case
 from opsbuild.package.vendors import find_vendors
-from opsbuild.project.definitions import snake_case
 from opsbuild.project.items import Item, Operator
 from opsbuild.runner.environment import run_settings, vendor_libraries
 from opsbuild.runner.options import RunOptions

@@ -9,7 +9,8 @@ from opsbuild.builder.targets import makes_operators
 from opsbuild.call.aclnn import declared_apis
 from opsbuild.call.signature import plain_name
 from opsbuild.errors import UsageError
-from opsbuild.project.definitions import read_definitions, snake_case
+from opsbuild.naming import snake_case
+from opsbuild.project.definitions import read_definitions
 from opsbuild.project.items import Item, KernelLibrary, Operator, Program
 from opsbuild.workspace import Workspace
 

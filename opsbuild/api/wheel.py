@@ -20,13 +20,13 @@ from opsbuild.call.wheel import contents
 from opsbuild.call.wheel.schemas import obstacle, schemas_of
 from opsbuild.emulator import chips
 from opsbuild.errors import OpsbuildError
+from opsbuild.naming import snake_case
 from opsbuild.package.archive import read_manifest
 from opsbuild.package.installer import unpack
 from opsbuild.package.manifest import Manifest
 from opsbuild.package.output import replacing_wheels
 from opsbuild.package.payload import Entry
 from opsbuild.package.wheel import digest_of, module_name, wheel_name, write_wheel
-from opsbuild.project.definitions import snake_case
 from opsbuild.rendering import render
 from opsbuild.toolkit.soc import find_soc
 from opsbuild.workspace import Workspace

@@ -22,9 +22,9 @@ from opsbuild.builder.plan import (
 )
 from opsbuild.builder.targets import for_operators
 from opsbuild.freshness.compiles import search_folders
+from opsbuild.naming import snake_case
 from opsbuild.package.manifest import Manifest
 from opsbuild.project.closure import Scanner
-from opsbuild.project.definitions import snake_case
 from opsbuild.project.items import Operator
 from opsbuild.toolkit.base import OperatorBuild
 from opsbuild.workspace import Workspace, locked

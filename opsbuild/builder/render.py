@@ -9,7 +9,7 @@ from opsbuild.builder.aicpu import aicpu_operators
 from opsbuild.builder.flags import HostFlags, kernel_flag, program_flags
 from opsbuild.builder.plan import TOOLKIT_HOST_INCLUDES, OperatorPlan, ProgramPlan
 from opsbuild.errors import UsageError
-from opsbuild.project.definitions import snake_case
+from opsbuild.naming import snake_case
 from opsbuild.project.description import TOOLKIT, Library
 from opsbuild.project.discovery import GENERATED_MARK, read_source
 from opsbuild.project.includes import reachable

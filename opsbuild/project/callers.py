@@ -4,8 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from opsbuild.naming import snake_case
 from opsbuild.project.closure import CODE_SUFFIXES
-from opsbuild.project.definitions import read_definitions, snake_case
+from opsbuild.project.definitions import read_definitions
 from opsbuild.project.discovery import HOST_SUFFIXES, cmake_text
 from opsbuild.project.includes import files_under, included_names
 from opsbuild.project.items import Operator, OwnProject

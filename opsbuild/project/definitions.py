@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opsbuild.cpp_text import without_comments as without_comments
+from opsbuild.naming import snake_case
 from opsbuild.project.discovery import read_source
 
 _OP_ADD = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
@@ -28,11 +29,6 @@ class Definition:
         """The entry file's stem, or None if the operator is not for this SoC."""
         files = dict(self.kernel_files)
         return next((files[name] for name in (*soc_names, ANY_SOC) if name in files), None)
-
-
-def snake_case(op_type: str) -> str:
-    """CANN's rule: ROIAlignV2 is roi_align_v2, and Conv2D is conv2_d."""
-    return re.sub(r"(?<=[^A-Z_])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", op_type).lower()
 
 
 def read_definitions(file: Path) -> list[Definition]:

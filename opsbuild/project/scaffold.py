@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from opsbuild.errors import UsageError
-from opsbuild.project.definitions import snake_case
+from opsbuild.naming import snake_case
 from opsbuild.project.includes import files_under
 
 SCAFFOLDS = Path(__file__).parents[1] / "templates" / "scaffolds"

@@ -7,8 +7,9 @@ from support.operators import checkout, op_def, operator
 from opsbuild.builder.plan import NotForThisSoc, plan_operators
 from opsbuild.builder.render import render_operators
 from opsbuild.errors import UsageError
+from opsbuild.naming import snake_case
 from opsbuild.project.cmake_text import read_calls
-from opsbuild.project.definitions import read_definitions, snake_case
+from opsbuild.project.definitions import read_definitions
 from opsbuild.project.project import open_project
 from opsbuild.toolkit.soc import find_socs
 from opsbuild.workspace import BuildOptions

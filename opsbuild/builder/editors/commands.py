@@ -14,8 +14,9 @@ from opsbuild.builder.kernel_folders import KernelLayout
 from opsbuild.builder.plan import TOOLKIT_HOST_INCLUDES, OperatorPlan, PlannedOperator
 from opsbuild.cpp_text import without_comments
 from opsbuild.freshness.compiles import search_folders
+from opsbuild.naming import snake_case
 from opsbuild.project.closure import CODE_SUFFIXES
-from opsbuild.project.definitions import Definition, read_definitions, snake_case
+from opsbuild.project.definitions import Definition, read_definitions
 from opsbuild.project.description import TOOLKIT
 from opsbuild.project.discovery import HOST_SUFFIXES, read_source
 from opsbuild.project.flag_paths import whole_flags

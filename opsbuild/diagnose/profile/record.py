@@ -12,7 +12,7 @@ from opsbuild import progress
 from opsbuild.cpp_text import only_code
 from opsbuild.diagnose.profile.launches import CountedLaunch, Place, Stack, read_launches
 from opsbuild.diagnose.profile.trace import is_cut_short, write_trace
-from opsbuild.project.definitions import snake_case
+from opsbuild.naming import snake_case
 from opsbuild.project.items import Operator
 from opsbuild.toolkit.base import COUNTS_FILE
 

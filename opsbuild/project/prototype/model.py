@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from opsbuild.project.definitions import snake_case
+from opsbuild.naming import snake_case
 from opsbuild.project.prototype.vocabulary import AttributeType, Element
 
 PARAM_TYPES = ("required", "optional", "dynamic")

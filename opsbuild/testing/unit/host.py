@@ -10,7 +10,7 @@ from opsbuild.builder.nearby import Includes
 from opsbuild.builder.plan import NotForThisSoc, OperatorPlan, plan_operators
 from opsbuild.builder.third_party import JSON
 from opsbuild.cpp_text import only_code
-from opsbuild.project.definitions import snake_case
+from opsbuild.naming import snake_case
 from opsbuild.project.discovery import HOST_SUFFIXES, read_source
 from opsbuild.project.includes import included_names
 from opsbuild.project.sources import files_in

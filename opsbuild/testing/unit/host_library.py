@@ -8,7 +8,7 @@ from pathlib import Path
 from opsbuild.builder.nearby import Includes
 from opsbuild.builder.plan import OperatorPlan, PlannedOperator
 from opsbuild.cpp_text import without_comments
-from opsbuild.project.definitions import snake_case
+from opsbuild.naming import snake_case
 from opsbuild.project.description import Library
 from opsbuild.project.discovery import read_source
 from opsbuild.project.includes import included_names

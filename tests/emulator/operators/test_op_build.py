@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from opsbuild.emulator.selfbuild.compiler import find_compiler
-from opsbuild.emulator.tools.operators.definition import read_operator, snake_case
+from opsbuild.emulator.tools.operators.definition import read_operator
 from opsbuild.errors import OpsbuildError
+from opsbuild.naming import snake_case
 from opsbuild.toolkit.emu import EmulatorToolkit
 
 

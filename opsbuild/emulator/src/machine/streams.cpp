@@ -282,7 +282,7 @@ void EmptyTaskQueue() {
     CheckCaptures();
 }
 
-void WaitAfterThisWork() { TheTimeline().waitsAfterWork = Footprint::IsWanted(); }
+void WaitAfterThisWork() { TheTimeline().waitsAfterWork = WorkFootprint::IsWanted(); }
 
 void WaitForStream(StreamKey stream) {
     const DeviceWork work;

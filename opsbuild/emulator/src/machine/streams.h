@@ -28,7 +28,7 @@ public:
 
 private:
     DeviceWork work_;
-    Footprint footprint_;
+    WorkFootprint footprint_;
     StreamKey stream_;
     const char* name_;
     Site site_;

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from opsbuild.emulator.tools.operators.support import Json, read_text, toolkit_home
 from opsbuild.errors import OpsbuildError
+from opsbuild.naming import snake_case
 
 MAX_COMBINATIONS = 65536
 FORMAT_ND = 2
@@ -52,11 +53,6 @@ class Operator(NamedTuple):
 
     def input_index(self, name: str) -> int:
         return next((index for index, param in enumerate(self.inputs) if param.name == name), -1)
-
-
-def snake_case(name: str) -> str:
-    """`ROIAlignV2` gives `roi_align_v2`, and `Conv2D` gives `conv2_d`."""
-    return re.sub(r"(?<=[^A-Z_])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
 
 
 @cache

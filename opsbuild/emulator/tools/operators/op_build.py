@@ -13,7 +13,6 @@ from opsbuild.emulator.tools.operators.definition import (
     configured_socs,
     read_operator,
     runs_on_ai_core,
-    snake_case,
 )
 from opsbuild.emulator.tools.operators.support import (
     Json,
@@ -24,6 +23,7 @@ from opsbuild.emulator.tools.operators.support import (
     write_json,
 )
 from opsbuild.errors import OpsbuildError
+from opsbuild.naming import snake_case
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -33,7 +33,7 @@ static inline int AddFunctions(bool tiling) {
         functions.InferDataType(+[](gert::InferDataTypeContext* context) { return FollowDataTypes(make(), context); });
     }
     if (definition.GetInferShapeRange() != nullptr) functions.InferShapeRange(definition.GetInferShapeRange());
-    const gert::OpImplRegisterV2 registered(functions);
+    static_cast<void>(gert::OpImplRegisterV2(functions));
     return 0;
 }
 

@@ -12,7 +12,7 @@
 namespace opsbuild::emu {
 namespace {
 
-Footprint* footprint = nullptr;
+WorkFootprint* footprint = nullptr;
 ConstantMemory* constants = nullptr;
 
 class Uses final : public Observer {
@@ -46,9 +46,9 @@ const bool listening = AddObserver(uses);
 
 }  // namespace
 
-Footprint::Footprint() : outer_(std::exchange(footprint, this)) {}
-Footprint::~Footprint() { footprint = outer_; }
-bool Footprint::IsWanted() { return footprint != nullptr && Checking(); }
+WorkFootprint::WorkFootprint() : outer_(std::exchange(footprint, this)) {}
+WorkFootprint::~WorkFootprint() { footprint = outer_; }
+bool WorkFootprint::IsWanted() { return footprint != nullptr && Checking(); }
 
 ConstantMemory::ConstantMemory() : outer_(std::exchange(constants, this)) {}
 ConstantMemory::~ConstantMemory() { constants = outer_; }
@@ -74,7 +74,7 @@ void ConstantMemory::CheckWrite(const Core& core, const char* writer, const uint
 }
 
 void NoteUse(const void* address, size_t bytes, Use use) {
-    if (!Footprint::IsWanted()) return;
+    if (!WorkFootprint::IsWanted()) return;
     const auto* start = static_cast<const uint8_t*>(address);
     IntervalMap<bool>& used = footprint->uses[static_cast<int>(use)];
     // Kernels read the same bytes many times, and looking costs less than changing the map.

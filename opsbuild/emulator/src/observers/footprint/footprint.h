@@ -18,11 +18,11 @@ constexpr int kUses = 3;
 inline const auto kLastAddress = reinterpret_cast<const uint8_t*>(UINTPTR_MAX);
 
 // Under the checker, the newest one collects every use. It belongs to a piece of DeviceWork.
-class OPSBUILD_EMU_API Footprint {
+class OPSBUILD_EMU_API WorkFootprint {
 public:
-    Footprint();
-    ~Footprint();
-    Footprint(const Footprint&) = delete;
+    WorkFootprint();
+    ~WorkFootprint();
+    WorkFootprint(const WorkFootprint&) = delete;
 
     static bool IsWanted();
 
@@ -30,7 +30,7 @@ public:
     std::string kernel;  // The last that it launched.
 
 private:
-    Footprint* outer_;
+    WorkFootprint* outer_;
 };
 
 // While it lives, a kernel's write to its ranges is a finding. It belongs to a piece of DeviceWork.
