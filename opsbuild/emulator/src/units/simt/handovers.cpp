@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "opsbuild_emu/device.h"
+
 namespace opsbuild::emu::simt {
 
 Handovers::Known Handovers::Add(const Step& step) {
@@ -34,7 +36,8 @@ Handovers::Known Handovers::Join(Known one, Known other, uint32_t time) {
 }
 
 bool Handovers::Covers(Known known, uint32_t asking, uint32_t block, const Use& use) {
-    if (IsFull()) return true;
+    if (IsFull())
+        Unsupported("checking over four million handovers between threads in one launch", "give the kernel less data");
     const Question question{known, asking, block, use.time, use.thread / kWarpThreads, use.IsAtomic()};
     if (!(std::exchange(lastQuestion_, question) == question)) lastAnswer_ = Search(question);
     return lastAnswer_;

@@ -39,7 +39,7 @@ public:
     bool Covers(Known known, uint32_t asking, uint32_t block, const Use& use);
 
 private:
-    // Past this many the lists are not kept up, and every access counts as heard of.
+    // Past this many the lists are not kept up, and a kernel that depends on one is stopped.
     static constexpr size_t kMostEntries = 1 << 22;
 
     struct Released {
