@@ -136,13 +136,17 @@ def test_it_fails_without_its_barrier(project):
 
 
 def test_a_templates_own_constants_serve_as_traits(tmp_path):
-    """GCC 12 crashes on both unless the driver rewrites them."""
+    """GCC 12 crashes on each unless the driver rewrites them."""
     trait = "{RegLayout::ZERO, SatMode::UNKNOWN, MaskMergeMode::ZEROING, AscendC::RoundMode::UNKNOWN}"
     source = f"""#include "kernel_operator.h"
     using namespace AscendC::Reg;
     template <typename T> struct Widener {{
         constexpr static AscendC::Reg::CastTrait member = {trait};
         __aicore__ void Run();
+        __aicore__ void Widen(RegTensor<float>& wide, RegTensor<half>& narrow, MaskReg& mask) {{
+            Cast<float, half, below>(wide, narrow, mask);
+        }}
+        constexpr static CastTrait below = {trait};
     }};
     template <typename T> __aicore__ void Widener<T>::Run() {{
         static constexpr CastTrait local{trait};
@@ -150,6 +154,7 @@ def test_a_templates_own_constants_serve_as_traits(tmp_path):
             RegTensor<float> wide; RegTensor<half> narrow; MaskReg mask = CreateMask<half>();
             Cast<float, half, member>(wide, narrow, mask);
             Cast<float, half, local>(wide, narrow, mask);
+            Widen(wide, narrow, mask);
         }}
     }}
     __global__ __vector__ void widen() {{ Widener<int>().Run(); }}
