@@ -104,8 +104,10 @@ def build_operators(
     variables = frozenset(
         name for each in plan.operators for name in each.sources.description.read_environment
     )
+    # The digests were taken before the build's ledger began, so it cannot tell of a save in between.
+    described_by = sorted({*plan.described_by, *(file for files in inputs.values() for file in files)})
     return BuiltVendor(
-        staged, manifest, build.log, build.source_map, (*folders,), (*plan.described_by,), variables
+        staged, manifest, build.log, build.source_map, (*folders,), (*described_by,), variables
     )
 
 

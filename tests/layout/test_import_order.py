@@ -22,7 +22,7 @@ LAYERS = [
     "toolkit",
     "emulator",
     "process rendering",
-    "cpp_text dtypes freshness guard logs ownership progress",
+    "cpp_text dtypes freshness guard logs naming ownership progress",
     "errors",
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts.split()}
