@@ -1,6 +1,7 @@
 """Compiles and runs programs with the emulator. ci/portability.sh varies the compiler under it."""
 
 import functools
+import json
 import os
 import subprocess
 import tempfile
@@ -64,3 +65,13 @@ def build(source: Path, *flags: str) -> Path:
 
 def numbers(program: Path, *arguments, env=None) -> list[float]:
     return [float(word) for word in shell(program, *arguments, env=env).stdout.split()]
+
+
+def numbers_and_findings(program: Path, *arguments, **env):
+    """The numbers that it prints, its status and its findings."""
+    journal = Path("journal.jsonl").absolute()
+    journal.write_text("")
+    result = shell(program, *arguments, env={"OPSBUILD_EMU_JOURNAL": str(journal), **env}, status=None)
+    events = [json.loads(line) for line in journal.read_text().splitlines()]
+    findings = [event for event in events if event["event"] == "finding"]
+    return [float(word) for word in result.stdout.split()], result.returncode, findings

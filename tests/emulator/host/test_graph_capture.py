@@ -6,20 +6,14 @@ import struct
 from pathlib import Path
 
 import pytest
-from support.programs import build, shell
+from support.programs import build, numbers_and_findings, shell
 
 SOURCE = Path(__file__).parent / "fixtures/graphs.asc"
 INVALID, IN_CAPTURE, NOT_RELAXED, SPOILT = 107000, 107027, 107030, 507903
 
 
 def run(*arguments, **env):
-    """The numbers that it prints, its status and its findings."""
-    journal = Path("journal.jsonl").absolute()
-    journal.write_text("")
-    result = shell(build(SOURCE), *arguments, env={"OPSBUILD_EMU_JOURNAL": str(journal), **env}, status=None)
-    events = [json.loads(line) for line in journal.read_text().splitlines()]
-    findings = [event for event in events if event["event"] == "finding"]
-    return [float(word) for word in result.stdout.split()], result.returncode, findings
+    return numbers_and_findings(build(SOURCE), *arguments, **env)
 
 
 @pytest.mark.parametrize("check", ["0", "1"])

@@ -1,13 +1,12 @@
 """Host code is held to what a device allows: each mistake is found at its line, and its twin is clean."""
 
-import json
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 from support.cli import opsbuild
-from support.programs import build, shell
+from support.programs import build, numbers_and_findings
 from support.tables import reference_pages
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -53,13 +52,7 @@ IN_OPERATOR = {
 
 
 def run(*arguments, **env):
-    """The numbers that it prints, its status and its findings."""
-    journal = Path("journal.jsonl").absolute()
-    journal.write_text("")
-    result = shell(build(SOURCE), *arguments, env={"OPSBUILD_EMU_JOURNAL": str(journal), **env}, status=None)
-    events = [json.loads(line) for line in journal.read_text().splitlines()]
-    findings = [event for event in events if event["event"] == "finding"]
-    return [float(word) for word in result.stdout.split()], result.returncode, findings
+    return numbers_and_findings(build(SOURCE), *arguments, **env)
 
 
 def marked(files, name):
